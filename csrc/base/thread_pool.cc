@@ -1,0 +1,150 @@
+#include "base/thread_pool.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <exception>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace verbeam {
+namespace {
+
+// Waking a sleeping thread takes longer than a small batch, so threads wait awake this long.
+constexpr std::chrono::microseconds kSpinTime{100};
+
+template <class Ready>
+void spin_until(Ready ready) {
+  const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
+  while (!ready() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+}
+
+class Job {
+ public:
+  Job(size_t count, int helpers, const std::function<void(size_t)>& task)
+      : vacancies(helpers), count_(count), task_(task) {}
+
+  void work(const std::function<void()>& poll) {
+    for (size_t index; (index = next_.fetch_add(1)) < count_;) {
+      try {
+        task_(index);
+        if (poll) poll();
+      } catch (...) {
+        fail(index);
+      }
+    }
+  }
+
+  void rethrow() const {
+    if (error_) std::rethrow_exception(error_);
+  }
+
+  int vacancies;  // guarded by the pool's mutex
+  std::atomic<int> helping{0};
+
+ private:
+  void fail(size_t index) {
+    next_ = count_;
+    std::lock_guard lock(error_mutex_);
+    if (error_ && error_index_ < index) return;
+    error_ = std::current_exception();
+    error_index_ = index;
+  }
+
+  const size_t count_;
+  const std::function<void(size_t)>& task_;
+  std::atomic<size_t> next_{0};
+  std::mutex error_mutex_;
+  std::exception_ptr error_;
+  size_t error_index_ = 0;
+};
+
+class Pool {
+ public:
+  void run(Job& job, const std::function<void()>& poll) {
+    const int helpers = job.vacancies;
+    {
+      std::lock_guard lock(mutex_);
+      for (; workers_ < helpers; ++workers_) std::thread([this] { serve(); }).detach();
+      open_jobs_.push_back(&job);
+      has_jobs_ = true;
+    }
+    for (int i = 0; i < helpers; ++i) job_opened_.notify_one();
+    job.work(poll);
+    {
+      std::lock_guard lock(mutex_);
+      close(&job);
+    }
+    const auto done = [&] { return job.helping == 0; };
+    spin_until(done);
+    std::unique_lock lock(mutex_);
+    helper_left_.wait(lock, done);
+  }
+
+ private:
+  void close(Job* job) {
+    std::erase(open_jobs_, job);
+    has_jobs_ = !open_jobs_.empty();
+  }
+
+  void serve() {
+    const auto wanted = [this] { return has_jobs_.load(); };
+    for (;;) {
+      spin_until(wanted);
+      std::unique_lock lock(mutex_);
+      job_opened_.wait(lock, wanted);
+      Job* job = open_jobs_.front();
+      ++job->helping;
+      if (--job->vacancies == 0) close(job);
+      lock.unlock();
+      job->work({});
+      lock.lock();
+      --job->helping;
+      helper_left_.notify_all();
+    }
+  }
+
+  std::mutex mutex_;
+  std::condition_variable job_opened_, helper_left_;
+  std::vector<Job*> open_jobs_;
+  std::atomic<bool> has_jobs_{false};
+  int workers_ = 0;
+};
+
+// Never destroyed: workers may outlive static destructors, and a forked child has none to join.
+Pool& process_pool() {
+  static Pool* pool = [] {
+    pthread_atfork(nullptr, nullptr, [] { pool = new Pool; });
+    return new Pool;
+  }();
+  return *pool;
+}
+
+}  // namespace
+
+int available_cores() {
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+#endif
+  return static_cast<int>(std::max(1u, std::thread::hardware_concurrency()));
+}
+
+void parallel_for(size_t count, int threads, const std::function<void(size_t)>& task,
+                  const std::function<void()>& poll) {
+  const int helpers = static_cast<int>(std::min<size_t>(count, std::max(threads, 1))) - 1;
+  Job job(count, helpers, task);
+  if (helpers > 0) {
+    process_pool().run(job, poll);
+  } else {
+    job.work(poll);
+  }
+  job.rethrow();
+}
+
+}  // namespace verbeam

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <pybind11/pybind11.h>
+
+namespace verbeam::python {
+
+namespace py = pybind11;
+
+void bind_lm(py::module_& module);
+
+void bind_decoding(py::module_& module);
+
+void bind_text(py::module_& module);
+
+}  // namespace verbeam::python

@@ -1,0 +1,4 @@
+#include "base/thread_pool.h"
+#include "python/bindings.h"
+
+PYBIND11_MODULE(_core, module) { module.def("available_cores", &verbeam::available_cores); }

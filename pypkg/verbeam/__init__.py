@@ -1,0 +1,1 @@
+"""CTC emissions in, text out."""

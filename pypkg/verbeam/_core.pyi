@@ -1,0 +1,7 @@
+def available_cores() -> int: ...
+
+# Language models
+
+# Decoding
+
+# Text

@@ -1,0 +1,45 @@
+"""Finds the command's module and turns bad input into one line on standard error."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+# Each has a module of its name with `add_arguments(parser)` and `run(arguments)`. Only the chosen
+# one is imported, to keep start-up short.
+COMMANDS = {
+    "transcribe": "turn audio files into text",
+    "emit": "store an acoustic model's emissions for audio files",
+    "decode": "turn stored emissions into text",
+    "tune": "find the best weights for a language model",
+    "lm": "build or compile a language model",
+    "lexicon": "write a flashlight lexicon for a token set",
+    "normalize": "turn written text into spoken text",
+    "score": "measure word and character error rates",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    parser = argparse.ArgumentParser(prog="verbeam", description="CTC emissions in, text out.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if words[:1] == [name]:
+            module = importlib.import_module(f"verbeam.cli.{name}")
+            module.add_arguments(command)
+    arguments = parser.parse_args(words)
+    try:
+        module.run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has what it wanted; without this, Python complains again when it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (ValueError, OSError, ImportError) as error:
+        print(f"verbeam {arguments.command}: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
