@@ -1,0 +1,1 @@
+"""Written English to spoken English, and error rates that do not punish formatting."""
