@@ -1,4 +1,7 @@
 #include "base/thread_pool.h"
 #include "python/bindings.h"
 
-PYBIND11_MODULE(_core, module) { module.def("available_cores", &verbeam::available_cores); }
+PYBIND11_MODULE(_core, module) {
+  module.def("available_cores", &verbeam::available_cores);
+  verbeam::python::bind_lm(module);
+}

@@ -1,0 +1,148 @@
+#include "lm/language_model.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "lexicon/trie.h"
+#include "lm/arpa_reader.h"
+#include "lm/compiled_file.h"
+#include "lm/fields.h"
+
+namespace verbeam {
+namespace {
+
+using BinaryReader = ModelData (*)(std::string_view bytes);
+
+constexpr size_t kMagicBytes = 16;
+
+BinaryReader binary_reader_for(std::string_view start) {
+  if (start.starts_with(kCompiledMagic)) return read_compiled;
+  return nullptr;
+}
+
+// Reads `size` bytes, or all that there are.
+std::string read_up_to(const ByteSource& source, size_t size) {
+  std::string bytes(size, '\0');
+  size_t filled = 0;
+  while (filled < size) {
+    const size_t count = source(bytes.data() + filled, size - filled);
+    if (count == 0) break;
+    filled += count;
+  }
+  bytes.resize(filled);
+  return bytes;
+}
+
+// Gives `start`, and then what `rest` gives.
+ByteSource joined(std::string_view start, ByteSource rest) {
+  return [start, rest](char* buffer, size_t size) mutable -> size_t {
+    if (start.empty()) return rest ? rest(buffer, size) : 0;
+    const size_t count = start.copy(buffer, size);
+    start.remove_prefix(count);
+    return count;
+  };
+}
+
+ModelData read_binary(std::string_view bytes, std::shared_ptr<const void> owner) {
+  ModelData data = binary_reader_for(bytes)(bytes);
+  if (!data.owner) data.owner = std::move(owner);
+  return data;
+}
+
+ModelData read_stream(const ByteSource& source) {
+  const std::string start = read_up_to(source, kMagicBytes);
+  if (!binary_reader_for(start)) return read_arpa(joined(start, source));
+  auto bytes = std::make_shared<std::vector<char>>(start.begin(), start.end());
+  for (std::string block; !(block = read_up_to(source, 1 << 20)).empty();) {
+    bytes->insert(bytes->end(), block.begin(), block.end());
+  }
+  return read_binary({bytes->data(), bytes->size()}, bytes);
+}
+
+ModelData read_file(const std::string& path) {
+  InputFile file(path);
+  const ByteSource source = [&](char* buffer, size_t size) { return file.read(buffer, size); };
+  if (!file.is_regular()) return read_stream(source);
+  const std::string start = read_up_to(source, kMagicBytes);
+  if (!binary_reader_for(start)) return read_arpa(joined(start, source), file.size());
+  const auto mapping = std::make_shared<Mapping>(file);
+  return read_binary(mapping->bytes(), mapping);
+}
+
+template <class Read>
+std::shared_ptr<LanguageModel> naming_errors(const std::string& name, Read read) {
+  try {
+    return std::make_shared<LanguageModel>(read());
+  } catch (const std::invalid_argument& error) {
+    reject(name, ": ", error.what());
+  } catch (const std::bad_alloc&) {
+    reject(name, ": the model that its header describes does not fit in memory");
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<LanguageModel> LanguageModel::load(const std::string& path) {
+  return naming_errors(path, [&] { return read_file(path); });
+}
+
+std::shared_ptr<LanguageModel> LanguageModel::parse(const std::string& name,
+                                                    std::string_view bytes) {
+  return naming_errors(name, [&] {
+    return binary_reader_for(bytes) ? read_binary(bytes, nullptr)
+                                    : read_arpa(joined(bytes, nullptr), bytes.size());
+  });
+}
+
+std::shared_ptr<LanguageModel> LanguageModel::read(const std::string& name,
+                                                   const ByteSource& source) {
+  return naming_errors(name, [&] { return read_stream(source); });
+}
+
+WordId LanguageModel::find(std::string_view word) const {
+  if (word == kBeginText) return view_.begin_word;
+  if (word == kEndText) return view_.end_word;
+  const NodeId node = find_node(trie(), word);
+  if (node == kNoNode || data_.trie[node].value == kNoValue) return kUnknownWord;
+  return data_.trie[node].value;
+}
+
+std::vector<WordId> LanguageModel::commonest(size_t count) const {
+  std::vector<WordId> ids;
+  ids.reserve(view_.word_count);
+  for (WordId id = 0; id < view_.word_count; ++id) {
+    if (!is_marker(id)) ids.push_back(id);
+  }
+  count = std::min(count, ids.size());
+  // Ties go by spelling, because ids differ between the formats of one model.
+  std::partial_sort(ids.begin(), ids.begin() + count, ids.end(), [&](WordId a, WordId b) {
+    const float first = view_.unigrams[a].probability, second = view_.unigrams[b].probability;
+    return first != second ? first > second : word(a) < word(b);
+  });
+  ids.resize(count);
+  return ids;
+}
+
+double LanguageModel::score(std::string_view sentence, bool begins, bool ends) const {
+  std::vector<WordId> history{view_.begin_word};
+  uint32_t context_length = begins ? view_.begin_context().length : 0;
+  double total = 0;
+  const auto append = [&](WordId id) {
+    const WordScore step = view_.score(WordsBefore{&history.back() + 1}, context_length, id);
+    total += step.log10;
+    context_length = step.next.length;
+    history.push_back(id);
+  };
+  for (std::string_view field; !(field = take_field(sentence)).empty();) append(find(field));
+  if (ends) append(view_.end_word);
+  return total;
+}
+
+size_t LanguageModel::memory_bytes() const {
+  return data_.unigrams.size_bytes() + data_.cells.size_bytes() + data_.trie.size_bytes() +
+         data_.words.starts.size_bytes() + data_.words.text.size();
+}
+
+void LanguageModel::save(const ByteSink& sink) const { write_compiled(data_, sink); }
+
+}  // namespace verbeam
