@@ -12,4 +12,6 @@ void bind_decoding(py::module_& module);
 
 void bind_text(py::module_& module);
 
+void bind_formatting(py::module_& module);
+
 }  // namespace verbeam::python
