@@ -1,0 +1,96 @@
+"""The tagger in torch: one encoder, and a linear head for each kind of label."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
+
+from verbeam.extras import require
+from verbeam.formatting.model_folder import TaggerModel
+
+PAIR_MULTIPLIER = 40503
+
+
+class CompactEncoder(nn.Module):
+    """Bidirectional LSTMs over words. Most weights are in look-up tables, which cost no time."""
+
+    def __init__(self, sizes: dict[str, Any], piece_count: int) -> None:
+        super().__init__()
+        inputs, hidden = sizes["piece_width"] + sizes["pair_width"], sizes["hidden"]
+        self.width: int = sizes["width"]
+        self.pieces = nn.Embedding(piece_count, sizes["piece_width"])
+        self.pairs = nn.Embedding(sizes["pair_buckets"], sizes["pair_width"])
+        self.layers = nn.ModuleList(
+            nn.LSTM(2 * hidden if depth else inputs, hidden, batch_first=True, bidirectional=True)
+            for depth in range(sizes["layers"])
+        )
+        self.mix = nn.Linear(2 * hidden + inputs, self.width)
+
+    def pair_ids(self, ids: Tensor) -> Tensor:
+        """A hash of each word with the one before it."""
+        starts = ids[..., 0]
+        previous = nn.functional.pad(starts, (1, 0))[:, :-1]
+        return (previous * PAIR_MULTIPLIER + starts) % self.pairs.num_embeddings
+
+    def forward(self, ids: Tensor, lengths: Tensor | None) -> Tensor:
+        words = torch.cat([self.pieces(ids).sum(-2), self.pairs(self.pair_ids(ids))], -1)
+        return self.in_context(words, lengths)
+
+    def in_context(self, words: Tensor, lengths: Tensor | None) -> Tensor:
+        states = words
+        for depth, layer in enumerate(self.layers):
+            if lengths is None:
+                output = layer(states)[0]
+            else:
+                packed = pack_padded_sequence(states, lengths.cpu(), True, enforce_sorted=False)
+                output = pad_packed_sequence(layer(packed)[0], True, 0, words.shape[1])[0]
+            states = states + output if depth else output
+        return torch.relu(self.mix(torch.cat([states, words], -1)))
+
+
+class TransformerEncoder(nn.Module):
+    def __init__(self, config: dict[str, Any]) -> None:
+        super().__init__()
+        transformers = require("transformers", "train")
+        settings = transformers.AutoConfig.for_model(**config)
+        self.width: int = settings.hidden_size
+        self.model = transformers.AutoModel.from_config(settings, dtype=torch.float32)
+        # Sentence pooling is unused, and not every checkpoint has its weights.
+        if hasattr(self.model, "pooler"):
+            self.model.pooler = None
+
+    def forward(self, ids: Tensor, lengths: Tensor | None) -> Tensor:
+        mask = None
+        if lengths is not None:
+            mask = torch.arange(ids.shape[1], device=ids.device) < lengths.to(ids.device)[:, None]
+        states: Tensor = self.model(input_ids=ids, attention_mask=mask).last_hidden_state
+        return states
+
+
+class TaggerNetwork(nn.Module):
+    """Takes the model's weights, if it has any yet."""
+
+    def __init__(self, model: TaggerModel) -> None:
+        super().__init__()
+        self.encoder = (
+            CompactEncoder(model.encoder, len(model.vocabulary.split()))
+            if model.encoder["type"] == "compact"
+            else TransformerEncoder(model.encoder["config"])
+        )
+        width = self.encoder.width
+        self.heads = nn.ModuleDict(
+            {head: nn.Linear(width, len(labels)) for head, labels in model.heads.items()}
+        )
+        if model.tensors:
+            weights = {name: torch.from_numpy(model.weight(name)) for name in model.weight_names}
+            try:
+                self.load_state_dict(weights)
+            except RuntimeError as error:
+                raise ValueError(f"the tagger's weights do not fit its settings: {error}") from None
+        self.eval()
+
+    def forward(self, ids: Tensor, lengths: Tensor | None = None) -> dict[str, Tensor]:
+        """Each head's logits, [batch, positions, labels]. No lengths means no padding."""
+        states = self.encoder(ids, lengths)
+        return {name: head(states) for name, head in self.heads.items()}
