@@ -5,12 +5,17 @@
 
 namespace verbeam {
 
+template <class... Parts>
+std::string concatenate(const Parts&... parts) {
+  std::ostringstream text;
+  (text << ... << parts);
+  return text.str();
+}
+
 // Rejects the caller's input. Python sees a ValueError.
 template <class... Parts>
 [[noreturn]] __attribute__((cold, noinline)) void reject(const Parts&... parts) {
-  std::ostringstream message;
-  (message << ... << parts);
-  throw std::invalid_argument(message.str());
+  throw std::invalid_argument(concatenate(parts...));
 }
 
 }  // namespace verbeam

@@ -91,12 +91,11 @@ class ArpaParser {
     try {
       read_counts(most_bytes);
       ModelBuilder builder(vocabulary_, read_unigrams(), counts_);
+      if (!warning_.empty()) builder.warn(warning_);
       for (size_t n = 2; n <= counts_.size(); ++n) read_ngrams(n, builder);
       expect("\\end\\");
       lines_.drain();
-      ModelData data = std::move(builder).finish();
-      data.warnings.insert(data.warnings.begin(), warnings_.begin(), warnings_.end());
-      return data;
+      return std::move(builder).finish();
     } catch (const std::invalid_argument& error) {
       reject("line ", lines_.number, ": ", error.what());
     }
@@ -130,7 +129,7 @@ class ArpaParser {
       const size_t n = counts_.size() + 1;
       std::string joined;
       for (auto rest = line_; !rest.empty();) joined += take_field(rest);
-      const std::string start = std::string("ngram") + std::to_string(n) + "=";
+      const std::string start = concatenate("ngram", n, "=");
       if (!same_but_for_case(joined.substr(0, start.size()), start)) {
         reject("expected \"ngram ", n, "=COUNT\", found ", quoted(line_));
       }
@@ -145,22 +144,21 @@ class ArpaParser {
     check_counts(counts_);
   }
 
-  // `take_word(i, word)` gets the words of a line, and then `take_weights` its weights.
-  template <class TakeWord, class TakeWeights>
-  void read_section(size_t n, TakeWord take_word, TakeWeights take_weights) {
-    expect(std::string("\\") + std::to_string(n) + "-grams:");
+  // `on_word(i, word)` gets the words of a line, and then `on_weights` its weights.
+  template <class OnWord, class OnWeights>
+  void read_section(size_t n, OnWord on_word, OnWeights on_weights) {
+    expect(concatenate("\\", n, "-grams:"));
     uint64_t count = 0;
     for (; advance(); ++count) {
       std::string_view rest = line_;
       Weights weights{parse_log10(take_field(rest)), 0};
       for (size_t i = 0; i < n; ++i) {
         if (rest.empty()) reject("too few words for a ", n, "-gram in ", quoted(line_));
-        const std::string_view word = take_field(rest);
-        take_word(i, word == "<UNK>" ? kUnknownText : word);
+        on_word(i, take_word(rest));
       }
       if (!rest.empty()) weights.backoff = parse_log10(take_field(rest));
       if (!rest.empty()) reject("too many fields for a ", n, "-gram in ", quoted(line_));
-      take_weights(checked(weights));
+      on_weights(checked(weights));
     }
     // Extra unigrams pass: people who add a missing </s> by hand leave the count as it was.
     if (count < counts_[n - 1]) {
@@ -170,18 +168,17 @@ class ArpaParser {
 
   std::vector<Weights> read_unigrams() {
     std::vector<Weights> unigrams{{-kMaxLog10, 0}};
-    bool has_unknown = false, warned = false;
+    bool has_unknown = false;
     WordId id = 0;
-    const auto take_word = [&](size_t, std::string_view word) { id = vocabulary_.add(word); };
-    read_section(1, take_word, [&](Weights weights) {
+    const auto on_word = [&](size_t, std::string_view word) { id = vocabulary_.add(word); };
+    read_section(1, on_word, [&](Weights weights) {
       if (id == unigrams.size()) {
         unigrams.push_back(weights);
       } else if (id == kUnknownWord && !std::exchange(has_unknown, true)) {
         unigrams[id] = weights;
-      } else if (!std::exchange(warned, true)) {
-        warnings_.push_back("line " + std::to_string(lines_.number) + ": the word " +
-                            quoted(vocabulary_.words()[id]) +
-                            " is listed again; the first entry of each word is kept");
+      } else if (warning_.empty()) {
+        warning_ = concatenate("line ", lines_.number, ": ",
+                               repeated_word_warning(vocabulary_.words()[id]));
       }
     });
     return unigrams;
@@ -189,11 +186,11 @@ class ArpaParser {
 
   void read_ngrams(size_t n, ModelBuilder& builder) {
     std::vector<WordId> ngram(n);
-    const auto take_word = [&](size_t i, std::string_view word) {
+    const auto on_word = [&](size_t i, std::string_view word) {
       ngram[i] = vocabulary_.find(word);
       if (ngram[i] == kNoWord) reject("the word ", quoted(word), " is not among the unigrams");
     };
-    read_section(n, take_word, [&](Weights weights) { builder.add(ngram, weights); });
+    read_section(n, on_word, [&](Weights weights) { builder.add(ngram, weights); });
     builder.end_order();
   }
 
@@ -201,7 +198,7 @@ class ArpaParser {
   std::string_view line_;
   std::vector<uint64_t> counts_;
   Vocabulary vocabulary_;
-  std::vector<std::string> warnings_;
+  std::string warning_;
 };
 
 }  // namespace

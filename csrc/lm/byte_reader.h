@@ -19,6 +19,15 @@ T load(const char* bytes) {
   return value;
 }
 
+template <class T>
+std::string_view bytes_of(const T* items, size_t count = 1) {
+  return {reinterpret_cast<const char*>(items), count * sizeof(T)};
+}
+
+inline void require_intact(bool holds, const char* part) {
+  if (!holds) reject("the file is corrupt in its ", part);
+}
+
 // Walks a binary file and rejects it rather than pass its end.
 class ByteReader {
  public:
@@ -39,7 +48,14 @@ class ByteReader {
     return load<T>(take(sizeof(T)).data());
   }
 
-  void align(size_t multiple) { take((multiple - position() % multiple) % multiple); }
+  void expect_version(uint32_t known) {
+    if (const auto version = read<uint32_t>(); version != known) {
+      reject("the file has version ", version, ", and this verbeam reads version ", known);
+    }
+  }
+
+  // Takes the padding up to a multiple of a power of two.
+  std::string_view align(size_t multiple) { return take(-position() % multiple); }
   size_t position() const { return all_.size() - rest_.size(); }
   std::string_view rest() const { return rest_; }
 

@@ -37,34 +37,31 @@ void for_each_array(Data& data, const Header& header, Visit visit) {
   visit(data.cells, header.cells);
 }
 
-void require(bool holds, const char* part) {
-  if (!holds) reject("the file is corrupt in its ", part);
-}
-
 void check_words(const ModelData& data) {
   const auto starts = data.words.starts;
-  require(std::is_sorted(starts.begin(), starts.end()) && starts.back() == data.words.text.size(),
-          "words");
+  require_intact(
+      std::is_sorted(starts.begin(), starts.end()) && starts.back() == data.words.text.size(),
+      "words");
   const auto is = [&](WordId id, std::string_view word) {
     return id < data.words.size() && data.words[id] == word;
   };
-  require(is(kUnknownWord, kUnknownText) && is(data.begin_word, kBeginText) &&
-              is(data.end_word, kEndText),
-          "words");
+  require_intact(is(kUnknownWord, kUnknownText) && is(data.begin_word, kBeginText) &&
+                     is(data.end_word, kEndText),
+                 "words");
   for (const Weights& weights : data.unigrams) {
-    require(is_weight(weights.probability) && is_weight(weights.backoff), "unigrams");
+    require_intact(is_weight(weights.probability) && is_weight(weights.backoff), "unigrams");
   }
 }
 
 void check_trie(const ModelData& data) {
   const uint64_t size = data.trie.size();
-  require(size > 0 && size < kNoNode && data.trie[kRoot].parent == kNoNode, "trie");
+  require_intact(size > 0 && size < kNoNode && data.trie[kRoot].parent == kNoNode, "trie");
   for (const TrieNode& node : data.trie) {
     const bool is_child = node.parent != kNoNode;
-    require((uint64_t{node.base} + 255 < size) & ((node.parent < size) | !is_child) &
-                ((node.value < data.words.size()) | (node.value == kNoValue)) &
-                (is_weight(node.best) | (!is_child & (node.best == -INFINITY))),
-            "trie");
+    require_intact((uint64_t{node.base} + 255 < size) & ((node.parent < size) | !is_child) &
+                       ((node.value < data.words.size()) | (node.value == kNoValue)) &
+                       (is_weight(node.best) | (!is_child & (node.best == -INFINITY))),
+                   "trie");
   }
 }
 
@@ -83,18 +80,14 @@ void check_table(const ModelData& data) {
   for (size_t n = data.counts.size(); n >= 2; --n) {
     const Section& section = data.sections[n - 2];
     const uint32_t stride = cells_per_slot(n, data.counts.size());
-    require(section.cells_per_slot == stride && section.first_cell < end, "table");
+    require_intact(section.cells_per_slot == stride && section.first_cell < end, "table");
     const auto cells = data.cells.subspan(section.first_cell, end - section.first_cell);
-    require(cells.size() % stride == 0 && section.home_slots < cells.size() / stride &&
-                key_in(&cells[cells.size() - stride]) == kFreeKey && holds_weights(cells, stride),
-            "table");
+    require_intact(cells.size() % stride == 0 && section.home_slots < cells.size() / stride &&
+                       key_in(&cells[cells.size() - stride]) == kFreeKey &&
+                       holds_weights(cells, stride),
+                   "table");
     end = section.first_cell;
   }
-}
-
-template <class T>
-std::string_view bytes_of(const T* items, size_t count = 1) {
-  return {reinterpret_cast<const char*>(items), count * sizeof(T)};
 }
 
 }  // namespace
@@ -102,9 +95,7 @@ std::string_view bytes_of(const T* items, size_t count = 1) {
 ModelData read_compiled(std::string_view bytes) {
   ByteReader file(bytes);
   file.take(kCompiledMagic.size());
-  if (const auto version = file.read<uint32_t>(); version != kVersion) {
-    reject("the file has version ", version, ", and this verbeam reads version ", kVersion);
-  }
+  file.expect_version(kVersion);
   const auto header = file.read<Header>();
   uint64_t sum = checksum(bytes_of(&header));
   ModelData data;
@@ -112,7 +103,7 @@ ModelData read_compiled(std::string_view bytes) {
   data.end_word = header.end_word;
   for_each_array(data, header, [&]<class Array>(Array& array, uint64_t size) {
     using Item = typename Array::value_type;
-    const std::string_view padding = file.take(-file.position() % kAlignment);
+    const std::string_view padding = file.align(kAlignment);
     const std::string_view items = file.take(size, sizeof(Item));
     sum = checksum(items, checksum(padding, sum));
     array = Array(reinterpret_cast<const Item*>(items.data()), size);

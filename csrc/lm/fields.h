@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+#include "lm/vocabulary.h"
+
 namespace verbeam {
 
 // Only these part words: NeMo's token LMs use Unicode spaces as words.
@@ -17,6 +19,12 @@ inline std::string_view take_field(std::string_view& line) {
   while (end < line_end && !is_separator(*end)) ++end;
   line = {end, line_end};
   return {begin, end};
+}
+
+// The same for a word, of which KenLM takes <UNK> for <unk>.
+inline std::string_view take_word(std::string_view& line) {
+  const std::string_view word = take_field(line);
+  return word == "<UNK>" ? kUnknownText : word;
 }
 
 }  // namespace verbeam

@@ -7,6 +7,8 @@
 #include "lm/arpa_reader.h"
 #include "lm/compiled_file.h"
 #include "lm/fields.h"
+#include "lm/kenlm_file.h"
+#include "lm/packed_file.h"
 
 namespace verbeam {
 namespace {
@@ -17,6 +19,8 @@ constexpr size_t kMagicBytes = 16;
 
 BinaryReader binary_reader_for(std::string_view start) {
   if (start.starts_with(kCompiledMagic)) return read_compiled;
+  if (start.starts_with(kPackedMagic)) return read_packed;
+  if (start.starts_with(kKenlmMagic)) return read_kenlm;
   return nullptr;
 }
 

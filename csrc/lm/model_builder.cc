@@ -33,10 +33,14 @@ WordId required_word(const Vocabulary& vocabulary, std::string_view word) {
 
 }  // namespace
 
-void check_counts(std::span<const uint64_t> counts) {
-  if (counts.empty() || counts.size() > kMaxOrder) {
-    reject("the order is ", counts.size(), "; it must be from 1 to ", kMaxOrder);
+void check_order(size_t order) {
+  if (order < 1 || order > kMaxOrder) {
+    reject("the order is ", order, "; it must be from 1 to ", kMaxOrder);
   }
+}
+
+void check_counts(std::span<const uint64_t> counts) {
+  check_order(counts.size());
   for (size_t n = 1; n <= counts.size(); ++n) {
     if (counts[n - 1] > kMaxNgramsPerOrder) {
       reject("the header claims ", counts[n - 1], " ", n, "-grams; the limit is ",
@@ -45,13 +49,8 @@ void check_counts(std::span<const uint64_t> counts) {
   }
 }
 
-Weights checked(Weights weights) {
-  // Some tools round a probability of 1 to a little more.
-  if (!(weights.probability <= 1e-3f)) {
-    reject(weights.probability, " is not the logarithm of a probability");
-  }
-  if (!(weights.backoff <= kMaxLog10)) reject(weights.backoff, " is not a back-off weight");
-  return {larger(weights.probability, -kMaxLog10), larger(weights.backoff, -kMaxLog10)};
+std::string repeated_word_warning(std::string_view word) {
+  return concatenate("the word ", word, " is listed again; each word keeps its first entry");
 }
 
 struct ModelBuilder::Storage {
@@ -163,8 +162,8 @@ void ModelBuilder::end_order() {
              cells_per_slot(n, limits_.size())};
   const SectionSize size = lay_out_section(storage_->cells() + section.first_cell, added_, section);
   if (size.ngrams < added_) {
-    data_.warnings.push_back(std::to_string(added_ - size.ngrams) + " of the " + std::to_string(n) +
-                             "-grams are repeats; the most probable of each is kept");
+    warn(concatenate(added_ - size.ngrams, " of the ", n,
+                     "-grams are repeats; the most probable of each is kept"));
   }
   storage_->counts[n - 1] = size.ngrams;
   data_.sections = {storage_->sections.data(), n - 1};

@@ -7,11 +7,21 @@
 
 namespace verbeam {
 
+void check_order(size_t order);
 // Rejects orders and sizes beyond the limits. counts[n - 1] is the number of n-grams.
 void check_counts(std::span<const uint64_t> counts);
 
 // Rejects NaN and weights too large. Lower ones than -kMaxLog10, such as -inf, are raised to it.
-Weights checked(Weights weights);
+inline Weights checked(Weights weights) {
+  // Some tools round a probability of 1 to a little more.
+  if (!(weights.probability <= 1e-3f)) {
+    reject(float{weights.probability}, " is not the logarithm of a probability");
+  }
+  if (!(weights.backoff <= kMaxLog10)) reject(float{weights.backoff}, " is not a back-off weight");
+  return {larger(weights.probability, -kMaxLog10), larger(weights.backoff, -kMaxLog10)};
+}
+
+std::string repeated_word_warning(std::string_view word);
 
 // Makes the table from n-grams that arrive order by order, from the bigrams up. The counts are
 // upper bounds: they reserve addresses, and only the n-grams that do arrive take memory.
@@ -25,6 +35,7 @@ class ModelBuilder {
   // For the others. Marks the n-gram's context, or adds it if it was pruned away.
   void add(std::span<const WordId> ngram, Weights weights);
   void end_order();
+  void warn(std::string flaw) { data_.warnings.push_back(std::move(flaw)); }
   ModelData finish() &&;
 
  private:

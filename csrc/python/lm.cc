@@ -1,6 +1,8 @@
 #include <pybind11/stl.h>
 
+#include "lm/estimation/kneser_ney.h"
 #include "lm/language_model.h"
+#include "lm/packed_file.h"
 #include "python/bindings.h"
 
 namespace verbeam::python {
@@ -11,6 +13,10 @@ py::str text_of(std::string_view bytes, const char* errors = "surrogateescape") 
   PyObject* text = PyUnicode_DecodeUTF8(bytes.data(), bytes.size(), errors);
   if (!text) throw py::error_already_set();
   return py::reinterpret_steal<py::str>(text);
+}
+
+void check_signals() {
+  if (PyErr_CheckSignals() != 0) throw py::error_already_set();
 }
 
 template <class Load>
@@ -31,7 +37,7 @@ std::shared_ptr<LanguageModel> read_stream(const std::string& name, const py::ob
   return without_gil([&] {
     return LanguageModel::read(name, [&](char* buffer, size_t size) {
       py::gil_scoped_acquire acquired;
-      if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+      check_signals();
       return stream.attr("readinto")(py::memoryview::from_memory(buffer, size)).cast<size_t>();
     });
   });
@@ -39,6 +45,7 @@ std::shared_ptr<LanguageModel> read_stream(const std::string& name, const py::ob
 
 ByteSink sink_into(const py::object& stream) {
   return [&stream](std::string_view bytes) {
+    check_signals();
     if (!bytes.empty()) stream.attr("write")(py::memoryview::from_memory(bytes));
   };
 }
@@ -64,9 +71,42 @@ py::list warnings_of(const LanguageModel& model) {
   return warnings;
 }
 
+NgramTree estimate(Corpus& corpus, std::vector<uint32_t> thresholds,
+                   std::optional<std::vector<std::string>> allowed_words, uint64_t max_words,
+                   const py::function& on_step) {
+  const EstimationSettings settings{std::move(thresholds), std::move(allowed_words), max_words};
+  Corpus taken = std::exchange(corpus, {});
+  py::gil_scoped_release released;
+  return estimate_kneser_ney(std::move(taken), settings, [&] {
+    py::gil_scoped_acquire acquired;
+    check_signals();
+    on_step();
+  });
+}
+
+void bind_estimation(py::module_& module) {
+  module.attr("MAX_LM_ORDER") = kMaxOrder;
+  py::class_<Corpus>(module, "Corpus")
+      .def(py::init())
+      .def("add", &Corpus::add)
+      .def("estimate", &estimate);
+  py::class_<NgramTree>(module, "NgramTree")
+      .def("counts", &NgramTree::counts)
+      .def("write_arpa", [](const NgramTree& tree,
+                            const py::object& stream) { tree.write_arpa(sink_into(stream)); })
+      .def("write_compiled",
+           [](const NgramTree& tree, const py::object& stream) {
+             LanguageModel(tree.to_model()).save(sink_into(stream));
+           })
+      .def("write_packed", [](const NgramTree& tree, const py::object& stream) {
+        write_packed(tree, sink_into(stream));
+      });
+}
+
 }  // namespace
 
 void bind_lm(py::module_& module) {
+  bind_estimation(module);
   using Model = LanguageModel;
   py::class_<Model, std::shared_ptr<Model>>(module, "LanguageModel")
       .def_static(

@@ -1,9 +1,29 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from io import BufferedIOBase
+
+from _typeshed import SupportsWrite
 
 def available_cores() -> int: ...
 
 # Language models
+
+MAX_LM_ORDER: int
+
+class Corpus:
+    def add(self, sentence: bytes) -> None: ...
+    def estimate(
+        self,
+        thresholds: list[int],
+        allowed_words: list[str] | None,
+        max_words: int,
+        on_step: Callable[[], object],
+    ) -> NgramTree: ...
+
+class NgramTree:
+    def counts(self) -> list[int]: ...
+    def write_arpa(self, stream: SupportsWrite[memoryview]) -> None: ...
+    def write_compiled(self, stream: SupportsWrite[memoryview]) -> None: ...
+    def write_packed(self, stream: SupportsWrite[memoryview]) -> None: ...
 
 class LanguageModel:
     @staticmethod
@@ -17,7 +37,7 @@ class LanguageModel:
     def commonest(self, count: int) -> list[str]: ...
     def find(self, word: bytes) -> int: ...
     def score(self, sentence: bytes, bos: bool, eos: bool) -> float: ...
-    def save(self, stream: BufferedIOBase) -> None: ...
+    def save(self, stream: SupportsWrite[memoryview]) -> None: ...
 
 # Formatting
 

@@ -60,6 +60,8 @@ class LanguageModel:
 
     def save(self, path: StrPath) -> None:
         """Write the compiled file, which opens at once and is shared between processes."""
+        if path == "-" or is_arpa_name(path) or Path(path).suffix in (".gz", ".xz"):
+            raise ValueError(f"{path} is no name for a compiled model; use one such as lm.vlm")
         with replacing(path) as partial, partial.open("wb") as file:
             self.native.save(file)
 
@@ -71,6 +73,10 @@ class LanguageModel:
 
     def __repr__(self) -> str:
         return f"<LanguageModel of order {self.order} with {self.word_count} words: {self.path}>"
+
+
+def is_arpa_name(path: StrPath) -> bool:
+    return Path(path).name.lower().endswith((".arpa", ".arpa.gz", ".arpa.xz"))
 
 
 def _encode(text: str) -> bytes:

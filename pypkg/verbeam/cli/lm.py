@@ -1,0 +1,87 @@
+"""`verbeam lm build` and `verbeam lm compile`."""
+
+import argparse
+import itertools
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from verbeam.decoding.language_model import LanguageModel
+from verbeam.files import read_lines
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
+    summary = "estimate a Kneser-Ney model from text"
+    build = actions.add_parser("build", help=summary, description=summary)
+    build.set_defaults(act=_build)
+    build.add_argument("texts", nargs="+", metavar="TEXT", help="a sentence a line; - is stdin")
+    build.add_argument(
+        "-o",
+        "--output",
+        required=True,
+        help="ARPA if it is - or ends in .arpa, .arpa.gz or .arpa.xz; else a compiled file",
+    )
+    build.add_argument("--order", type=int, default=4, metavar="N", help="default: %(default)s")
+    build.add_argument(
+        "--prune",
+        type=int,
+        nargs="+",
+        default=(),
+        metavar="COUNT",
+        help="drop n-grams seen this often or less, from the unigrams up, such as 0 0 1",
+    )
+    build.add_argument("--vocabulary", metavar="FILE", help="keep only the words in this file")
+    build.add_argument(
+        "--vocabulary-size", type=int, metavar="N", help="keep only the N commonest words"
+    )
+
+    summary = "write a model as a file that opens at once and is shared between processes"
+    compile_ = actions.add_parser("compile", help=summary, description=summary)
+    compile_.set_defaults(act=_compile)
+    compile_.add_argument("model", metavar="MODEL", help="an ARPA file or a KenLM binary")
+    compile_.add_argument("-o", "--output", required=True, help="the compiled file, such as lm.vlm")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    arguments.act(arguments)
+
+
+def _build(arguments: argparse.Namespace) -> None:
+    from verbeam.training.ngram import build_lm
+
+    refuse_overwriting([*arguments.texts, arguments.vocabulary], arguments.output)
+    vocabulary = None
+    if arguments.vocabulary:
+        vocabulary = [word for line in read_lines(arguments.vocabulary) for word in line.split()]
+    sentences: Iterable[str] = itertools.chain.from_iterable(map(read_lines, arguments.texts))
+    counts = build_lm(
+        sentences,
+        arguments.output,
+        arguments.order,
+        prune=arguments.prune,
+        vocabulary=vocabulary,
+        vocabulary_size=arguments.vocabulary_size,
+        progress=True,
+    )
+    _report(arguments.output, counts)
+
+
+def _compile(arguments: argparse.Namespace) -> None:
+    refuse_overwriting([arguments.model], arguments.output)
+    model = LanguageModel(arguments.model)
+    model.save(arguments.output)
+    _report(arguments.output, model.counts)
+
+
+def refuse_overwriting(inputs: Iterable[str | None], output: str) -> None:
+    if output == "-" or not Path(output).is_file():
+        return
+    for path in inputs:
+        if path and path != "-" and Path(path).exists() and Path(path).samefile(output):
+            raise ValueError(f"the output would overwrite the input {path}")
+
+
+def _report(output: str, counts: list[int]) -> None:
+    sizes = ", ".join(f"{count:,} {n}-grams" for n, count in enumerate(counts, 1))
+    print(f"{output}: {sizes}", file=sys.stderr)

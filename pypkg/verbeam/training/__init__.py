@@ -1,0 +1,1 @@
+"""Making models. Nothing in the runtime imports this package."""
