@@ -1,0 +1,101 @@
+#include <pybind11/stl.h>
+
+#include "base/thread_pool.h"
+#include "python/bindings.h"
+#include "text/normalization/normalizer.h"
+
+namespace verbeam::python {
+namespace {
+
+using text::Normalizer;
+
+constexpr size_t kTextsPerTask = 256;
+
+char32_t lower_case(char32_t code) { return Py_UNICODE_TOLOWER(code); }
+
+// The UTF-8 of a str, which keeps it.
+std::string_view utf8(py::handle text) {
+  if (!PyUnicode_Check(text.ptr())) {
+    throw py::type_error(std::string("a text must be a str, not ") + Py_TYPE(text.ptr())->tp_name);
+  }
+  Py_ssize_t size = 0;
+  const char* bytes = PyUnicode_AsUTF8AndSize(text.ptr(), &size);
+  if (!bytes) throw py::error_already_set();
+  return {bytes, static_cast<size_t>(size)};
+}
+
+// A tuple, unlike a list, cannot drop its strings while other threads run.
+std::vector<std::string_view> utf8_each(const py::tuple& texts) {
+  std::vector<std::string_view> views;
+  views.reserve(texts.size());
+  for (const py::handle text : texts) views.push_back(utf8(text));
+  return views;
+}
+
+template <class Work>
+void for_each_text(size_t count, int threads, const Work& work) {
+  const py::gil_scoped_release release;
+  parallel_for((count + kTextsPerTask - 1) / kTextsPerTask, threads, [&](size_t task) {
+    const size_t end = std::min(count, (task + 1) * kTextsPerTask);
+    for (size_t i = task * kTextsPerTask; i < end; ++i) work(i);
+  });
+}
+
+std::vector<std::string> normalize_batch(const Normalizer& self, const py::tuple& texts,
+                                         int threads) {
+  const std::vector<std::string_view> views = utf8_each(texts);
+  std::vector<std::string> results(views.size());
+  for_each_text(views.size(), threads, [&](size_t i) { results[i] = self.normalize(views[i]); });
+  return results;
+}
+
+py::list is_reading_batch(const Normalizer& self, const py::tuple& written, const py::tuple& spoken,
+                          int threads) {
+  const std::vector<std::string_view> spans = utf8_each(written), words = utf8_each(spoken);
+  if (spans.size() != words.size()) {
+    throw py::value_error(std::to_string(spans.size()) + " written texts but " +
+                          std::to_string(words.size()) + " spoken ones");
+  }
+  std::vector<char> found(spans.size());
+  for_each_text(spans.size(), threads,
+                [&](size_t i) { found[i] = self.is_reading(spans[i], words[i]); });
+  py::list results;
+  for (const bool result : found) results.append(result);
+  return results;
+}
+
+py::list sample(const Normalizer& self, py::handle text, double variety, uint64_t seed) {
+  const std::string_view whole = utf8(text);
+  py::list spans;
+  const char* counted = whole.data();
+  size_t end = 0;
+  for (const text::SpokenSpan& span : self.sample(whole, variety, seed)) {
+    const size_t start = end + text::count_characters({counted, span.written.data()});
+    end = start + text::count_characters(span.written);
+    counted = span.written.data() + span.written.size();
+    spans.append(py::make_tuple(text::name_of(span.kind), span.written, span.spoken, start, end));
+  }
+  return spans;
+}
+
+}  // namespace
+
+void bind_text(py::module_& module) {
+  py::class_<Normalizer>(module, "Normalizer")
+      .def(py::init([](const std::vector<std::string>& tables) {
+        return std::make_unique<Normalizer>(tables, lower_case);
+      }))
+      .def("normalize",
+           [](const Normalizer& self, py::handle text) { return self.normalize(utf8(text)); })
+      .def("normalize_batch", normalize_batch)
+      .def("readings", [](const Normalizer& self, py::handle text,
+                          size_t limit) { return self.readings(utf8(text), limit); })
+      .def("is_reading",
+           [](const Normalizer& self, py::handle written, py::handle spoken) {
+             return self.is_reading(utf8(written), utf8(spoken));
+           })
+      .def("is_reading_batch", is_reading_batch)
+      .def("sample", sample);
+}
+
+}  // namespace verbeam::python

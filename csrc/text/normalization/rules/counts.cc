@@ -1,0 +1,229 @@
+// Bare numbers, ordinals and Roman numerals.
+
+#include "text/normalization/numbers.h"
+#include "text/normalization/rules/rules.h"
+
+namespace verbeam::text {
+namespace {
+
+constexpr int kMaxParts = 16;
+
+bool group_of(const Token& token, int size) { return token.digits() && token.size() == size; }
+
+// The end of "1,234,567", or of India's "12,34,567".
+int end_of_comma_groups(const Scanner& text, int at) {
+  int end = at + 1;
+  while (end - at < kMaxParts && text.joins_digits(end, ",") && group_of(text[end + 1], 2))
+    end += 2;
+  const bool indian = end > at + 1;
+  if (indian &&
+      (text[at].size() > 2 || !text.joins_digits(end, ",") || text[end + 1].size() != 3)) {
+    return at + 1;
+  }
+  while (text.joins_digits(end, ",") && group_of(text[end + 1], 3)) end += 2;
+  return end;
+}
+
+// The end of "200 000". With ordinary spaces only a group such as "000" shows that it is no list.
+int end_of_spaced_groups(const Scanner& text, int at) {
+  if (text[at - 1].digits() || text.joins_digits(at - 1, "-/:.")) return at + 1;
+  int end = at + 1;
+  bool sure = false;
+  for (; end - at < 6 && group_of(text[end], 3); ++end) {
+    const bool narrow_space = text[end].text.data()[-1] & 0x80;
+    sure |= narrow_space || text[end].is("000");
+  }
+  return sure && !text.joins_digits(end, "-/:") ? end : at + 1;
+}
+
+// "1.2.3" and "192.168.0.1".
+bool read_dotted(Scanner& text, int at) {
+  int end = at + 1;
+  while (text.joins_digits(end, ".")) end += 2;
+  if (end < at + 5) return false;
+  const bool host = end == at + 7;
+  const Reading dot = host ? say("dot") | rare("point") : say("point") | "dot";
+  std::vector<Reading> parts;
+  for (int i = at; i < end; i += 2) {
+    const std::string_view digits = text[i].text;
+    const bool code = digits[0] == '0' || digits.size() > (host ? 1 : 4);
+    if (i > at) parts.push_back(dot);
+    parts.push_back(code ? digits_first(digits) : count_first(digits));
+  }
+  text.offer(end, Kind::kDigit, sequence(parts));
+  return true;
+}
+
+// "1234 people" counts them; "in 1234 people fled" and "the 1994 elections" do not.
+bool counts_things(const Scanner& text, int at) {
+  const Token &before = text[at - 1], &after = text[at + 1];
+  if (text[at].text >= "1700" || before.is("in") || before.is("the") || before.is("by") ||
+      before.is("since") || !after.word() || after.capitalized || text.has(at + 1, kFunctionWord)) {
+    return false;
+  }
+  return after.folded.ends_with('s') || after.is("people") || after.is("men") || after.is("feet");
+}
+
+void read_integer(Scanner& text, int at) {
+  const std::string_view digits = text[at].text;
+  const int size = text[at].size(), end = at + 1;
+  const bool in_code = !text.starts_word(at) && text[at - 1].word();
+  const bool hyphenated = text[at].tight && text.attached(at - 1, "-") && text[at - 2].upper;
+  const bool round = digits.ends_with("000");
+  const bool postal = size == 5 && text.has(at - 1, kState) && text[at - 1].upper &&
+                      (!text.tokens().caseless() || text[at - 2].is(","));
+  if (size == 1) return text.offer(end, Kind::kCardinal, cardinal(digits));
+  if (digits[0] == '0' || postal || (size > 9 && !round) || size > 21 ||
+      (size > 2 && !looks_like_year(text[at]) && cued(text, at, kCodeCue)) ||
+      (in_code && size > 3 && !round && !looks_like_year(text[at])) ||
+      ((digits == "911" || digits == "999") &&
+       (text[at - 1].folded.starts_with("call") || text[at - 1].folded.starts_with("dial")))) {
+    return text.offer(end, Kind::kDigit, digits_first(digits));
+  }
+  if (size <= 4 && street_follows(text, end) && !looks_like_year(text[at])) {
+    return text.offer(end, Kind::kAddress, pairs_first(digits));
+  }
+  if ((looks_like_year(text[at]) && !counts_things(text, at)) ||
+      (size == 3 && text.match(end, kEra) && text[end].capitalized)) {
+    return text.offer(end, Kind::kDate, year(digits));
+  }
+  const bool plan = digits.starts_with("40") && size == 3 &&
+                    (text.attached(end, "k") || (text[end].is("(") && text[end + 1].size() == 1));
+  if (size <= 4 && (in_code || hyphenated || plan || cued(text, at, kPairsCue))) {
+    return text.offer(end, Kind::kAddress, pairs_first(digits));
+  }
+  text.offer(end, Kind::kCardinal, count_first(digits));
+}
+
+// Whether a lone "I", "V" or "X" after a name or a cue is more likely a pronoun or an initial.
+bool likely_a_letter(const Scanner& text, int at) {
+  if (text.attached(at + 1, "-") || !text.ends_word(at + 1)) return true;
+  if (text.attached(at + 1, ".") && text.name(at + 2) && !text.has(at - 1, kNumbered)) return true;
+  if (text[at].folded[0] != 'i') return false;
+  const Token& next = text[at + 1];
+  if (!next.word() || next.is("of") || next.is("and") || next.is("is") || next.is("in")) {
+    return false;
+  }
+  if (text[at - 1].is("war") && text[at - 2].is("world")) return false;
+  if (text.tokens().caseless()) return true;
+  if (text.has(at - 1, kNumbered)) return !text[at - 1].capitalized;
+  return !text.has(at - 2, kRegnalTitle) && !next.capitalized;
+}
+
+}  // namespace
+
+std::optional<Numeral> numeral_at(const Scanner& text, int at) {
+  if (text[at].is(".") && text.attached_digits(at + 1)) {
+    const bool stop =
+        text[at].tight && (text[at - 1].alphanumeric() || text[at - 1].one_of(".)]\""));
+    if (stop || text.joins_digits(at + 2, ".")) return {};
+    return Numeral{at + 2, "", text[at + 1].text, false};
+  }
+  if (!text[at].digits()) return {};
+  Numeral numeral{at + 1, "", "", false};
+  if (text[at].size() <= 3 && text[at].text[0] != '0') {
+    numeral.end = end_of_comma_groups(text, at);
+    if (numeral.end == at + 1) numeral.end = end_of_spaced_groups(text, at);
+  }
+  numeral.grouped = numeral.end > at + 1;
+  for (int i = at; i < numeral.end; ++i) {
+    if (text[i].digits()) numeral.whole += text[i].text;
+  }
+  if (text.joins_digits(numeral.end, ".")) {
+    if (text.joins_digits(numeral.end + 2, ".") && !numeral.grouped) return {};
+    numeral.fraction = text[numeral.end + 1].text;
+    numeral.end += 2;
+  }
+  return numeral;
+}
+
+bool ordinal_suffix(const Scanner& text, int at) {
+  const Token& suffix = text[at];
+  return suffix.tight && text[at - 1].digits() &&
+         (suffix.is("st") || suffix.is("nd") || suffix.is("rd") || suffix.is("th"));
+}
+
+bool cued(const Scanner& text, int at, uint32_t roles) {
+  int before = at - 1;
+  while (at - before < 3 && text[before].one_of(":#.-")) --before;
+  if (text[before].is("is") || text[before].is("number") || text[before].is("no")) --before;
+  if (text[before].is("in") && text[before - 1].is("ending")) --before;
+  return text.has(before, roles);
+}
+
+void read_number(Scanner& text, int at) {
+  if (read_dotted(text, at)) return;
+  const Numeral numeral = *numeral_at(text, at);
+  if (!numeral.fraction.empty()) {
+    text.offer(numeral.end, Kind::kDecimal, decimal(numeral.whole, numeral.fraction));
+  } else if (numeral.grouped) {
+    const Reading count =
+        cardinal(numeral.whole) | when(numeral.whole.size() == 4, rare(in_pairs(numeral.whole)));
+    text.offer(numeral.end, Kind::kCardinal, count ? count : digit_by_digit(numeral.whole));
+  } else {
+    read_integer(text, at);
+  }
+}
+
+void read_ordinal(Scanner& text, int at) {
+  const std::optional<Numeral> numeral = numeral_at(text, at);
+  if (!numeral || !numeral->fraction.empty()) return;
+  const int end = numeral->end;
+  const bool indicator = (text.attached(end, "º") || text.attached(end, "ª")) &&
+                         !text[end + 1].is("c") && !text[end + 1].is("f");
+  if (ordinal_suffix(text, end) || indicator) {
+    text.offer(end + 1, Kind::kOrdinal, ordinal(numeral->whole));
+  } else if (text.attached(end, "ths") || text.attached(end, "rds")) {
+    text.offer(end + 1, Kind::kOrdinal, inflected(ordinal(numeral->whole), plural_of));
+  }
+}
+
+void read_roman(Scanner& text, int at) {
+  const Token& token = text[at];
+  std::string_view letters = token.folded;
+  if (std::string_view("ivxlcdm").find(letters[0]) == letters.npos) return;
+  const bool possessive = letters.ends_with("'s");
+  const bool suffixed = letters.ends_with("th") && token.mixed;
+  if (possessive || suffixed) letters.remove_suffix(2);
+  const int value = roman_value(letters);
+  if (!value || !text.starts_word(at)) return;
+  const bool capitals = token.capitalized && (letters.size() == 1 || token.upper || token.mixed);
+  const bool trusted = capitals || (text.tokens().caseless() && !token.capitalized);
+  // Longer ones without "V" or "X" are mostly words and initials: "MIX", "DC", "CD".
+  const bool small = value < 40, long_form = capitals && letters.size() > 4 && letters != "civil";
+  const bool numbered = text.has(at - 1 - text[at - 1].is("."), kNumbered) &&
+                        (small || (letters.size() > 1 && capitals && value < 400));
+  const bool regnal = small && (text.has(at - 1, kRegnalName) ||
+                                (text.name(at - 1) && text.has(at - 2, kRegnalTitle)));
+  bool usual = trusted && (numbered || regnal);
+  if (letters.size() == 1) {
+    usual = usual && !likely_a_letter(text, at);
+    const bool after_name =
+        text[at - 1].capitalized && text.name(at - 1) && value < 50 && value > 1;
+    if (!usual && !(text.fragment() && text.tokens().size() == 1) && !after_name &&
+        !(text.fragment() && (numbered || regnal))) {
+      return;
+    }
+  } else {
+    const bool word_like = letters == "xxx" || letters == "xx" || letters == "iv" ||
+                           (text.tokens().caseless() && (letters == "vi" || letters == "xi"));
+    const bool after_name = text.name(at - 1) && !text.tokens().caseless();
+    usual |=
+        capitals && text.ends_word(at + 1) && ((small && (!word_like || after_name)) || long_form);
+    if (!usual && !(small && trusted) && !(capitals && !text.tokens().caseless()) &&
+        !text.fragment()) {
+      return;
+    }
+  }
+  const std::string digits = std::to_string(value);
+  const Reading count = value > 1000 ? year(digits) : cardinal(digits), nth = ordinal(digits);
+  const bool ranks = suffixed || (!numbered && (regnal || text[at - 1].is("the")));
+  Reading reading = suffixed          ? nth
+                    : regnal && ranks ? ("the" + nth) | nth | count
+                    : ranks           ? nth | count
+                                      : count | ("the" + nth) | nth;
+  if (possessive) reading = inflected(reading, possessive_of);
+  text.offer_if(usual, at + 1, ranks ? Kind::kOrdinal : Kind::kCardinal, reading);
+}
+
+}  // namespace verbeam::text

@@ -1,0 +1,128 @@
+// Punctuation and symbols that belong to no longer span.
+
+#include "text/normalization/numbers.h"
+#include "text/normalization/rules/rules.h"
+
+namespace verbeam::text {
+namespace {
+
+// The digits that end before a mark, perhaps with a short unit: the "5" of "5pm-" or "5%-".
+int number_before(const Scanner& text, int at) {
+  if (text[at - 1].digits()) return at - 1;
+  const Token& last = text[at - 1];
+  const bool suffix = text.has(at - 1, kUnit | kAttachedUnit | kScale) || last.is("am") ||
+                      last.is("pm") || text.attached(at - 1, "s") || ordinal_suffix(text, at - 1);
+  if (suffix && text[at - 2].digits()) return at - 2;
+  const bool dotted = last.is(".") && text[at - 2].is("m") && text[at - 5].digits();
+  return dotted ? at - 5 : -1;
+}
+
+bool number_after(const Scanner& text, int at) {
+  const bool price = text[at + 1].mark() && text.has(at + 1, kCurrency);
+  return numeral_at(text, at + 1 + price).has_value();
+}
+
+bool in_equation(const Scanner& text, int at) {
+  for (int i = at - 4; i <= at + 4; ++i) {
+    if (text[i].is("=")) return true;
+  }
+  return false;
+}
+
+// Whether a dash between two numbers means "to".
+bool spans_range(const Scanner& text, int at, int left) {
+  const auto chained = [&](int dash, int number) {
+    return text[dash].dash() && text[number].digits();
+  };
+  const bool timed = text.joins_digits(left - 1, ":") || text.joins_digits(at + 2, ":");
+  if (chained(left - 1, left - 2) || chained(at + 2, at + 3) || !text.starts_word(left))
+    return false;
+  if (text[at].tight != text[at + 1].tight) return false;
+  if (text[at].tight || text[at].is("–") || timed || left != at - 1) return true;
+  // With spaces it may be a mere pause, so the numbers must rise.
+  int first = left;
+  while (left - first < 12 && text.joins_digits(first - 1, ".,") && text[first - 2].digits())
+    first -= 2;
+  const std::optional<Numeral> low = numeral_at(text, first), high = numeral_at(text, at + 1);
+  return !low || !high || value_of(low->whole) < value_of(high->whole);
+}
+
+void read_dash(Scanner& text, int at) {
+  const int left = number_before(text, at);
+  if (left < 0 || !number_after(text, at)) return;
+  const Reading range = say("to") | rare("through");
+  if (in_equation(text, at)) {
+    text.offer(at + 1, Kind::kVerbatim, "minus");
+  } else {
+    text.offer_if(spans_range(text, at, left), at + 1, Kind::kPlain, range | rare("minus"));
+  }
+  if (text[left - 1].is("between")) text.offer(at + 1, Kind::kPlain, "and", Span::kOther);
+}
+
+void read_hash(Scanner& text, int at) {
+  if (text[at + 1].digits())
+    return text.offer(at + 1, Kind::kVerbatim, say("number") | rare(say("hash") | "pound"));
+  if (text[at].tight && text[at - 1].word() && text[at - 1].size() == 1) {
+    text.offer(at + 1, Kind::kVerbatim, "sharp");
+  }
+}
+
+}  // namespace
+
+void read_mark(Scanner& text, int at) {
+  const Token& mark = text[at];
+  const bool alone = text.fragment() && text.tokens().size() == 1;
+  const bool between_numbers = text[at - 1].digits() && text[at + 1].digits();
+  const bool inside = mark.tight && text[at + 1].tight && text[at - 1].alphanumeric() &&
+                      text[at + 1].alphanumeric();
+  // A sign or a decimal point has been read with its number, and may not be dropped.
+  if (text.claimed() &&
+      (mark.is(".") || minus_sign(text, at) || text.has(at, kCurrency | kFraction)))
+    return;
+
+  if (mark.dash()) read_dash(text, at);
+  if (mark.is("#")) read_hash(text, at);
+  if (mark.is(":") && between_numbers) text.offer(at + 1, Kind::kPlain, "to", Span::kOther);
+  if (mark.is("/") && between_numbers) {
+    text.offer(at + 1, Kind::kPlain, say("over") | "out of" | "of", Span::kOther);
+  }
+  if (mark.is("/") && inside && text[at + 1].word()) {
+    text.offer(at + 1, Kind::kPlain, rare("per"), Span::kOther);
+  }
+  if (mark.is("~") && number_after(text, at)) {
+    text.offer(at + 1, Kind::kVerbatim,
+               text[at - 1].digits() ? "to" : say("approximately") | "about" | "around");
+  }
+  if (const auto currency = text.match(at, kCurrency)) {
+    text.offer(at + 1, Kind::kVerbatim, currency.entry->spoken | currency.entry->plural);
+  }
+
+  bool droppable = mark.type == Token::kPunctuation;
+  if (const auto symbol = text.match(at, kSpokenSymbol | kSilentSymbol | kOperator)) {
+    const Role role = symbol.entry->role;
+    // A rule of "=====" or "####" is decoration; "C++" is not.
+    const bool repeated = !mark.is("+") && (text.attached(at + 1, mark.folded) ||
+                                            (mark.tight && text[at - 1].is(mark.folded)));
+    const bool operates = role == kOperator && number_after(text, at) &&
+                          (text[at - 1].digits() ||
+                           (mark.one_of("<>") && !(mark.is(">") && (at == 0 || mark.tight))));
+    const bool snake = mark.is("_") && (inside || (!mark.tight && !text[at + 1].tight));
+    const bool usual = (role == kSpokenSymbol && !repeated) || operates || snake;
+    if (usual || inside || alone || role != kSilentSymbol || between_numbers) {
+      const Reading name =
+          operates ? symbol.entry->plural | symbol.entry->spoken : symbol.entry->spoken;
+      text.offer_if(usual, symbol.end, Kind::kVerbatim, name);
+    }
+    if (usual && !snake && !mark.is("#")) return;
+    droppable = true;
+  }
+  if (text.claimed() && text.has(at, kCurrency)) return;
+  // "1/2" is not "one two", though "9/11" is "nine eleven".
+  const bool bar = mark.is("/") && inside && between_numbers && text[at - 1].size() == 1 &&
+                   text[at + 1].size() == 1 && text[at - 1].text < text[at + 1].text &&
+                   !text.joins_digits(at + 2, "/") && !text.joins_digits(at - 2, "/");
+  if (bar) return text.offer(at + 1, Kind::kPlain, "over");
+  text.offer(at + 1, Kind::kPunct, droppable ? silence() : say(mark.folded), Span::kAsWritten);
+}
+
+}  // namespace verbeam::text
