@@ -1,0 +1,136 @@
+"""Hugging Face CTC models."""
+
+import math
+import string
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from verbeam.audio.recording import Samples
+from verbeam.audio.windows import Frames, windowed_emissions
+from verbeam.decoding.emission_files import EmissionHeader
+from verbeam.extras import require
+
+WINDOW_SECONDS = 30.0
+MIN_WINDOW_SECONDS = 2.0
+# The share of a window that the next one hears again.
+OVERLAP = 0.2
+# Convolutions fail on less than their kernel, so shorter audio is padded with silence.
+MIN_SECONDS = 0.25
+# A whole number of frames for every usual frame length from 10 to 120 ms.
+PROBE_SECONDS = 1.2
+
+
+class AcousticModel:
+    """A model from the Hugging Face hub or a folder. Its weights must be in safetensors files."""
+
+    def __init__(
+        self, name: str, device: str | None = None, window_seconds: float = WINDOW_SECONDS
+    ) -> None:
+        if not MIN_WINDOW_SECONDS <= window_seconds < math.inf:
+            raise ValueError(
+                f"a window must be at least {MIN_WINDOW_SECONDS:g} seconds, not {window_seconds}"
+            )
+        self.name = name
+        self._torch = require("torch", "audio")
+        self._model, self._features, tokenizer = _load(name)
+        try:
+            self._model.to(device or ("cuda" if self._torch.cuda.is_available() else "cpu"))
+        except (RuntimeError, AssertionError) as error:
+            raise ValueError(f"cannot use the device {device}: {error}") from None
+        self.sample_rate: int = self._features.sampling_rate
+
+        # Each architecture states its frame rate in its own way, or not at all. Measure it.
+        shortest, extra = (round(s * self.sample_rate) for s in (MIN_SECONDS, PROBE_SECONDS))
+        short, long = (self._run(np.zeros(shortest + more, np.float32)) for more in (0, extra))
+        self._stride, uneven = divmod(extra, len(long) - len(short))
+        if uneven:
+            raise ValueError(f"the frames of {name} do not divide {PROBE_SECONDS} seconds evenly")
+        self._window = round(window_seconds * self.sample_rate / self._stride)
+
+        self._tokens = _tokens(tokenizer, columns=long.shape[1])
+        self._blank = self._column(tokenizer.pad_token, self._model.config.pad_token_id)
+        if self._blank is None:
+            raise ValueError(f"{name} has no padding token, which would be its blank")
+        self.header = EmissionHeader(
+            tokens=self._tokens,
+            blank=self._blank,
+            separator=self._column(getattr(tokenizer, "word_delimiter_token", None)),
+            frame_seconds=self._stride / self.sample_rate,
+        )
+
+    def emissions(self, blocks: Iterable[Samples]) -> Iterator[Frames]:
+        """[T, V] chunks of log-probabilities, for mono audio at `sample_rate`."""
+        assert self._blank is not None
+        return windowed_emissions(
+            blocks,
+            self._run,
+            stride=self._stride,
+            window=self._window,
+            overlap=round(self._window * OVERLAP),
+            blank=self._blank,
+        )
+
+    def writes_english(self) -> bool:
+        """Whether the model card names English alone, and the tokens are letters, not phonemes."""
+        hub = require("huggingface_hub", "audio")
+        folder = Path(self.name)
+        try:
+            card = hub.ModelCard.load(
+                folder / "README.md" if folder.is_dir() else self.name, ignore_metadata_errors=True
+            )
+        except (OSError, ValueError, hub.errors.EntryNotFoundError):
+            return False
+        stated = card.data.language or []
+        languages = {str(tag).lower() for tag in ([stated] if isinstance(stated, str) else stated)}
+        symbols = {token.lower() for token in self._tokens}
+        return (
+            {tag.partition("-")[0] for tag in languages} in ({"en"}, {"eng"})
+            and symbols.issuperset(string.ascii_lowercase)
+            and symbols.isdisjoint("əɪʃʊ")
+        )
+
+    def _column(self, token: object, otherwise: int | None = None) -> int | None:
+        known = token is not None and str(token) in self._tokens
+        return self._tokens.index(str(token)) if known else otherwise
+
+    def _run(self, samples: Samples) -> Frames:
+        padded = np.pad(samples, (0, max(0, round(MIN_SECONDS * self.sample_rate) - len(samples))))
+        inputs = self._features(padded, sampling_rate=self.sample_rate, return_tensors="pt")
+        with self._torch.inference_mode():
+            logits = self._model(**inputs.to(self._model.device)).logits[0]
+            frames: Frames = logits.float().log_softmax(-1).cpu().numpy()
+        return frames[: math.ceil(len(frames) * len(samples) / len(padded))]
+
+
+def _load(name: str) -> tuple[Any, Any, Any]:
+    transformers = require("transformers", "audio")
+    # Its notices are meant for people who train; a weight that is really missing is caught below.
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    try:
+        model, report = transformers.AutoModelForCTC.from_pretrained(
+            name,
+            dtype="float32",
+            use_safetensors=True,
+            trust_remote_code=False,
+            output_loading_info=True,
+        )
+        features = transformers.AutoFeatureExtractor.from_pretrained(name, trust_remote_code=False)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    except (OSError, ValueError, require("safetensors", "audio").SafetensorError) as error:
+        reason = str(error).strip().partition("\n")[0]
+        raise ValueError(f"cannot load {name} as a CTC model: {reason}") from None
+    # The mask embedding is used in training only.
+    missing = sorted(key for key in report["missing_keys"] if "masked_spec_embed" not in key)
+    if missing:
+        raise ValueError(f"{name} is not a trained CTC model: it has no weights for {missing[0]}")
+    return model.eval(), features, tokenizer
+
+
+def _tokens(tokenizer: Any, columns: int) -> tuple[str, ...]:
+    """A token for each column. Output layers are often padded past the end of the vocabulary."""
+    named = {column: token for token, column in tokenizer.get_vocab().items()}
+    return tuple(named.get(column, f"<unused{column}>") for column in range(columns))

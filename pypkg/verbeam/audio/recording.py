@@ -1,0 +1,65 @@
+"""Reading audio a block at a time, as one channel at the rate that a model wants."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verbeam.extras import require
+
+Samples = NDArray[np.float32]
+
+BLOCK_SAMPLES = 1 << 16
+
+
+class Recording:
+    """An audio file, or "-" for standard input. Channels are averaged unless one is chosen."""
+
+    def __init__(self, path: str, channel: int | None = None) -> None:
+        self.path = path
+        self.channel = channel
+        self.seconds: float | None = None
+        if path != "-" and (Path(path).is_file() or not Path(path).exists()):
+            # A pipe can be opened only once. A file is checked now, before a model is loaded.
+            with self._open() as sound:
+                self.seconds = sound.frames / sound.samplerate
+
+    def blocks(self, sample_rate: int) -> Iterator[Samples]:
+        soxr = require("soxr", "audio")
+        with self._open() as sound:
+            resampler = soxr.ResampleStream(sound.samplerate, sample_rate, 1)
+            # A low rate multiplies the samples, so read fewer at once.
+            count = max(1, BLOCK_SAMPLES * sound.samplerate // max(sample_rate, sound.samplerate))
+            while True:
+                block = sound.read(count, dtype="float32", always_2d=True)
+                mono = block.mean(axis=1) if self.channel is None else block[:, self.channel - 1]
+                if not np.isfinite(mono).all():
+                    raise ValueError(f"{self.path} holds samples that are not finite")
+                if sound.samplerate != sample_rate:
+                    mono = resampler.resample_chunk(mono.copy(), last=not len(block))
+                yield mono
+                if not len(block):
+                    return
+
+    @contextmanager
+    def _open(self) -> Iterator[Any]:
+        soundfile = require("soundfile", "audio")
+        piped = self.path == "-"
+        # Python opens the file, because libsndfile says only "System error" when it cannot.
+        with open(sys.stdin.fileno() if piped else self.path, "rb", closefd=not piped) as file:
+            try:
+                with soundfile.SoundFile(file.fileno(), closefd=False) as sound:
+                    if self.channel is not None and not 1 <= self.channel <= sound.channels:
+                        raise ValueError(
+                            f"{self.path} has no channel {self.channel}: it has {sound.channels}, "
+                            "counted from 1"
+                        )
+                    yield sound
+            except soundfile.LibsndfileError as error:
+                raise ValueError(
+                    f"cannot read {self.path} as WAV, FLAC, MP3, Ogg or AIFF: {error.error_string}"
+                ) from None
