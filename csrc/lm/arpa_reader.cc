@@ -78,7 +78,23 @@ Number parse_number(std::string_view field) {
   return value;
 }
 
-float parse_log10(std::string_view field) {
+// Nearly every weight is a plain decimal like -1.234567. Its digits and its power of ten are exact
+// in a double, so one division gives what from_chars would, only sooner.
+float take_log10(std::string_view& line) {
+  static constexpr double kPowers[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11};
+  const std::string_view field = take_field(line);
+  if (field == "0") return 0;
+  if (field.size() > 3 && field.size() < 3 + std::size(kPowers) && field[0] == '-' &&
+      field[2] == '.') {
+    uint8_t highest = field[1] - '0';
+    int64_t digits = highest;
+    for (const char byte : field.substr(3)) {
+      const uint8_t digit = byte - '0';
+      digits = digits * 10 + digit;
+      highest = larger(highest, digit);
+    }
+    if (highest <= 9) return static_cast<float>(-digits / kPowers[field.size() - 3]);
+  }
   return static_cast<float>(smaller(larger(parse_number<double>(field), -1e30), 1e30));
 }
 
@@ -151,12 +167,12 @@ class ArpaParser {
     uint64_t count = 0;
     for (; advance(); ++count) {
       std::string_view rest = line_;
-      Weights weights{parse_log10(take_field(rest)), 0};
+      Weights weights{take_log10(rest), 0};
       for (size_t i = 0; i < n; ++i) {
         if (rest.empty()) reject("too few words for a ", n, "-gram in ", quoted(line_));
         on_word(i, take_word(rest));
       }
-      if (!rest.empty()) weights.backoff = parse_log10(take_field(rest));
+      if (!rest.empty()) weights.backoff = take_log10(rest);
       if (!rest.empty()) reject("too many fields for a ", n, "-gram in ", quoted(line_));
       on_weights(checked(weights));
     }

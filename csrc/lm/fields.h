@@ -16,6 +16,14 @@ inline std::string_view take_field(std::string_view& line) {
   const char *begin = line.data(), *line_end = begin + line.size();
   while (begin < line_end && is_separator(*begin)) ++begin;
   const char* end = begin;
+  // Skips to the first byte up to the space, eight at a time, which spares a mispredicted branch.
+  for (constexpr uint64_t kOnes = 0x0101010101010101; line_end - end >= 8; end += 8) {
+    const auto bytes = load<uint64_t>(end);
+    if (const uint64_t low = (bytes - kOnes * (' ' + 1)) & ~bytes & kOnes * 0x80) {
+      end += std::countr_zero(low) / 8;
+      break;
+    }
+  }
   while (end < line_end && !is_separator(*end)) ++end;
   line = {end, line_end};
   return {begin, end};

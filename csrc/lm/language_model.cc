@@ -1,6 +1,9 @@
 #include "lm/language_model.h"
 
 #include <algorithm>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "base/error.h"
 #include "lexicon/trie.h"
@@ -76,7 +79,11 @@ ModelData read_file(const std::string& path) {
 template <class Read>
 std::shared_ptr<LanguageModel> naming_errors(const std::string& name, Read read) {
   try {
-    return std::make_shared<LanguageModel>(read());
+    auto model = std::make_shared<LanguageModel>(read());
+#ifdef __GLIBC__
+    malloc_trim(0);  // or the process keeps the megabytes that reading has freed
+#endif
+    return model;
   } catch (const std::invalid_argument& error) {
     reject(name, ": ", error.what());
   } catch (const std::bad_alloc&) {
