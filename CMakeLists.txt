@@ -13,7 +13,7 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 # A fused multiply-add rounds differently, and every back end must give the same scores.
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off>")
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-ffp-contract=off;-fno-math-errno>")
 
 find_package(Threads REQUIRED)
 
@@ -22,6 +22,10 @@ list(FILTER core_sources EXCLUDE REGEX "/csrc/python/[^/]*$")
 add_library(verbeam_core STATIC ${core_sources})
 target_include_directories(verbeam_core PUBLIC csrc)
 target_link_libraries(verbeam_core PUBLIC Threads::Threads)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set_source_files_properties(csrc/emissions/prune_avx2.cc
+                              PROPERTIES COMPILE_OPTIONS "-mavx2;-mf16c;-mbmi;-mbmi2")
+endif()
 
 if(VERBEAM_MODULE_DIR)
   find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)

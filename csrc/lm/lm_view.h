@@ -9,6 +9,7 @@ namespace verbeam {
 
 using WordId = uint32_t;
 inline constexpr WordId kUnknownWord = 0;
+inline constexpr WordId kNoWord = UINT32_MAX;
 
 // KenLM's key function, because its probing files hold nothing but these keys. An n-gram's key
 // starts as the id of its last word and takes in the earlier words from right to left.

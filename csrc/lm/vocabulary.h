@@ -13,7 +13,6 @@ namespace verbeam {
 inline constexpr std::string_view kUnknownText = "<unk>";
 inline constexpr std::string_view kBeginText = "<s>";
 inline constexpr std::string_view kEndText = "</s>";
-inline constexpr WordId kNoWord = UINT32_MAX;
 
 // Word i is text[starts[i]] up to text[starts[i + 1]].
 struct WordList {

@@ -1,7 +1,11 @@
 from collections.abc import Callable, Sequence
 from io import BufferedIOBase
+from typing import Any
 
 from _typeshed import SupportsWrite
+
+from verbeam.decoding.settings import Settings
+from verbeam.decoding.transcript import Transcript, Update, Word
 
 def available_cores() -> int: ...
 
@@ -44,6 +48,62 @@ class LanguageModel:
 def render_tags(words: Sequence[str], tags: Sequence[str], classes: Sequence[str]) -> str: ...
 
 # Decoding
+
+def simd_name() -> str: ...
+def words(
+    transcript: object,
+    word: type[Word],
+    frame_seconds: float | None,
+    begin: int = ...,
+    end: int = ...,
+    /,
+) -> list[Word]: ...
+def tokens(transcript: object, /) -> list[int]: ...
+def timesteps(transcript: object, /) -> list[int]: ...
+
+class Lexicon:
+    def __init__(
+        self,
+        tokens: list[tuple[bytes, bytes, bytes, bool, bool]],
+        blank: int,
+        words: list[tuple[bytes, bytes, bytes]] | None,
+        lm: LanguageModel | None,
+        lm_scores_tokens: bool,
+        words_end_anywhere: bool,
+        spaced: bool,
+        /,
+    ) -> None: ...
+
+class Boost:
+    def unspellable(self) -> list[int]: ...
+
+class Stream:
+    def feed(self, chunk: Any) -> Update: ...
+    def finish(self) -> Transcript: ...
+
+class Decoder:
+    def __init__(
+        self,
+        lexicon: Lexicon,
+        settings: Settings,
+        widen_for_nbest: bool,
+        threads: int,
+        transcript: type[Transcript],
+        update: type[Update],
+        frame_seconds: float | None,
+        /,
+    ) -> None: ...
+    def compile_boost(
+        self, texts: list[str], keys: list[str], weights: list[float], /
+    ) -> Boost: ...
+    def decode(self, emissions: Any, boost: Boost | None, nbest: int, /) -> Transcript: ...
+    def decode_batch(
+        self, batch: Any, lengths: Any, boost: Boost | list[Boost | None] | None, nbest: int, /
+    ) -> list[Transcript]: ...
+    def stream(self, boost: Boost | None, keep_history: bool, /) -> Stream: ...
+    def feed_batch(
+        self, streams: tuple[Stream, ...], chunks: Any, lengths: Any, /
+    ) -> list[Update]: ...
 
 # Text
 

@@ -1,0 +1,197 @@
+#include "biasing/boost.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.h"
+
+namespace verbeam {
+namespace {
+
+constexpr size_t kMaxPhrases = 1'000'000;
+constexpr size_t kMaxPhraseBytes = 1000;
+constexpr float kMaxWeight = 20;
+
+// At weight 1, a boosted word scores no worse than a word with this unigram...
+constexpr float kOrdinaryLog10 = -4;
+// ... and its phrase earns this many nats.
+constexpr float kBonus = 4;
+// The longer the list, the less likely each phrase is, so past this length the bonus fades.
+constexpr float kShortList = 100;
+constexpr float kFadePerDecade = 1.5f;
+// With a token LM, what each byte of a name costs over an ordinary word.
+constexpr float kNameLog10PerByte = 0.3f;
+// How far below the usual token margin a phrase of weight 1 may reach.
+constexpr float kExtraMargin = 4;
+
+// Follows one word through the lexicon and tells how far it lags behind an ordinary word.
+class WordLag {
+ public:
+  explicit WordLag(const Rules& rules) : rules_(rules) {}
+
+  Score after(uint8_t byte) {
+    score_ += rules_.spell(node_, &byte, 1);
+    ++bytes_;
+    return lag(score_);
+  }
+
+  Score when_ended() const {
+    const Score spelled = score_ - rules_.estimate(node_);
+    if (!known()) return lag(spelled + rules_.unknown_estimate - rules_.word_score);
+    const WordId word = rules_.lexicon.entry(rules_.lexicon.trie.nodes[node_].value).lm_word;
+    return lag(spelled + (scores_words() ? rules_.weigh(usable_unigram(rules_.lm, word)) : 0));
+  }
+
+  bool known() const {
+    return node_ != kOffTrie && rules_.lexicon.trie.nodes[node_].value != kNoValue;
+  }
+
+ private:
+  bool scores_words() const { return rules_.lm.order && !rules_.lm_scores_tokens; }
+
+  Score lag(Score score) const {
+    if (rules_.lm_scores_tokens)
+      return rules_.weigh(kNameLog10PerByte * static_cast<float>(bytes_));
+    const Score ordinary = scores_words() ? rules_.weigh(kOrdinaryLog10) : 0;
+    return std::clamp(ordinary - score, 0, kDropCost + to_score(kWidestMargin));
+  }
+
+  const Rules& rules_;
+  size_t bytes_ = 0;
+  NodeId node_ = kRoot;
+  Score score_ = 0;
+};
+
+std::string_view pop_word(std::string_view& words) {
+  const std::string_view word = words.substr(0, words.find(' '));
+  words.remove_prefix(std::min(words.size(), word.size() + 1));
+  return word;
+}
+
+void check(const PhraseSpec& spec) {
+  const std::string_view name = spec.text.substr(0, 60);
+  if (!(std::abs(spec.weight) <= kMaxWeight)) {
+    reject("the weight of \"", name, "\" is ", spec.weight, "; it must lie within ±", kMaxWeight,
+           " (1 is the usual strength)");
+  }
+  if (spec.key.size() > kMaxPhraseBytes || std::ranges::count(spec.key, ' ') >= kMaxPhraseWords) {
+    reject("the boosted phrase \"", name, "\" is longer than ", kMaxPhraseWords, " words or ",
+           kMaxPhraseBytes, " bytes");
+  }
+}
+
+}  // namespace
+
+Boost::Boost(const Lexicon& lexicon, const Rules& rules, std::span<const PhraseSpec> specs) {
+  if (specs.size() > kMaxPhrases) reject("a boost list holds at most ", kMaxPhrases, " phrases");
+  size_t size = 0;
+  for (const PhraseSpec& spec : specs) size += spec.key.size() + 1;
+  std::string spellings;
+  spellings.reserve(size);  // the keys point into it
+  std::vector<TrieKey> keys;
+  keys.reserve(specs.size());
+  for (uint32_t i = 0; i < specs.size(); ++i) {
+    const PhraseSpec& spec = specs[i];
+    check(spec);
+    if (spec.key.empty() || !lexicon.can_spell(spec.key)) {
+      unspellable_.push_back(i);
+    } else if (spec.weight != 0) {
+      const char* begin = spellings.data() + spellings.size();
+      spellings.append(spec.key) += ' ';
+      keys.push_back({{begin, spec.key.size() + 1}, i, 0});
+    }
+  }
+  if (keys.empty()) return;
+
+  trie_ = build_trie(keys);
+  nodes_.assign(trie_.size(), {kNoNode, 0, 0, 0, kNoValue, 0});
+  view_.trie = view_of(trie_);
+  view_.nodes = nodes_.data();
+  const float decades = std::log10(std::max(1.0f, static_cast<float>(keys.size()) / kShortList));
+  const float strength = std::max(1.0f, kBonus - kFadePerDecade * decades);
+  float strongest = 0;
+  for (const TrieKey& key : keys) {
+    const PhraseSpec& spec = specs[key.value];
+    // Of phrases that sound alike, the first counts.
+    if (trie_[find_node(view_.trie, key.bytes)].value != key.value) continue;
+    // Suppressing has no relief to build on, so it takes a bigger step.
+    add_phrase(rules, spec, to_score(spec.weight * (spec.weight > 0 ? strength : 2 * kBonus)));
+    strongest = std::max(strongest, std::abs(spec.weight));
+  }
+  link_fallbacks(keys);
+  view_.phrases = phrases_.data();
+  view_.phrase_count = static_cast<uint32_t>(phrases_.size());
+  view_.reliefs = reliefs_.data();
+  view_.relief_count = static_cast<uint32_t>(reliefs_.size());
+  const float extra = kExtraMargin - kBonus + strength * strongest;
+  view_.token_margin = std::clamp(rules.token_margin + extra, rules.token_margin, kWidestMargin);
+}
+
+void Boost::add_phrase(const Rules& rules, const PhraseSpec& spec, Score bonus) {
+  const bool favoured = spec.weight > 0;
+  const auto first_relief = static_cast<uint32_t>(reliefs_.size());
+  NodeId node = kRoot;
+  uint32_t words = 0;
+  Score relieved = 0;
+  const auto visit = [&](char byte, Score lag) {
+    node = view_.trie.child(node, byte);
+    BoostNode& visited = nodes_[node];
+    visited.words = words;
+    if (favoured) visited.allowance = std::max(visited.allowance, relieved + lag + bonus);
+    visited.threat = std::max(visited.threat, -bonus);
+  };
+  for (std::string_view rest = spec.key; !rest.empty();) {
+    WordLag lag(rules);
+    for (const char byte : pop_word(rest)) visit(byte, lag.after(byte));
+    const Score full = lag.when_ended();
+    // However weak the boost, it opens a closed vocabulary to its words.
+    const Score entry = rules.closed && !lag.known() ? std::min(full, kDropCost) : 0;
+    const Score relief = entry + to_score(static_cast<float>(to_nats(full - entry)) *
+                                          std::clamp(spec.weight, 0.0f, 1.0f));
+    if (favoured) reliefs_.push_back(relief);
+    relieved += relief;
+    ++words;
+    if (rest.empty()) break;
+    visit(' ', 0);
+  }
+  BoostNode& end = nodes_[view_.trie.child(node, ' ')];
+  end.words = words;
+  end.bonus = bonus;
+  if (!favoured) return;
+  end.phrase = static_cast<uint32_t>(phrases_.size());
+  phrases_.push_back({first_relief, words});
+  texts_.emplace_back(spec.text);
+}
+
+// Level by level, because a fallback is shallower than its node and must be complete before it.
+void Boost::link_fallbacks(std::span<const TrieKey> keys) {
+  struct Cursor {
+    std::string_view rest;
+    NodeId node;
+  };
+  std::vector<Cursor> cursors;
+  cursors.reserve(keys.size());
+  for (const TrieKey& key : keys) cursors.push_back({key.bytes, kRoot});
+  std::vector<bool> linked(nodes_.size());
+  while (!cursors.empty()) {
+    for (auto& [rest, node] : cursors) {
+      const NodeId parent = node;
+      const char byte = rest.front();
+      rest.remove_prefix(1);
+      node = view_.trie.child(parent, byte);
+      if (linked[node]) continue;
+      linked[node] = true;
+      BoostNode& longer = nodes_[node];
+      longer.fallback = view_.advance(nodes_[parent].fallback, byte);
+      if (longer.fallback == kNoNode) continue;
+      const BoostNode& shorter = nodes_[longer.fallback];
+      longer.allowance = std::max(longer.allowance, shorter.allowance);
+      longer.threat = std::max(longer.threat, shorter.threat);
+      longer.bonus += shorter.bonus;
+      if (longer.phrase == kNoValue) longer.phrase = shorter.phrase;
+    }
+    std::erase_if(cursors, [](const Cursor& cursor) { return cursor.rest.empty(); });
+  }
+}
+
+}  // namespace verbeam

@@ -1,0 +1,94 @@
+#include "emissions/prune.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdlib>
+#include <string_view>
+
+#include "base/error.h"
+#include "emissions/prune_cpu.h"
+
+namespace verbeam {
+namespace {
+
+constexpr size_t kBlockFrames = 256;
+constexpr size_t kMaxSurvivors = size_t{1} << 31;
+
+struct InstructionSet {
+  const char* name;
+  void (*prune)(PruneTask&);
+};
+
+const InstructionSet& instruction_set() {
+  static const InstructionSet chosen = []() -> InstructionSet {
+#ifdef __x86_64__
+    const char* wish = std::getenv("VERBEAM_SIMD");
+    const bool allowed = !wish || std::string_view(wish) != "baseline";
+    if (allowed && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) {
+      return {"avx2", prune_avx2};
+    }
+    return {"sse2", prune_baseline};
+#else
+    return {"neon", prune_baseline};
+#endif
+  }();
+  return chosen;
+}
+
+[[noreturn]] void reject_frame(const Emissions& emissions, size_t frame) {
+  float best = -INFINITY;
+  for (size_t token = 0; token < emissions.tokens; ++token) {
+    const float value = value_at(emissions, frame, token);
+    if (std::isnan(value)) reject("frame ", frame, " holds NaN (token ", token, ")");
+    best = std::max(best, value);
+  }
+  reject("the best score of frame ", frame, " is ", best, "; it must lie within ±",
+         kLargestEmission, " (is the frame padding that needs `lengths`?)");
+}
+
+bool holds_probabilities(const Emissions& emissions) {
+  constexpr float kRounding = 0.02f;  // bfloat16 keeps eight bits
+  for (size_t frame = 0; frame < emissions.frames; ++frame) {
+    float sum = 0;
+    for (size_t token = 0; token < emissions.tokens; ++token) {
+      const float value = value_at(emissions, frame, token);
+      if (value < 0) return false;
+      sum += value;
+    }
+    if (!(std::abs(sum - 1) < kRounding)) return false;
+  }
+  return emissions.frames > 0;
+}
+
+}  // namespace
+
+const char* simd_name() { return instruction_set().name; }
+
+PrunedView Pruner::prune(const Emissions& emissions, PruneRule rule) {
+  if (holds_probabilities(emissions)) {
+    reject("the emissions are probabilities (each frame sums to 1); pass their logarithm or the ",
+           "logits");
+  }
+  thread_local std::vector<char> scratch;
+  const size_t scratch_bytes = 3 * (emissions.tokens * size_of(emissions.dtype) + kLineBytes);
+  if (scratch.size() < scratch_bytes) scratch.resize(scratch_bytes);
+  if (ends_.size() < emissions.frames) ends_.resize(emissions.frames);
+
+  PruneTask task{emissions, rule, 0, 0, nullptr, ends_.data(), 0, 0, scratch.data()};
+  const size_t most_per_frame = std::min<size_t>(rule.max_tokens, emissions.tokens);
+  while (task.frame < emissions.frames) {
+    task.end_frame = std::min(task.frame + kBlockFrames, emissions.frames);
+    const size_t room =
+        task.count + (task.end_frame - task.frame) * most_per_frame + emissions.tokens;
+    if (room > kMaxSurvivors) {
+      reject("more than ", kMaxSurvivors, " tokens survive pruning; feed the frames to a stream");
+    }
+    if (survivors_.size() < room) survivors_.resize(room);
+    task.survivors = survivors_.data();
+    instruction_set().prune(task);
+    if (task.frame < task.end_frame) reject_frame(emissions, task.frame);
+  }
+  return {survivors_.data(), ends_.data(), emissions.frames, task.best_total};
+}
+
+}  // namespace verbeam

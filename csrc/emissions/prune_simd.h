@@ -1,0 +1,233 @@
+// The CPU pruning kernel. Each instruction set's source file includes it once.
+//
+// Values are compared as integers that order as the floats do, so 16-bit formats are never
+// converted and fill twice the lanes.
+#pragma once
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#endif
+
+#include "emissions/prune_cpu.h"
+
+namespace verbeam {
+namespace {
+
+#ifdef __AVX2__
+constexpr size_t kVectorBytes = 32;
+#else
+constexpr size_t kVectorBytes = 16;
+#endif
+
+// The top bit of each byte.
+template <class Vector>
+inline uint32_t byte_mask(Vector vector) {
+#if defined(__AVX2__)
+  return _mm256_movemask_epi8(reinterpret_cast<__m256i>(vector));
+#elif defined(__x86_64__)
+  return _mm_movemask_epi8(reinterpret_cast<__m128i>(vector));
+#elif defined(__aarch64__)
+  const uint8x16_t place = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+  const uint8x16_t bits = vandq_u8(reinterpret_cast<uint8x16_t>(vector), place);
+  return vaddv_u8(vget_low_u8(bits)) | vaddv_u8(vget_high_u8(bits)) << 8;
+#else
+#error "verbeam builds for x86-64 and 64-bit ARM"
+#endif
+}
+
+template <class Vector>
+inline Vector lane_max(Vector a, Vector b) {
+  return a > b ? a : b;
+}
+
+template <class Lane, class Vector>
+inline Lane largest_lane(Vector vector) {
+#if defined(__x86_64__)
+  typedef Lane Narrow __attribute__((vector_size(16)));
+#ifdef __AVX2__
+  const auto wide = reinterpret_cast<__m256i>(vector);
+  Narrow top = lane_max(reinterpret_cast<Narrow>(_mm256_castsi256_si128(wide)),
+                        reinterpret_cast<Narrow>(_mm256_extracti128_si256(wide, 1)));
+#else
+  Narrow top = vector;
+#endif
+  const auto bits = [&] { return reinterpret_cast<__m128i>(top); };
+  top = lane_max(top, reinterpret_cast<Narrow>(_mm_srli_si128(bits(), 8)));
+  top = lane_max(top, reinterpret_cast<Narrow>(_mm_srli_si128(bits(), 4)));
+  if (sizeof(Lane) == 2) top = lane_max(top, reinterpret_cast<Narrow>(_mm_srli_si128(bits(), 2)));
+  return top[0];
+#else
+  if (sizeof(Lane) == 2) return vmaxvq_s16(reinterpret_cast<int16x8_t>(vector));
+  return static_cast<Lane>(vmaxvq_s32(reinterpret_cast<int32x4_t>(vector)));
+#endif
+}
+
+template <DType kType, class Lane>
+class Kernel {
+ public:
+  static void run(PruneTask& shared_task) {
+    PruneTask task = shared_task;  // a local copy stays in registers
+    const size_t row_bytes = task.emissions.tokens * sizeof(Lane);
+    const bool in_place = task.emissions.token_stride == sizeof(Lane) && row_bytes >= kLineBytes;
+    const size_t bytes = larger(row_bytes, kLineBytes);
+    const size_t lines = (bytes + kLineBytes - 1) / kLineBytes;
+    char* const peaks = task.scratch + lines * kLineBytes;
+    char* const hits = peaks + lines * kLineBytes;
+    for (size_t at = row_bytes; at < kLineBytes; at += sizeof(Lane)) {
+      store(task.scratch + at, kMinusInfinity);
+    }
+    for (; task.frame < task.end_frame; ++task.frame) {
+      const char* row = task.emissions.row(task.frame);
+      if (!in_place) row = gather(row, task.emissions, task.scratch);
+      // The commonest character sets get loops with no count to mispredict.
+      const bool usable = lines == 1   ? prune_row(row, bytes, 1, peaks, hits, task)
+                          : lines == 2 ? prune_row(row, bytes, 2, peaks, hits, task)
+                                       : prune_row(row, bytes, lines, peaks, hits, task);
+      if (!usable) break;
+      task.ends[task.frame] = task.count;
+    }
+    shared_task = task;
+  }
+
+ private:
+  typedef Lane Vector __attribute__((vector_size(kVectorBytes)));
+  static constexpr int kSignShift = 8 * sizeof(Lane) - 1;
+  static constexpr Lane kMagnitude = static_cast<Lane>((1u << kSignShift) - 1);
+  static constexpr Lane kMinusInfinity = static_cast<Lane>(kType == DType::kFloat32   ? 0xff800000u
+                                                           : kType == DType::kFloat16 ? 0xfc00u
+                                                                                      : 0xff80u);
+  static constexpr uint64_t kLaneBits = sizeof(Lane) == 2 ? 0x5555555555555555 : 0x1111111111111111;
+  static constexpr size_t kPrefetchBytes = 1024;
+
+  template <class T>
+  static T load(const char* address) {
+    T value;
+    memcpy(&value, address, sizeof value);
+    return value;
+  }
+
+  template <class T>
+  static void store(char* address, T value) {
+    memcpy(address, &value, sizeof value);
+  }
+
+  // Its own inverse.
+  template <class Bits>
+  static Bits ordered(Bits bits) {
+    return bits ^ ((bits >> kSignShift) & kMagnitude);
+  }
+
+  // An ordered key that no value of `floor` or more is below.
+  static Lane key_under(float floor) {
+    const int32_t bits = load<int32_t>(reinterpret_cast<const char*>(&floor));
+    const int32_t magnitude = bits & INT32_MAX;
+    if (kType == DType::kFloat16) {
+      const int32_t half = smaller((magnitude - (112 << 23)) >> 13, 0x7bff);
+      return static_cast<Lane>(half < 0x400 ? -0x402 : bits < 0 ? -half - 2 : half);
+    }
+    const int32_t key = (bits < 0 ? ~magnitude : magnitude) - 1;
+    return static_cast<Lane>(kType == DType::kFloat32 ? key : key >> 16);
+  }
+
+  static const char* gather(const char* row, const Emissions& emissions, char* copy) {
+    for (size_t token = 0; token < emissions.tokens; ++token, row += emissions.token_stride) {
+      store(copy + token * sizeof(Lane), load<Lane>(row));
+    }
+    return copy;
+  }
+
+  // The last line overlaps the one before it, so nothing is read past the row.
+  static size_t line_start(size_t line, size_t bytes) {
+    return smaller(line * kLineBytes, bytes - kLineBytes);
+  }
+
+  // The bytes of the line's lanes that are over `key`.
+  static uint64_t mask_over(const char* row, size_t bytes, size_t line, Lane key) {
+    const size_t start = line_start(line, bytes);
+    uint64_t mask = 0;
+    for (size_t at = 0; at < kLineBytes; at += kVectorBytes) {
+      mask |= uint64_t{byte_mask(ordered(load<Vector>(row + start + at)) > key)} << at;
+    }
+    return mask >> (line * kLineBytes - start) & kLaneBits;
+  }
+
+  __attribute__((always_inline)) static bool prune_row(const char* row, size_t bytes, size_t lines,
+                                                       char* peaks, char* hits, PruneTask& task) {
+    Vector highest = ordered(load<Vector>(row)), lowest = highest;
+    for (size_t line = 0; line < lines; ++line) {
+      const char* start = row + line_start(line, bytes);
+      prefetch(start + kPrefetchBytes);
+      Vector peak = ordered(load<Vector>(start));
+      lowest = peak < lowest ? peak : lowest;
+      for (size_t at = kVectorBytes; at < kLineBytes; at += kVectorBytes) {
+        const Vector keys = ordered(load<Vector>(start + at));
+        peak = lane_max(peak, keys);
+        lowest = keys < lowest ? keys : lowest;
+      }
+      if (lines > 2) store(peaks + line * kVectorBytes, peak);
+      highest = lane_max(highest, peak);
+    }
+    // A NaN orders beyond the infinity of its sign.
+    const float best = decode_value(ordered(largest_lane<Lane>(highest)), kType);
+    if (!(__builtin_fabsf(best) <= kLargestEmission)) return false;
+    if (byte_mask(lowest < ordered(kMinusInfinity))) return false;
+
+    const float floor = task.rule.floor(best);
+    const Lane key = static_cast<Lane>(key_under(floor) - 1);
+    Survivor* const found = task.survivors + task.count;
+    uint32_t count = 0;
+    const auto collect = [&](size_t at) {
+      const float value = decode_value(load<Lane>(row + at), kType);
+      found[count] = survivor_of(static_cast<uint32_t>(at / sizeof(Lane)), value, best);
+      count += value >= floor;
+    };
+    if (lines <= 2) {
+      // Lanes are at least two bytes wide, so the second line's bits fit between the first's.
+      uint64_t mask = mask_over(row, bytes, 0, key);
+      if (lines == 2) mask |= mask_over(row, bytes, 1, key) << 1;
+      for (; mask; mask &= mask - 1) {
+        const size_t bit = __builtin_ctzll(mask);
+        collect((bit & 1) * (kLineBytes - 1) + bit);
+      }
+    } else {
+      size_t hit_count = 0;
+      for (size_t line = 0; line < lines; ++line) {
+        store(hits + hit_count * sizeof line, line);
+        hit_count += byte_mask(load<Vector>(peaks + line * kVectorBytes) > key) != 0;
+      }
+      for (size_t hit = 0; hit < hit_count; ++hit) {
+        const auto line = load<size_t>(hits + hit * sizeof(size_t));
+        for (uint64_t mask = mask_over(row, bytes, line, key); mask; mask &= mask - 1) {
+          collect(line * kLineBytes + __builtin_ctzll(mask));
+        }
+      }
+    }
+    if (count == 2) {
+      const bool swapped = ranks_before(found[1], found[0]);
+      const Survivor first = found[swapped], second = found[!swapped];
+      found[0] = first;
+      found[1] = second;
+    } else if (count > 2) {
+      sort_survivors(found, count, task.rule.max_tokens);
+    }
+    task.count += smaller(count, task.rule.max_tokens);
+    task.best_total += best_as_score(best);
+    return true;
+  }
+};
+
+inline void run_kernel(PruneTask& task) {
+  switch (task.emissions.dtype) {
+    case DType::kFloat32:
+      return Kernel<DType::kFloat32, int32_t>::run(task);
+    case DType::kFloat16:
+      return Kernel<DType::kFloat16, int16_t>::run(task);
+    case DType::kBFloat16:
+      return Kernel<DType::kBFloat16, int16_t>::run(task);
+  }
+}
+
+}  // namespace
+}  // namespace verbeam

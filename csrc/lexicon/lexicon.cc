@@ -1,0 +1,89 @@
+#include "lexicon/lexicon.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "lexicon/trie.h"
+
+namespace verbeam {
+
+Lexicon::Lexicon(LexiconSpec spec)
+    : lm_(std::move(spec.lm)), lm_scores_tokens_(spec.lm_scores_tokens), spaced_(spec.spaced) {
+  if (spec.blank >= spec.tokens.size()) reject("blank ", spec.blank, " is not among the tokens");
+  if (lm_scores_tokens_ && !lm_) reject("scoring tokens needs a language model");
+  view_.blank = spec.blank;
+  view_.words_end_anywhere = spec.words_end_anywhere;
+  add_tokens(spec.tokens);
+  if (!spec.words && lm_ && !lm_scores_tokens_) {
+    view_.trie = lm_->trie();
+  } else {
+    add_words(std::move(spec.words).value_or(std::vector<WordSpec>{}));
+  }
+}
+
+void Lexicon::add_tokens(const std::vector<TokenSpec>& specs) {
+  const auto store = [this](const std::string& text) {
+    const ByteSpan span{static_cast<uint32_t>(bytes_.size()), static_cast<uint32_t>(text.size())};
+    bytes_ += text;
+    return span;
+  };
+  std::vector<std::string> spellings;
+  for (const TokenSpec& spec : specs) {
+    const WordId lm_word =
+        lm_scores_tokens_ && !spec.lm_word.empty() ? lm_->find(spec.lm_word) : kNoWord;
+    tokens_.push_back(
+        {store(spec.text), store(spec.key), lm_word, spec.starts_word, spec.separates});
+    if (spec.starts_word || view_.words_end_anywhere) spellings.push_back(" " + spec.key);
+    if (!spec.starts_word) spellings.push_back(spec.key);
+  }
+  std::vector<TrieKey> keys;
+  for (const std::string& spelling : spellings) keys.push_back({spelling, 0, 0});
+  token_trie_ = build_trie(std::move(keys));
+  view_.tokens = tokens_.data();
+  view_.token_count = static_cast<uint32_t>(tokens_.size());
+  view_.bytes = reinterpret_cast<const uint8_t*>(bytes_.data());
+  view_.byte_count = static_cast<uint32_t>(bytes_.size());
+}
+
+void Lexicon::add_words(std::vector<WordSpec> words) {
+  std::erase_if(words, [](const WordSpec& word) { return word.spelling.empty(); });
+  // Sorting by text too makes the result independent of the lexicon's order.
+  const auto identity = [](const WordSpec& word) {
+    return std::tie(word.spelling, word.text, word.lm_word);
+  };
+  std::ranges::sort(words, {}, identity);
+  words.erase(std::ranges::unique(words, {}, identity).begin(), words.end());
+
+  const bool scored = lm_ && !lm_scores_tokens_;
+  std::vector<TrieKey> keys;
+  for (uint32_t i = 0; i < words.size(); ++i) {
+    WordSpec& word = words[i];
+    const WordId lm_word = scored ? lm_->find(word.lm_word) : kUnknownWord;
+    entries_.push_back({lm_word, i + 1 < words.size() && words[i + 1].spelling == word.spelling});
+    entry_texts_.push_back(std::move(word.text));
+    keys.push_back({word.spelling, i, scored ? usable_unigram(lm_->view(), lm_word) : 0});
+    view_.spans_separators |= word.spelling.find(' ') != std::string::npos;
+  }
+  word_trie_ = build_trie(std::move(keys));
+  view_.trie = view_of(word_trie_);
+  view_.entries = entries_.empty() ? nullptr : entries_.data();
+  view_.entry_count = static_cast<uint32_t>(entries_.size());
+}
+
+bool Lexicon::can_spell(std::string_view words) const {
+  const TrieView trie = view_of(token_trie_);
+  // Position 0 is the space that starts the first word.
+  const size_t size = words.size() + 1;
+  std::string reached(size + 1, false);
+  reached[0] = true;
+  for (size_t start = 0; start < size; ++start) {
+    NodeId node = reached[start] ? kRoot : kNoNode;
+    for (size_t at = start; at < size && node != kNoNode; ++at) {
+      node = trie.child(node, at ? words[at - 1] : ' ');
+      if (node != kNoNode && trie.nodes[node].value != kNoValue) reached[at + 1] = true;
+    }
+  }
+  return reached[size];
+}
+
+}  // namespace verbeam

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "emissions/emissions.h"
+#include "python/bindings.h"
+
+namespace verbeam::python {
+
+// Views Python arrays without copying, and keeps them alive. Use and destroy it with the GIL.
+class Borrower {
+ public:
+  Borrower() = default;
+  Borrower(const Borrower&) = delete;
+  ~Borrower();
+
+  Emissions matrix(py::handle array);
+  // From a [batch, frames, tokens] array or a list of matrices, cut to `lengths` unless it is None.
+  std::vector<Emissions> batch(py::handle arrays, py::handle lengths);
+
+ private:
+  struct Array {
+    Emissions last_axes;
+    int axes;
+    size_t items;  // with three axes
+    ptrdiff_t item_stride;
+  };
+
+  Array borrow(py::handle array);
+  std::optional<Array> from_buffer(py::handle array);
+  static Array from_capsule(py::handle capsule);
+
+  std::deque<Py_buffer> buffers_;
+  std::vector<py::object> exported_;
+};
+
+}  // namespace verbeam::python

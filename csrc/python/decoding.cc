@@ -1,0 +1,183 @@
+#include <pybind11/stl.h>
+
+#include <chrono>
+
+#include "python/arrays.h"
+#include "python/results.h"
+
+namespace verbeam::python {
+namespace {
+
+using TokenRow = std::tuple<std::string, std::string, std::string, bool, bool>;
+using WordRow = std::tuple<std::string, std::string, std::string>;
+using Texts = std::vector<std::string_view>;
+
+std::shared_ptr<Lexicon> make_lexicon(std::vector<TokenRow> tokens, uint32_t blank,
+                                      std::optional<std::vector<WordRow>> words,
+                                      std::shared_ptr<LanguageModel> lm, bool lm_scores_tokens,
+                                      bool words_end_anywhere, bool spaced) {
+  const py::gil_scoped_release unlocked;
+  LexiconSpec spec{{}, blank, {}, std::move(lm), lm_scores_tokens, words_end_anywhere, spaced};
+  for (TokenRow& row : tokens)
+    spec.tokens.push_back(std::make_from_tuple<TokenSpec>(std::move(row)));
+  if (words) {
+    spec.words.emplace();
+    for (WordRow& row : *words)
+      spec.words->push_back(std::make_from_tuple<WordSpec>(std::move(row)));
+  }
+  return std::make_shared<Lexicon>(std::move(spec));
+}
+
+// Lets Ctrl-C through, without taking the GIL for every item.
+Poll signal_poll() {
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::chrono::milliseconds kInterval{50};
+  return [due = Clock::now() + kInterval]() mutable {
+    if (Clock::now() < due) return;
+    const py::gil_scoped_acquire locked;
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+    due = Clock::now() + kInterval;
+  };
+}
+
+template <class Work>
+auto without_gil(Work work) {
+  const py::gil_scoped_release unlocked;
+  return work();
+}
+
+struct BoundStream {
+  Stream stream;
+  Results results;
+
+  py::object feed(py::handle chunk) {
+    Borrower borrower;
+    const Emissions emissions = borrower.matrix(chunk);
+    return results.update(without_gil([&] { return stream.feed(emissions); }));
+  }
+
+  py::object finish() {
+    std::vector<Transcript> found;
+    found.push_back(without_gil([&] { return stream.finish(); }));
+    return results.transcript(std::move(found));
+  }
+};
+
+struct BoundDecoder {
+  std::shared_ptr<const Decoder> decoder;
+  Results results;
+
+  std::shared_ptr<Boost> compile_boost(const Texts& texts, const Texts& keys,
+                                       const std::vector<float>& weights) const {
+    std::vector<PhraseSpec> specs;
+    specs.reserve(texts.size());
+    for (size_t i = 0; i < texts.size(); ++i) {
+      specs.push_back({texts[i], keys.at(i), weights.at(i)});
+    }
+    return without_gil([&] { return decoder->compile_boost(specs); });
+  }
+
+  py::object decode(py::handle emissions, py::handle boost, int64_t nbest) const {
+    Borrower borrower;
+    const Request request{borrower.matrix(emissions), boost_in(boost)};
+    return results.transcript(without_gil([&] { return decoder->decode(request, nbest); }));
+  }
+
+  // `boosts` is None, one for all, or a list with one or None for each item.
+  py::list decode_batch(py::handle batch, py::handle lengths, py::handle boosts,
+                        int64_t nbest) const {
+    Borrower borrower;
+    const std::vector<Emissions> items = borrower.batch(batch, lengths);
+    const bool each = PyList_Check(boosts.ptr());
+    if (each && py::len(boosts) != items.size()) {
+      reject("there are ", items.size(), " items but ", py::len(boosts), " boost lists");
+    }
+    const Boost* shared = each ? nullptr : boost_in(boosts);
+    std::vector<Request> requests;
+    requests.reserve(items.size());
+    for (size_t item = 0; item < items.size(); ++item) {
+      requests.push_back(
+          {items[item], each ? boost_in(PyList_GET_ITEM(boosts.ptr(), item)) : shared});
+    }
+    auto found = without_gil([&] { return decoder->decode_batch(requests, nbest, signal_poll()); });
+    py::list transcripts;
+    for (auto& ranked : found) transcripts.append(results.transcript(std::move(ranked)));
+    return transcripts;
+  }
+
+  std::unique_ptr<BoundStream> stream(std::shared_ptr<Boost> boost, bool keep_history) const {
+    return std::unique_ptr<BoundStream>(
+        new BoundStream{{decoder, std::move(boost), keep_history}, results});
+  }
+
+  // A tuple, so that no other thread can take a stream away while the GIL is released.
+  py::list feed_batch(const py::tuple& handles, py::handle chunks, py::handle lengths) const {
+    std::vector<BoundStream*> bound;
+    std::vector<Stream*> streams;
+    for (const py::handle handle : handles) {
+      py::detail::make_caster<BoundStream> caster;
+      if (!caster.load(handle, false))
+        throw py::type_error("streams must come from Decoder.stream()");
+      streams.push_back(&bound.emplace_back(static_cast<BoundStream*>(caster))->stream);
+    }
+    Borrower borrower;
+    const std::vector<Emissions> items = borrower.batch(chunks, lengths);
+    auto updates = without_gil([&] { return Stream::feed_batch(*decoder, streams, items); });
+    py::list objects;
+    for (size_t item = 0; item < updates.size(); ++item) {
+      objects.append(bound[item]->results.update(std::move(updates[item])));
+    }
+    return objects;
+  }
+
+  static const Boost* boost_in(py::handle boost) {
+    return boost.is_none() ? nullptr : boost.cast<const Boost*>();
+  }
+};
+
+BoundDecoder make_decoder(std::shared_ptr<Lexicon> lexicon, py::handle values, bool widen_for_nbest,
+                          int threads, py::type transcript, py::type update,
+                          py::object frame_seconds) {
+  const auto count = [&](const char* name) { return values.attr(name).cast<uint32_t>(); };
+  const auto number = [&](const char* name) { return values.attr(name).cast<float>(); };
+  const auto flag = [&](const char* name) { return values.attr(name).cast<bool>(); };
+  const Settings settings{.beam_size = count("beam_size"),
+                          .beam_size_token = count("beam_size_token"),
+                          .beam_threshold = number("beam_threshold"),
+                          .token_threshold = number("token_threshold"),
+                          .lm_weight = number("lm_weight"),
+                          .word_score = number("word_score"),
+                          .unk_score = number("unk_score"),
+                          .sil_score = number("sil_score"),
+                          .log_add = flag("log_add"),
+                          .open_vocabulary = flag("open_vocabulary"),
+                          .widen_for_nbest = widen_for_nbest,
+                          .threads = threads};
+  return {std::make_shared<Decoder>(std::move(lexicon), settings),
+          {std::move(transcript), std::move(update), std::move(frame_seconds)}};
+}
+
+}  // namespace
+
+void bind_decoding(py::module_& module) {
+  bind_results(module);
+  module.def("simd_name", &simd_name);
+  py::class_<Lexicon, std::shared_ptr<Lexicon>>(module, "Lexicon").def(py::init(&make_lexicon));
+  py::class_<Boost, std::shared_ptr<Boost>>(module, "Boost")
+      .def("unspellable", &Boost::unspellable);
+  py::class_<BoundStream>(module, "Stream",
+                          "One utterance, fed in chunks. Decoder.stream() makes it.")
+      .def("feed", &BoundStream::feed, py::arg("chunk"),
+           "Take the next [frames, tokens] emissions and return an Update.")
+      .def("finish", &BoundStream::finish,
+           "End the utterance. Without history, the Transcript holds what was not yet final.");
+  py::class_<BoundDecoder>(module, "Decoder")
+      .def(py::init(&make_decoder))
+      .def("compile_boost", &BoundDecoder::compile_boost)
+      .def("decode", &BoundDecoder::decode)
+      .def("decode_batch", &BoundDecoder::decode_batch)
+      .def("stream", &BoundDecoder::stream)
+      .def("feed_batch", &BoundDecoder::feed_batch);
+}
+
+}  // namespace verbeam::python

@@ -1,0 +1,147 @@
+#include "python/results.h"
+
+#include "search/confidence.h"
+
+namespace verbeam::python {
+namespace {
+
+constexpr const char* kCapsuleName = "verbeam.transcript";
+
+py::object own(PyObject* object) {
+  if (!object) throw py::error_already_set();
+  return py::reinterpret_steal<py::object>(object);
+}
+
+py::object text_of(std::string_view bytes) {
+  return own(PyUnicode_DecodeUTF8(bytes.data(), static_cast<Py_ssize_t>(bytes.size()), "replace"));
+}
+
+py::object instance_of(py::handle type, Py_ssize_t items = 0) {
+  auto* raw = reinterpret_cast<PyTypeObject*>(type.ptr());
+  return own(raw->tp_alloc(raw, items));
+}
+
+const Transcript& open_capsule(py::handle capsule) {
+  const auto* transcript =
+      static_cast<Transcript*>(PyCapsule_GetPointer(capsule.ptr(), kCapsuleName));
+  if (!transcript) throw py::error_already_set();
+  return *transcript;
+}
+
+py::object make_capsule(Transcript transcript) {
+  auto held = std::make_unique<Transcript>(std::move(transcript));
+  const auto destroy = [](PyObject* capsule) { delete &open_capsule(capsule); };
+  py::object capsule = own(PyCapsule_New(held.get(), kCapsuleName, destroy));
+  held.release();
+  return capsule;
+}
+
+// An attribute name, interned once.
+class Field {
+ public:
+  explicit Field(const char* name) : name_(own(PyUnicode_InternFromString(name)).release()) {}
+
+  void set(py::handle object, py::handle value) const { py::setattr(object, name_, value); }
+
+ private:
+  py::handle name_;
+};
+
+struct Fields {
+  Field text{"text"}, score{"score"}, native{"_native"}, frame_seconds{"_frame_seconds"};
+  Field runners_up{"_runners_up"}, final_count{"_final_count"},
+      trailing_silence{"trailing_silence"};
+};
+
+const Fields& fields() {
+  static const Fields names;
+  return names;
+}
+
+// Instances of the named tuple `type`, whose fields are in this order.
+py::list words(py::handle capsule, py::type type, py::handle frame_seconds, size_t begin,
+               size_t end) {
+  const Transcript& transcript = open_capsule(capsule);
+  const bool timed = !frame_seconds.is_none();
+  const double period = timed ? frame_seconds.cast<double>() : 0;
+  const auto seconds = [&](uint32_t frame) -> py::object {
+    // Rounded to a microsecond, so that 3 * 0.02 prints as 0.06.
+    if (timed) return py::float_(std::nearbyint(frame * period * 1e6) / 1e6);
+    return py::none();
+  };
+  end = std::min(end, transcript.words.size());
+  begin = std::min(begin, end);
+  py::list list(end - begin);
+  Py_ssize_t index = 0;
+  for (const Word& word : std::span(transcript.words).subspan(begin, end - begin)) {
+    py::object values[] = {text_of(transcript.text_of(word)),
+                           seconds(word.start_frame),
+                           seconds(word.end_frame),
+                           py::float_(confidence_of(word.log_odds)),
+                           py::int_(word.start_frame),
+                           py::int_(word.end_frame),
+                           py::bool_(word.boosted)};
+    py::object tuple = instance_of(type, std::size(values));
+    for (size_t at = 0; at < std::size(values); ++at) {
+      PyTuple_SET_ITEM(tuple.ptr(), at, values[at].release().ptr());
+    }
+    // It can be in no cycle, and tracking so many would make the collector the main cost.
+    PyObject_GC_UnTrack(tuple.ptr());
+    PyList_SET_ITEM(list.ptr(), index++, tuple.release().ptr());
+  }
+  return list;
+}
+
+template <uint32_t TimedToken::* kColumn>
+py::list token_column(py::handle capsule) {
+  const std::vector<TimedToken>& tokens = open_capsule(capsule).tokens;
+  py::list list(tokens.size());
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    PyList_SET_ITEM(list.ptr(), at, py::int_(tokens[at].*kColumn).release().ptr());
+  }
+  return list;
+}
+
+}  // namespace
+
+Results::Results(py::type transcript, py::type update, py::object frame_seconds)
+    : transcript_type_(std::move(transcript)),
+      update_type_(std::move(update)),
+      frame_seconds_(std::move(frame_seconds)) {}
+
+py::object Results::one(Transcript transcript) const {
+  py::object object = instance_of(transcript_type_);
+  fields().text.set(object, text_of(transcript.text));
+  fields().score.set(object, py::float_(transcript.score));
+  fields().frame_seconds.set(object, frame_seconds_);
+  fields().native.set(object, make_capsule(std::move(transcript)));
+  return object;
+}
+
+py::object Results::transcript(std::vector<Transcript> found) const {
+  py::object best = one(std::move(found.front()));
+  if (found.size() > 1) {
+    py::list others;
+    for (Transcript& other : std::span(found).subspan(1)) others.append(one(std::move(other)));
+    fields().runners_up.set(best, others);
+  }
+  return best;
+}
+
+py::object Results::update(Update update) const {
+  py::object object = instance_of(update_type_);
+  fields().final_count.set(object, py::int_(update.final_count));
+  fields().trailing_silence.set(object, py::int_(update.trailing_silence));
+  fields().frame_seconds.set(object, frame_seconds_);
+  fields().native.set(object, make_capsule(std::move(update.words)));
+  return object;
+}
+
+void bind_results(py::module_& module) {
+  module.def("words", &words, py::arg(), py::arg(), py::arg(), py::arg("begin") = 0,
+             py::arg("end") = SIZE_MAX);
+  module.def("tokens", &token_column<&TimedToken::token>);
+  module.def("timesteps", &token_column<&TimedToken::frame>);
+}
+
+}  // namespace verbeam::python

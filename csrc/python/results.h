@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "python/bindings.h"
+#include "search/stream.h"
+
+namespace verbeam::python {
+
+// Makes the Python results. At these speeds calling a class costs as much as the search, so the
+// objects are filled in directly; each keeps a capsule from which it builds the rest on demand.
+class Results {
+ public:
+  Results(py::type transcript, py::type update, py::object frame_seconds);
+
+  // The first, with all of them as its alternatives.
+  py::object transcript(std::vector<Transcript> found) const;
+  py::object update(Update update) const;
+
+ private:
+  py::object one(Transcript transcript) const;
+
+  py::type transcript_type_, update_type_;
+  py::object frame_seconds_;
+};
+
+void bind_results(py::module_& module);
+
+}  // namespace verbeam::python

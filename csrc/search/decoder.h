@@ -1,0 +1,74 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "base/error.h"
+#include "search/beam.h"
+#include "search/writer.h"
+
+namespace verbeam {
+
+// docs/decoding.md gives the meanings.
+struct Settings {
+  uint32_t beam_size;
+  uint32_t beam_size_token;
+  float beam_threshold, token_threshold;
+  float lm_weight, word_score, unk_score, sil_score;
+  bool log_add;
+  bool open_vocabulary;
+  bool widen_for_nbest;  // the thresholds are defaults, which n-best may exceed
+  int threads;
+};
+
+struct Request {
+  Emissions emissions;
+  const Boost* boost = nullptr;
+};
+
+// Runs on the caller's thread during long work, and may throw to cancel it.
+using Poll = std::function<void()>;
+
+// Immutable, so threads may share it.
+class Decoder {
+ public:
+  Decoder(std::shared_ptr<const Lexicon> lexicon, const Settings& settings);
+
+  const Settings& settings() const { return settings_; }
+
+  std::shared_ptr<Boost> compile_boost(std::span<const PhraseSpec> phrases) const;
+
+  // Up to `nbest` different texts, best first.
+  std::vector<Transcript> decode(const Request& request, size_t nbest) const;
+  std::vector<std::vector<Transcript>> decode_batch(std::span<const Request> requests, size_t nbest,
+                                                    const Poll& poll) const;
+
+  // The parts of decode(), which streams use too.
+  Setup setup(const Boost* boost, size_t nbest) const;
+  void check_shape(const Emissions& emissions, const Beam& beam) const;
+  void search(const Rules& rules, const PrunedView& pruned, Beam& beam) const;
+  // Widens the margins and returns true if those in use may have hidden some of the n best.
+  bool widen(std::span<const Transcript> found, size_t nbest, Rules& rules) const;
+
+  // The threads worth waking for this many frames in all.
+  int threads_for(size_t frames) const;
+
+ private:
+  std::shared_ptr<const Lexicon> lexicon_;
+  Settings settings_;
+  Rules rules_;
+  uint64_t identity_;
+};
+
+// Runs `task`, and names the item in the message of any rejection.
+template <class Task>
+void for_item(size_t item, Task task) {
+  try {
+    task();
+  } catch (const std::invalid_argument& error) {
+    reject("item ", item, ": ", error.what());
+  }
+}
+
+}  // namespace verbeam

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "search/beam.h"
+
+namespace verbeam {
+
+// Takes the beam through the frames. `lm_identity` is unique to the rules' LM for the life of the
+// process, because each thread caches look-ups across calls.
+void search_cpu(const Rules& rules, uint64_t lm_identity, const PrunedView& pruned, Beam& beam);
+
+}  // namespace verbeam

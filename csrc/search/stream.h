@@ -1,0 +1,46 @@
+#pragma once
+
+#include <atomic>
+
+#include "search/decoder.h"
+
+namespace verbeam {
+
+struct Update {
+  Transcript words;  // the newly final ones, then the tentative ones
+  size_t final_count = 0;
+  uint32_t trailing_silence = 0;  // in frames
+};
+
+// One utterance, fed in chunks. A call that is rejected leaves the stream as it was.
+class Stream {
+ public:
+  Stream(std::shared_ptr<const Decoder> decoder, std::shared_ptr<const Boost> boost,
+         bool keep_history);
+
+  Update feed(const Emissions& chunk);
+  // If any chunk is rejected, no stream advances.
+  static std::vector<Update> feed_batch(const Decoder& decoder, std::span<Stream* const> streams,
+                                        std::span<const Emissions> chunks);
+  Transcript finish();
+
+ private:
+  class Claim;
+
+  void prune(const Emissions& chunk);
+  Update report();
+
+  std::shared_ptr<const Decoder> decoder_;
+  std::shared_ptr<const Boost> boost_;
+  Setup setup_;
+  Beam beam_;
+  Pruner pruner_;
+  PrunedView pruned_;
+  Transcript history_;
+  uint32_t speech_end_ = 0;  // of the final words
+  bool keep_history_;
+  bool finished_ = false;
+  std::atomic<bool> in_use_{false};
+};
+
+}  // namespace verbeam

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace verbeam {
+
+struct Word {
+  uint32_t text_begin, text_end;  // in the transcript's text
+  uint32_t start_frame, end_frame;
+  float log_odds;  // of being right
+  bool boosted;    // written as a boost list has it
+};
+
+struct TimedToken {
+  uint32_t token, frame;
+};
+
+// Owns all that it holds. The text may be invalid UTF-8 where byte pieces made it so.
+struct Transcript {
+  std::string text;
+  std::vector<Word> words;
+  std::vector<TimedToken> tokens;
+  double score = 0;
+
+  std::string_view text_of(const Word& word) const {
+    return std::string_view(text).substr(word.text_begin, word.text_end - word.text_begin);
+  }
+};
+
+}  // namespace verbeam

@@ -1,0 +1,173 @@
+#include "search/writer.h"
+
+#include <algorithm>
+
+#include "search/confidence.h"
+
+namespace verbeam {
+namespace {
+
+// A word between two steps that end one: path[first] to path[last - 1] are its tokens.
+struct Draft {
+  uint32_t first, last;
+  uint32_t spoken_words = 0;  // as the boost automaton counts
+  bool settled = true;        // no phrase is half matched at its end
+  bool boosted = false;
+  bool absorbed = false;  // into the word before, by a phrase that has fewer written words
+  std::string_view spelling = {};
+};
+
+// Gives the last drafts the caller's spelling of the phrase that they have just completed.
+void respell(std::span<Draft> drafts, std::string_view text, uint32_t spoken_words) {
+  size_t first = drafts.size();
+  for (uint32_t covered = 0; first > 0 && covered < spoken_words;) {
+    covered += drafts[--first].spoken_words;
+  }
+  drafts = drafts.subspan(first);
+  for (Draft& draft : drafts) draft.boosted = true;
+  if (drafts.front().absorbed) return;
+  const bool word_for_word =
+      static_cast<size_t>(std::ranges::count(text, ' ')) + 1 == drafts.size();
+  for (Draft& draft : drafts) {
+    draft.absorbed = !word_for_word && &draft != &drafts.front();
+    draft.spelling = word_for_word ? text.substr(0, text.find(' ')) : text;
+    if (word_for_word) text.remove_prefix(std::min(text.size(), draft.spelling.size() + 1));
+  }
+}
+
+// Runs the automaton again, which is cheaper than storing its states in every step.
+void find_phrases(const Setup& setup, std::span<const Step> path, std::span<Draft> drafts) {
+  const BoostView& boost = setup.rules.boost;
+  NodeId node = kRoot;
+  for (size_t index = 0; index < drafts.size(); ++index) {
+    Draft& draft = drafts[index];
+    uint32_t phrase = kNoValue;
+    const auto end_word = [&] {
+      node = boost.advance(node, ' ');
+      phrase = boost.nodes[node].phrase;
+      node = boost.resume(node);
+      ++draft.spoken_words;
+    };
+    for (uint32_t at = draft.first; at < draft.last; ++at) {
+      if (path[at].token == kNoToken) continue;
+      const Token& token = setup.rules.lexicon.tokens[path[at].token];
+      if (token.starts_word && at > draft.first) end_word();
+      for (const char byte : setup.lexicon->bytes(token.key)) node = boost.advance(node, byte);
+    }
+    if (path[draft.last].entry != kEmptyEntry) end_word();
+    draft.settled = node == kRoot;
+    if (phrase == kNoValue) continue;
+    respell(drafts.first(index + 1), setup.boost->text(phrase), boost.phrases[phrase].word_count);
+  }
+}
+
+class WordWriter {
+ public:
+  WordWriter(const Setup& setup, std::span<const Step> path, Transcript& out)
+      : setup_(setup), lexicon_(*setup.lexicon), path_(path), out_(out) {}
+
+  // Returns false if a closed vocabulary leaves the word out.
+  bool write(const Draft& draft) {
+    const Step& end = path_[draft.last];
+    const bool known = end.entry != kUnknownEntry && end.entry != kEmptyEntry;
+    const bool dropped = setup_.rules.closed && !known && !draft.boosted;
+    const size_t text_before = out_.text.size();
+    if (text_before && lexicon_.spaced()) out_.text += ' ';
+    Word word{size(), 0, UINT32_MAX, 0, 0, draft.boosted};
+    Evidence evidence{kClearMargin, end.word_margin, end.log10,
+                      end.entry == kUnknownEntry && !draft.boosted && lexicon_.knows_words()};
+    // Marks before and after the letters stay around a lexicon's or a boost list's spelling.
+    uint32_t letters_begin = UINT32_MAX, letters_end = word.text_begin;
+    for (uint32_t at = draft.first; at < draft.last; ++at) {
+      const Step& step = path_[at];
+      if (step.token == kNoToken) continue;
+      out_.tokens.push_back({step.token, step.frame});
+      const Token& token = setup_.rules.lexicon.tokens[step.token];
+      if (token.text.size == 0 || (setup_.rules.closed && token.key.size == 0)) continue;
+      if (token.key.size) letters_begin = std::min(letters_begin, size());
+      for (const char byte : lexicon_.bytes(token.text)) out_.text += byte;
+      if (token.key.size == 0 && word.end_frame) continue;  // a mark takes no time
+      if (token.key.size) letters_end = size();
+      word.start_frame = std::min(word.start_frame, step.frame);
+      word.end_frame = path_[at + 1].previous_end;
+      evidence.weakest_token = std::min(evidence.weakest_token, path_[at + 1].previous_peak);
+    }
+    if (dropped || word.end_frame == 0) {
+      out_.text.resize(text_before);
+      return !dropped || end.entry == kEmptyEntry;
+    }
+    word.log_odds = log_odds(setup_.rules, evidence);
+    if (draft.absorbed) {
+      out_.text.erase(text_before, letters_end - text_before);
+      Word& whole = out_.words.back();
+      whole.text_end = size();
+      whole.end_frame = word.end_frame;
+      whole.log_odds = std::min(whole.log_odds, word.log_odds);
+      return true;
+    }
+    std::string_view spelling = draft.spelling;
+    if (spelling.empty() && known && setup_.rules.lexicon.entries)
+      spelling = lexicon_.entry_text(end.entry);
+    if (!spelling.empty() && letters_begin < letters_end) {
+      const std::string_view marks = std::string_view(out_.text).substr(letters_end);
+      const size_t replaced = (spelling.ends_with(marks) ? size() : letters_end) - letters_begin;
+      out_.text.replace(letters_begin, replaced, spelling);
+    }
+    word.text_end = size();
+    out_.words.push_back(word);
+    return true;
+  }
+
+ private:
+  uint32_t size() const { return static_cast<uint32_t>(out_.text.size()); }
+
+  const Setup& setup_;
+  const Lexicon& lexicon_;
+  std::span<const Step> path_;
+  Transcript& out_;
+};
+
+}  // namespace
+
+Extent write_path(const Setup& setup, std::span<const Step> path, size_t agreed, Transcript& out) {
+  thread_local std::vector<Draft> thread_drafts;
+  std::vector<Draft>& drafts = thread_drafts;
+  drafts.clear();
+  for (uint32_t first = 0, at = 1; at < path.size(); ++at) {
+    if (path[at].entry == kNoEntry) continue;
+    drafts.push_back({first, at});
+    first = at;
+  }
+  if (setup.boost) find_phrases(setup, path, drafts);
+
+  out.tokens.reserve(path.size());
+  out.words.reserve(drafts.size());
+  out.text.reserve(3 * path.size());
+  WordWriter writer(setup, path, out);
+  Extent settled;
+  int64_t refund = 0;
+  for (const Draft& draft : drafts) {
+    if (!writer.write(draft)) refund += kDropCost;
+    const bool ends_utterance = path[draft.last].token == kNoToken;
+    if (draft.last <= agreed && (draft.settled || ends_utterance)) {
+      settled = {draft.last, out.words.size(), out.tokens.size(), refund};
+    }
+  }
+  return settled;
+}
+
+void append(const Setup& setup, const Transcript& part, size_t words, size_t tokens,
+            Transcript& whole) {
+  whole.tokens.insert(whole.tokens.end(), part.tokens.begin(), part.tokens.begin() + tokens);
+  if (words == 0) return;
+  if (!whole.text.empty() && setup.lexicon->spaced()) whole.text += ' ';
+  const auto shift = static_cast<uint32_t>(whole.text.size());
+  whole.text.append(part.text, 0, part.words[words - 1].text_end);
+  for (Word word : std::span(part.words).first(words)) {
+    word.text_begin += shift;
+    word.text_end += shift;
+    whole.words.push_back(word);
+  }
+}
+
+}  // namespace verbeam

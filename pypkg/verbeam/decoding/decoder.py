@@ -1,0 +1,165 @@
+"""The decoder's public face. The search itself is in csrc/search."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from verbeam import _core
+from verbeam.decoding.boost import Boost
+from verbeam.decoding.language_model import LanguageModel
+from verbeam.decoding.lexicon import LexiconSource, read_lexicon
+from verbeam.decoding.phrases import PhraseSource
+from verbeam.decoding.settings import checked, read_settings, with_defaults
+from verbeam.decoding.tables import Tables
+from verbeam.decoding.tokens import TokenSet, TokenSource
+from verbeam.decoding.transcript import Transcript, Update
+from verbeam.files import StrPath
+
+Backend = Literal["auto", "cpu", "cuda", "flashlight"]
+BoostSource = Boost | PhraseSource | None
+
+_BACKENDS = ("auto", "cpu")
+_MAX_THREADS = 1024
+
+
+class Decoder:
+    """A CTC beam search. Immutable, so threads may share it.
+
+    A setting left at None comes from the `settings` file, or else suits the tokens and the
+    language model. docs/decoding.md describes each.
+    """
+
+    def __init__(
+        self,
+        tokens: TokenSource | TokenSet,
+        lm: StrPath | LanguageModel | None = None,
+        lexicon: LexiconSource | None = None,
+        *,
+        blank: int | str | None = None,
+        separator: int | str | None = None,
+        open_vocabulary: bool | None = None,
+        beam_size: int | None = None,
+        beam_size_token: int | None = None,
+        beam_threshold: float | None = None,
+        token_threshold: float | None = None,
+        lm_weight: float | None = None,
+        word_score: float | None = None,
+        unk_score: float | None = None,
+        sil_score: float | None = None,
+        log_add: bool | None = None,
+        settings: StrPath | None = None,
+        frame_seconds: float | None = None,
+        threads: int | None = None,
+        backend: Backend = "auto",
+    ) -> None:
+        if backend not in _BACKENDS:
+            raise ValueError(f"backend must be one of {_BACKENDS}, not {backend!r}")
+        if frame_seconds is not None and not 0 < frame_seconds < math.inf:
+            raise ValueError(f"frame_seconds must be a positive number, not {frame_seconds!r}")
+        if threads is not None and threads not in range(1, _MAX_THREADS + 1):
+            raise ValueError(f"threads must be from 1 to {_MAX_THREADS}, not {threads!r}")
+        self._given = (read_settings(settings) if settings else {}) | checked(
+            {
+                "open_vocabulary": open_vocabulary,
+                "beam_size": beam_size,
+                "beam_size_token": beam_size_token,
+                "beam_threshold": beam_threshold,
+                "token_threshold": token_threshold,
+                "lm_weight": lm_weight,
+                "word_score": word_score,
+                "unk_score": unk_score,
+                "sil_score": sil_score,
+                "log_add": log_add,
+            }
+        )
+        self.backend = backend
+        self.frame_seconds = frame_seconds
+        self.threads = threads or _core.available_cores()
+        self.token_set = (
+            tokens if isinstance(tokens, TokenSet) else TokenSet(tokens, blank, separator)
+        )
+        self.lm = lm if lm is None or isinstance(lm, LanguageModel) else LanguageModel(lm)
+        self._lexicon = None if lexicon is None else read_lexicon(lexicon, self.token_set)
+        self._unmarked_words = separator == ""
+        self._build_tables()
+        self._configure()
+
+    def decode(self, emissions: Any, boost: BoostSource = None, nbest: int = 1) -> Transcript:
+        """Decode a [frames, tokens] array or tensor of log-probabilities or logits."""
+        return self._native.decode(
+            emissions, None if boost is None else self._compiled(boost), nbest
+        )
+
+    def decode_batch(
+        self,
+        batch: Any,
+        lengths: Any = None,
+        boost: BoostSource | Sequence[BoostSource] = None,
+        nbest: int = 1,
+    ) -> list[Transcript]:
+        """Decode a padded [batch, frames, tokens] array, or a list of matrices.
+
+        `boost` is one list of phrases for all the items, or a list with one (or None) for each.
+        """
+        lists: Any = boost
+        if isinstance(lists, list | tuple) and not all(isinstance(x, str | tuple) for x in lists):
+            each = [self._compiled(phrases) for phrases in lists]
+            return self._native.decode_batch(batch, lengths, each, nbest)
+        return self._native.decode_batch(batch, lengths, self._compiled(lists), nbest)
+
+    def compile_boost(self, phrases: Boost | PhraseSource) -> Boost:
+        """Compile a list of phrases, a map from phrase to weight, or a file, for repeated use."""
+        if isinstance(phrases, Boost):
+            if phrases.decoder is self._native:
+                return phrases
+            phrases = phrases.phrases
+        return Boost(phrases, self._tables, self._native)
+
+    def stream(self, boost: BoostSource = None, keep_history: bool = True) -> _core.Stream:
+        """Start an utterance that arrives in chunks."""
+        return self._native.stream(self._compiled(boost), keep_history)
+
+    def feed_batch(
+        self, streams: Sequence[_core.Stream], chunks: Any, lengths: Any = None
+    ) -> list[Update]:
+        """Feed each stream its chunk. If any chunk is refused, no stream advances."""
+        return self._native.feed_batch(tuple(streams), chunks, lengths)
+
+    def replace(self, **settings: Any) -> "Decoder":
+        """A decoder with some settings changed, which shares this one's tables."""
+        other = object.__new__(type(self))
+        vars(other).update(vars(self), _given=checked(self._given | settings))
+        other._configure()
+        return other
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: v for name, v in vars(self).items() if name not in ("_native", "_tables")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._build_tables()
+        self._configure()
+
+    def _build_tables(self) -> None:
+        self._tables = Tables(self.token_set, self.lm, self._lexicon, self._unmarked_words)
+
+    def _configure(self) -> None:
+        self.settings = with_defaults(
+            self._given,
+            pieces=self.token_set.scheme != "characters",
+            lm=self.lm is not None,
+            token_lm=self._tables.token_lm,
+        )
+        widen_for_nbest = self._given.keys().isdisjoint(("beam_threshold", "token_threshold"))
+        self._native = _core.Decoder(
+            self._tables.native,
+            self.settings,
+            widen_for_nbest,
+            self.threads,
+            Transcript,
+            Update,
+            self.frame_seconds,
+        )
+
+    def _compiled(self, boost: BoostSource) -> _core.Boost | None:
+        return None if boost is None else self.compile_boost(boost).native

@@ -1,0 +1,111 @@
+"""Results. Those from a decoder build their lists on first use, from data that they own."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from verbeam import _core
+
+
+class Word(NamedTuple):
+    """`start` and `end` are in seconds, and `end_frame` is one past the word's last frame."""
+
+    # csrc/python/results.cc fills these in this order.
+    text: str
+    start: float | None = None
+    end: float | None = None
+    confidence: float | None = None
+    start_frame: int | None = None
+    end_frame: int | None = None
+    boosted: bool = False
+
+
+class Transcript:
+    """The text of one utterance. `timesteps` holds the first frame of each of `tokens`."""
+
+    _native: object
+    _frame_seconds: float | None
+    _runners_up: Iterable["Transcript"] = ()
+
+    def __init__(
+        self,
+        text: str,
+        score: float = 0.0,
+        tokens: Iterable[int] = (),
+        timesteps: Iterable[int] = (),
+        words: Iterable[Word] | None = None,
+        runners_up: Iterable["Transcript"] = (),
+    ) -> None:
+        self.text = text
+        self.score = score
+        self.tokens = list(tokens)
+        self.timesteps = list(timesteps)
+        self.words = list(map(Word, text.split()) if words is None else words)
+        self._runners_up = list(runners_up)
+
+    @classmethod
+    def from_words(cls, words: Iterable[Word]) -> "Transcript":
+        """Wrap another recogniser's output."""
+        listed = list(words)
+        return cls(" ".join(word.text for word in listed), words=listed)
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return _core.words(self._native, Word, self._frame_seconds)
+
+    @cached_property
+    def tokens(self) -> list[int]:
+        return _core.tokens(self._native)
+
+    @cached_property
+    def timesteps(self) -> list[int]:
+        return _core.timesteps(self._native)
+
+    @property
+    def alternatives(self) -> list["Transcript"]:
+        """The n best, best first: this transcript and then the others."""
+        return [self, *self._runners_up]
+
+    def __reduce__(self) -> tuple[type["Transcript"], tuple[Any, ...]]:
+        fields = self.text, self.score, self.tokens, self.timesteps, self.words
+        return type(self), (*fields, list(self._runners_up))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Transcript) and self.__reduce__() == other.__reduce__()
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"Transcript({self.text!r}, score={self.score:.3f})"
+
+
+class Update:
+    """What one chunk did to a stream. `trailing_silence` counts the frames since the last word."""
+
+    __slots__ = ("_final_count", "_frame_seconds", "_native", "trailing_silence")
+
+    trailing_silence: int
+    _final_count: int
+    _frame_seconds: float | None
+    _native: object
+
+    @property
+    def final(self) -> list[Word]:
+        """The words that have just become final."""
+        if not self._final_count:
+            return []
+        return _core.words(self._native, Word, self._frame_seconds, 0, self._final_count)
+
+    @property
+    def tentative(self) -> list[Word]:
+        """The best guess at what follows the final words; its last word may be unfinished."""
+        return _core.words(self._native, Word, self._frame_seconds, self._final_count)
+
+    @property
+    def trailing_silence_seconds(self) -> float | None:
+        return self._frame_seconds and self.trailing_silence * self._frame_seconds
+
+    def __repr__(self) -> str:
+        final, tentative = ([word.text for word in words] for words in (self.final, self.tentative))
+        return f"Update({final=}, {tentative=}, trailing_silence={self.trailing_silence})"
