@@ -3,6 +3,7 @@
 #include "base/thread_pool.h"
 #include "python/bindings.h"
 #include "text/normalization/normalizer.h"
+#include "text/scoring/reconcile.h"
 
 namespace verbeam::python {
 namespace {
@@ -78,6 +79,20 @@ py::list sample(const Normalizer& self, py::handle text, double variety, uint64_
   return spans;
 }
 
+py::tuple reconcile(const Normalizer& self, py::handle reference, py::handle hypothesis,
+                    const py::function& equal_runs) {
+  const auto align = [&](const std::vector<int>& said, const std::vector<int>& heard) {
+    std::vector<text::EqualRun> runs;
+    for (const py::handle run : equal_runs(said, heard)) {
+      runs.push_back({run.attr("a").cast<size_t>(), run.attr("b").cast<size_t>(),
+                      run.attr("size").cast<size_t>()});
+    }
+    return runs;
+  };
+  const text::SpokenPair pair = text::reconcile(self, utf8(reference), utf8(hypothesis), align);
+  return py::make_tuple(pair.reference, pair.hypothesis);
+}
+
 }  // namespace
 
 void bind_text(py::module_& module) {
@@ -95,7 +110,8 @@ void bind_text(py::module_& module) {
              return self.is_reading(utf8(written), utf8(spoken));
            })
       .def("is_reading_batch", is_reading_batch)
-      .def("sample", sample);
+      .def("sample", sample)
+      .def("reconcile", reconcile);
 }
 
 }  // namespace verbeam::python

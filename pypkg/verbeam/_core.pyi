@@ -119,3 +119,9 @@ class Normalizer:
     def sample(
         self, text: str, variety: float, seed: int
     ) -> list[tuple[str, str, str, int, int]]: ...
+    def reconcile(
+        self,
+        reference: str,
+        hypothesis: str,
+        equal_runs: Callable[[list[int], list[int]], Sequence[object]],
+    ) -> tuple[str, str]: ...

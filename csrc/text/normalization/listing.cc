@@ -85,8 +85,14 @@ std::vector<std::string> Normalizer::readings(std::string_view text, size_t limi
   const Lister lister(limit + 1);
   std::vector<Candidates> up_to(tokens.size() + 1);
   up_to[0] = {{0, ""}};
+  // Readings that take a usual span apart ("six to fifty five" for "6:55") are not worth listing.
+  std::vector<bool> boundary(tokens.size() + 1);
+  for (int at = 0; at < tokens.size(); at = scanner.spoken_choice(at).end) boundary[at] = true;
+  boundary.back() = true;
   for (const Span& span : scanner.spans()) {
     const int cost = &span == &scanner.spoken_choice(span.begin) ? 0 : kOtherSpanCost;
+    if (!boundary[span.begin] || !boundary[span.end]) continue;
+    if (cost && span.reading.node()->type == Node::kRare) continue;
     Candidates longer = lister.joined(up_to[span.begin], lister.list(*span.reading.node()));
     up_to[span.end] = lister.merged(std::move(up_to[span.end]), std::move(longer), cost);
   }

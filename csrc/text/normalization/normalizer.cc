@@ -66,7 +66,7 @@ std::string Normalizer::normalize(std::string_view text) const {
       if (rewritten_end != span.begin && links(span.begin - 1)) {
         result.back() = ' ';
       } else if (rewritten_end == span.begin || crowds(tokens[span.begin - 1]) ||
-                 tokens[span.begin - 1].one_of(",.")) {
+                 tokens[span.begin - 1].one_of(",.)")) {
         result += ' ';
       }
     }

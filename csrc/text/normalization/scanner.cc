@@ -13,10 +13,10 @@ using Rule = void (*)(Scanner&, int);
 // The first rule to claim a token gives its usual reading.
 constexpr Rule kDigitRules[] = {read_web_address, read_date,    read_time,   read_telephone,
                                 read_decade,      read_ordinal, read_amount, read_number};
-constexpr Rule kMarkRules[] = {read_telephone, read_decade, read_amount, read_abbreviation,
-                               read_mark};
-constexpr Rule kListedWordRules[] = {read_web_address,  read_date,  read_amount, read_address_word,
-                                     read_abbreviation, read_roman, read_word};
+constexpr Rule kMarkRules[] = {read_tag,  read_telephone,    read_decade, read_amount,
+                               read_rate, read_abbreviation, read_mark};
+constexpr Rule kListedWordRules[] = {read_web_address,  read_date,         read_amount, read_rate,
+                                     read_address_word, read_abbreviation, read_roman,  read_word};
 constexpr Rule kWordRules[] = {read_web_address, read_roman, read_word};
 
 }  // namespace
@@ -64,7 +64,7 @@ void Scanner::offer(int end, Kind kind, Reading reading, Span::Use use) {
   if (!reading) return;
   if (claimed_ && use == Span::kRewritten) use = Span::kOther;
   if (mode_ == kUsual && (claimed_ || use == Span::kOther)) return;
-  claimed_ |= use == Span::kRewritten;
+  claimed_ |= use == Span::kRewritten || use == Span::kAsWritten;
   bool numeric = kind == Kind::kCardinal || kind == Kind::kOrdinal || kind == Kind::kFraction;
   for (int i = current_; i < end && !numeric; ++i) numeric = tokens_[i].digits();
   if (tokens_[end - 1].digits() && attached(end, "'") && attached(end + 1, "s")) {

@@ -44,6 +44,26 @@ Groups groups_at(const Scanner& text, int at, bool spaces) {
   return groups;
 }
 
+size_t digit_count(const Groups& groups) {
+  size_t count = 0;
+  for (const std::string_view group : groups.digits) count += group.size();
+  return count;
+}
+
+// With `national`, the area code "800" is "eight hundred".
+Reading read_groups(const Groups& groups, bool national) {
+  Reading words = silence();
+  std::string all;
+  for (const std::string_view group : groups.digits) {
+    const bool toll_free =
+        national && all.size() <= 1 && group.size() == 3 && group.ends_with("00");
+    if (!all.empty() && groups.hyphens) words += maybe(rare("dash"));
+    words += toll_free ? pairs_first(group) : digits_first(group);
+    all += group;
+  }
+  return valued(value_of(all), words);
+}
+
 // Whether two numbers with a hyphen are a code, not a range or a score.
 bool pair_is_code(const Scanner& text, int at, const Groups& groups) {
   const std::string_view first = groups.digits[0], second = groups.digits[1];
@@ -55,8 +75,7 @@ bool pair_is_code(const Scanner& text, int at, const Groups& groups) {
 
 bool is_code(const Scanner& text, int at, const Groups& groups, bool announced) {
   const size_t count = groups.digits.size();
-  size_t digits = 0;
-  for (const std::string_view group : groups.digits) digits += group.size();
+  const size_t digits = digit_count(groups);
   if (announced) return digits >= 7 && (count > 1 || digits >= 10) && groups.dots != 1;
   if (groups.shaped({3, 3, 4}) || groups.shaped({1, 3, 3, 4})) return groups.dots != 1;
   if (groups.dots || count < 2) return false;
@@ -80,8 +99,9 @@ Reading web_part(const Scanner& text, int at) {
   if (token.word()) return web_word(token);
   if (token.digits()) {
     if (looks_like_year(token)) return year(token.text);
-    return token.size() <= 2 && token.text[0] != '0' ? count_first(token.text)
-                                                     : digits_first(token.text);
+    return (token.size() <= 2 || token.text.ends_with("000")) && token.text[0] != '0'
+               ? count_first(token.text)
+               : digits_first(token.text);
   }
   if (token.is("#")) return "hash";
   const auto symbol = text.match(at, kSpokenSymbol | kSilentSymbol | kOperator);
@@ -147,6 +167,10 @@ void read_telephone(Scanner& text, int at) {
   Groups groups = groups_at(text, at + plus, true);
   // Only a cue, a leading zero or the North American shape joins groups across spaces.
   const bool national = groups.shaped({3, 3, 4}) || groups.shaped({1, 3, 3, 4});
+  if (!announced && !national && groups.digits.size() > 1 && !groups.dots &&
+      !text[at - 1].digits() && digit_count(groups) >= 7 && !text.joins_digits(groups.end, ",/:")) {
+    text.offer(groups.end, Kind::kTelephone, rare(read_groups(groups, false)), Span::kOther);
+  }
   if (!announced && !national && (groups.hyphens || text[at].text[0] != '0')) {
     groups = groups_at(text, at, false);
   }
@@ -157,17 +181,9 @@ void read_telephone(Scanner& text, int at) {
       !(vanity || is_code(text, at, groups, announced))) {
     return;
   }
-  Reading words = plus ? "plus" : silence();
-  std::string all;
-  for (const std::string_view group : groups.digits) {
-    const bool toll_free =
-        (national || vanity) && all.size() <= 1 && group.size() == 3 && group.ends_with("00");
-    if (!all.empty() && groups.hyphens) words += maybe(rare("dash"));
-    words += toll_free ? pairs_first(group) : digits_first(group);
-    all += group;
-  }
+  const Reading words = (plus ? "plus" : silence()) + read_groups(groups, national || vanity);
   const bool measured = groups.digits.size() == 2 && text.has(groups.end, kUnit | kScale);
-  text.offer_if(!measured, groups.end, Kind::kTelephone, valued(value_of(all), words));
+  text.offer_if(!measured, groups.end, Kind::kTelephone, words);
 }
 
 void read_web_address(Scanner& text, int at) {
@@ -185,7 +201,10 @@ void read_web_address(Scanner& text, int at) {
 bool street_follows(const Scanner& text, int at) {
   if (text[at].tight) return false;
   for (int i = at; i < at + 5; ++i) {
-    if (i > at && text.has(i, kStreet) && !text[i].tight && text.name(i)) return true;
+    const bool shortened =
+        text[i].size() <= 4 && !text[i].is("road") && !text[i].is("lane") && !text[i].is("way");
+    if (i > at && text.has(i, kStreet) && !text[i].tight && (text.name(i) || shortened))
+      return true;
     if (text[i].digits() && ordinal_suffix(text, i + 1)) {
       ++i;
     } else if (i > at && text[i].is(".") && text.has(i - 1, kDirection)) {

@@ -9,6 +9,8 @@ namespace verbeam::text {
 namespace {
 
 constexpr uint32_t kAnyUnit = kUnit | kAttachedUnit | kPossibleUnit;
+// Values for the names themselves, which keep "£5" apart from "5 lbs".
+constexpr double kCurrencyName = -1, kUnitName = -2;
 
 struct Quantity {
   int end;
@@ -45,6 +47,12 @@ std::optional<Ratio> ratio_at(const Scanner& text, int at) {
   return Ratio{end + suffix, top->whole, bottom->whole};
 }
 
+// Whether the number continues a name, as in "B2" or "MIG-25".
+bool in_code(const Scanner& text, int at) {
+  if (text[at].tight && text.attached(at - 1, "-")) return text[at - 2].capitalized;
+  return !text.starts_word(at) && !(text[at - 1].is("x") && text[at - 2].digits());
+}
+
 // "24/7", "9/11", "50/50" and "2019/20" are pairs of numbers.
 bool likely_a_pair(const Scanner& text, int at, const Ratio& ratio) {
   if (!text[at].digits()) return false;
@@ -52,7 +60,7 @@ bool likely_a_pair(const Scanner& text, int at, const Ratio& ratio) {
   const bool season = looks_like_year(text[at]) && ratio.denominator.size() % 2 == 0 &&
                       std::to_string(std::stoi(ratio.numerator) + 1).ends_with(ratio.denominator);
   return season || written == "24/7" || written == "9/11" || written == "50/50" ||
-         written == "20/20" || !text[at + 1].tight || !text.starts_word(at);
+         written == "20/20" || !text[at + 1].tight || in_code(text, at);
 }
 
 std::optional<Quantity> fraction_at(const Scanner& text, int at) {
@@ -128,12 +136,16 @@ std::optional<Unit> simple_unit_at(const Scanner& text, int at, bool after_slash
   // The rows in this very case come first: "mW" is not "MW".
   bool known = false;
   for (const bool exact : {true, false}) {
-    if (known && !text.tokens().caseless()) break;
+    if (known && (!text.tokens().caseless() || written != text.tokens().folded(at, match.end)))
+      break;
     for (const Entry& row : match.entries->rows) {
       if (!(row.role & kAnyUnit) || (row.written == written) != exact) continue;
       const bool fits = row.role == kUnit || prefixed || after_slash ||
                         (row.role == kAttachedUnit && text[at].tight);
-      if (!known) unit.usual = fits && (exact || written.size() > 1);
+      // Among small letters, "MS" or "NS" is a name sooner than a unit.
+      const bool initials = written.size() == 2 && text[at].upper && !text[at].tight &&
+                            !text.tokens().caseless() && written[0] != 'K';
+      if (!known) unit.usual = fits && (exact || (written.size() > 1 && !initials));
       known = true;
       unit.singular |= row.spoken;
       unit.plural |= row.plural;
@@ -214,9 +226,12 @@ void read_measure(Scanner& text, int at, Reading sign, const Quantity& quantity)
                           text[start].size() <= 2 && text[at].text >= "1700" &&
                           !text[at].text.ends_with('0');
   const bool plan = text[at].is("401") && text[start].is("k");
-  const bool usual = unit->usual && text.starts_word(at) && !after_year && !plan;
+  const bool usual =
+      unit->usual && !in_code(text, at) && !after_year && !plan &&
+      !(text[start].size() == 1 && (cued(text, at, kPairsCue) || street_follows(text, start)));
   const int end = text[unit->end - 1].word() ? text.past_stop(unit->end) : unit->end;
-  text.offer_if(usual, end, Kind::kMeasure, sign + amount + name);
+  const Reading words = sign + amount + valued(kUnitName, name);
+  text.offer_if(usual, end, Kind::kMeasure, usual ? words : rare(words));
 }
 
 // "five dollars (and) twenty cents", "five twenty".
@@ -238,8 +253,10 @@ Reading with_minor_units(const Numeral& numeral, const Entry& currency) {
 }
 
 Reading money(const Quantity& quantity, const Entry& currency) {
-  Reading words = quantity.one() ? (quantity.reading | "a") + currency.spoken
-                                 : quantity.reading + (currency.plural | rare(currency.spoken));
+  Reading words =
+      quantity.one()
+          ? (quantity.reading | "a") + valued(kCurrencyName, currency.spoken)
+          : quantity.reading + valued(kCurrencyName, currency.plural | rare(currency.spoken));
   if (quantity.numeral && !quantity.numeral->fraction.empty()) {
     words = with_minor_units(*quantity.numeral, currency) | words;
   }
@@ -318,6 +335,19 @@ bool minus_sign(const Scanner& text, int at) {
     return false;
   return text[at].is("−") ? !(text[at].tight && text[at - 1].digits())
                           : !text[at].tight || text[at - 1].one_of("([{=<>~:,\"\n");
+}
+
+// "people per km²" and "calories/hr".
+void read_rate(Scanner& text, int at) {
+  const bool slash = text[at].is("/");
+  if (!text.has(at + slash, kUnit) && !text[at + slash].is("sq")) return;
+  if (slash ? !text[at - 1].word() : !text[at - 1].is("per")) return;
+  const std::optional<Unit> unit = simple_unit_at(text, at + slash, false);
+  if (!unit || !text.ends_word(unit->end)) return;
+  const bool usual = unit->usual && !text[at + slash].upper &&
+                     text.tokens().text(at + slash, unit->end).size() > 1 &&
+                     (!slash || text[at - 1].folded.ends_with('s') || text[at - 1].is("people"));
+  text.offer_if(usual, unit->end, Kind::kMeasure, (slash ? "per" : silence()) + unit->singular);
 }
 
 void read_amount(Scanner& text, int at) {

@@ -57,6 +57,8 @@ bool read_dotted(Scanner& text, int at) {
 // "1234 people" counts them; "in 1234 people fled" and "the 1994 elections" do not.
 bool counts_things(const Scanner& text, int at) {
   const Token &before = text[at - 1], &after = text[at + 1];
+  const bool range = text[at + 1].dash() && text[at + 2].digits();
+  if (range && text.has(at + 3, kUnit) && !text[at + 3].capitalized) return true;
   if (text[at].text >= "1700" || before.is("in") || before.is("the") || before.is("by") ||
       before.is("since") || !after.word() || after.capitalized || text.has(at + 1, kFunctionWord)) {
     return false;
@@ -70,8 +72,14 @@ void read_integer(Scanner& text, int at) {
   const bool in_code = !text.starts_word(at) && text[at - 1].word();
   const bool hyphenated = text[at].tight && text.attached(at - 1, "-") && text[at - 2].upper;
   const bool round = digits.ends_with("000");
-  const bool postal = size == 5 && text.has(at - 1, kState) && text[at - 1].upper &&
-                      (!text.tokens().caseless() || text[at - 2].is(","));
+  const int state = at - 1 - text[at - 1].is(",");
+  const bool postal = size == 5 && text.has(state, kState) && text[state].upper &&
+                      (!text.tokens().caseless() || text[state - 1].is(","));
+  if (size == 4 && digits[0] == '0' && (text.has(end, kZone) || text[end].is("hours"))) {
+    const Reading clock = two_digits(digits.substr(0, 2)) +
+                          (digits.ends_with("00") ? "hundred" : two_digits(digits.substr(2)));
+    return text.offer(end, Kind::kTime, valued(value_of(digits), clock) | digits_first(digits));
+  }
   if (size == 1) return text.offer(end, Kind::kCardinal, cardinal(digits));
   if (digits[0] == '0' || postal || (size > 9 && !round) || size > 21 ||
       (size > 2 && !looks_like_year(text[at]) && cued(text, at, kCodeCue)) ||
@@ -148,6 +156,8 @@ bool cued(const Scanner& text, int at, uint32_t roles) {
   while (at - before < 3 && text[before].one_of(":#.-")) --before;
   if (text[before].is("is") || text[before].is("number") || text[before].is("no")) --before;
   if (text[before].is("in") && text[before - 1].is("ending")) --before;
+  // "US 101" is a road; "give us 101" is not.
+  if (text[before].size() <= 2 && (!text[before].upper || text.tokens().caseless())) return false;
   return text.has(before, roles);
 }
 
@@ -169,10 +179,9 @@ void read_ordinal(Scanner& text, int at) {
   const std::optional<Numeral> numeral = numeral_at(text, at);
   if (!numeral || !numeral->fraction.empty()) return;
   const int end = numeral->end;
-  const bool indicator = (text.attached(end, "º") || text.attached(end, "ª")) &&
-                         !text[end + 1].is("c") && !text[end + 1].is("f");
-  if (ordinal_suffix(text, end) || indicator) {
-    text.offer(end + 1, Kind::kOrdinal, ordinal(numeral->whole));
+  if (ordinal_suffix(text, end) || text.attached(end, "ª") || text.attached(end, "º")) {
+    // In English "º" mostly stands in for a degree sign.
+    text.offer_if(!text[end].is("º"), end + 1, Kind::kOrdinal, ordinal(numeral->whole));
   } else if (text.attached(end, "ths") || text.attached(end, "rds")) {
     text.offer(end + 1, Kind::kOrdinal, inflected(ordinal(numeral->whole), plural_of));
   }
@@ -183,7 +192,8 @@ void read_roman(Scanner& text, int at) {
   std::string_view letters = token.folded;
   if (std::string_view("ivxlcdm").find(letters[0]) == letters.npos) return;
   const bool possessive = letters.ends_with("'s");
-  const bool suffixed = letters.ends_with("th") && token.mixed;
+  const bool suffixed =
+      token.text.ends_with("th") && (token.mixed || (token.capitalized && letters.size() == 3));
   if (possessive || suffixed) letters.remove_suffix(2);
   const int value = roman_value(letters);
   if (!value || !text.starts_word(at)) return;
@@ -193,10 +203,12 @@ void read_roman(Scanner& text, int at) {
   const bool small = value < 40, long_form = capitals && letters.size() > 4 && letters != "civil";
   const bool numbered = text.has(at - 1 - text[at - 1].is("."), kNumbered) &&
                         (small || (letters.size() > 1 && capitals && value < 400));
-  const bool regnal = small && (text.has(at - 1, kRegnalName) ||
-                                (text.name(at - 1) && text.has(at - 2, kRegnalTitle)));
+  const bool regnal =
+      small && (text.has(at - 1, kRegnalName) ||
+                (text.name(at - 1) &&
+                 text.has(at - 2, letters.size() > 1 ? kRegnalTitle | kRegnalName : kRegnalTitle)));
   bool usual = trusted && (numbered || regnal);
-  if (letters.size() == 1) {
+  if (letters.size() == 1 && !suffixed) {
     usual = usual && !likely_a_letter(text, at);
     const bool after_name =
         text[at - 1].capitalized && text.name(at - 1) && value < 50 && value > 1;

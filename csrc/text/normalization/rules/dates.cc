@@ -51,7 +51,7 @@ int end_of_day(const Scanner& text, int at) {
 Part closing_year(const Scanner& text, int at, bool hyphenated) {
   const bool hyphen = hyphenated && text.joins_digits(at, "-/");
   const int start = at + (hyphen || text[at].is(","));
-  const bool short_year = hyphen && text[start].size() == 2;
+  const bool short_year = text[start].digits() && text[start].size() == 2 && hyphen;
   if ((!looks_like_year(text[start]) && !short_year) || text.joins_digits(start + 1, ".:") ||
       text.attached(start + 1, "s")) {
     return {silence(), at};
@@ -92,8 +92,11 @@ void read_from_day(Scanner& text, int at) {
   if (!month) return;
   const Part last = closing_year(text, month.end, hyphen);
   const bool bare = last.end == month.end && after_day == at + 1;
-  // In "5 May 3" the month belongs to the day after it.
-  const bool usual = !bare || (!may_be_verb(text, name) && !end_of_day(text, month.end));
+  // In "5 May 3, 2001" the month belongs to the day after it.
+  const int next_day = end_of_day(text, month.end);
+  const bool taken =
+      next_day && (next_day > month.end + 1 || closing_year(text, next_day, false).end > next_day);
+  const bool usual = !bare || (!may_be_verb(text, name) && !taken);
   const bool article = !text[at - 1].is("the");
   const Reading words = day_first(month.reading, text[at].text, article) |
                         rare(month_first(month.reading, text[at].text));
@@ -131,7 +134,12 @@ void read_numeric(Scanner& text, int at) {
   const Reading european = day_first(month(second), text[at].text, article) |
                            rare(month_first(month(second), text[at].text));
   const Reading words = separator == "." ? european | american : american | european;
-  if (!has_year) return text.offer(at + 3, Kind::kDate, rare(words), Span::kOther);
+  if (!has_year) {
+    const bool dated =
+        (text[at - 1].is("on") || text.has(at - 1, kWeekday) || text[at].text[0] == '0') &&
+        !text[at + 3].is("of") && !text.has(at + 3, kUnit) && text[at].folded != "24";
+    return text.offer_if(dated, at + 3, Kind::kDate, words);
+  }
   // "3.11.10" is more often a version.
   const bool usual = last.size() == 4 || separator != "." || text[at + 2].text[0] == '0';
   text.offer_if(usual, at + 5, Kind::kDate, words + year(last.text));

@@ -38,6 +38,10 @@ bool spans_range(const Scanner& text, int at, int left) {
   if (chained(left - 1, left - 2) || chained(at + 2, at + 3) || !text.starts_word(left))
     return false;
   if (text[at].tight != text[at + 1].tight) return false;
+  if (text[left].tight && text.attached(left - 1, "-") && text[left - 2].word() &&
+      !text[left - 2].is("mid"))
+    return false;
+  if (looks_like_year(text[left]) && text.joins_digits(at + 2, ":")) return false;
   if (text[at].tight || text[at].is("–") || timed || left != at - 1) return true;
   // With spaces it may be a mere pause, so the numbers must rise.
   int first = left;
@@ -64,10 +68,23 @@ void read_hash(Scanner& text, int at) {
     return text.offer(at + 1, Kind::kVerbatim, say("number") | rare(say("hash") | "pound"));
   if (text[at].tight && text[at - 1].word() && text[at - 1].size() == 1) {
     text.offer(at + 1, Kind::kVerbatim, "sharp");
+  } else if (!text[at].tight && text[at + 1].tight && text[at + 1].word()) {
+    text.offer(at + 1, Kind::kVerbatim, say("hashtag") | "hash tag");
   }
 }
 
 }  // namespace
+
+// Markup such as "<unk>" and "</h1>" stays as it is.
+void read_tag(Scanner& text, int at) {
+  const int name = at + 1 + text.attached(at + 1, "/");
+  if (!text[at].is("<") || !text[name].word() || !text[name].tight) return;
+  Reading words = silence();
+  for (int i = name; i < at + 16 && text[i].tight; ++i) {
+    if (text[i].is(">")) return text.offer(i + 1, Kind::kVerbatim, words, Span::kAsWritten);
+    if (text[i].alphanumeric()) words += text[i].folded;
+  }
+}
 
 void read_mark(Scanner& text, int at) {
   const Token& mark = text[at];
@@ -108,12 +125,17 @@ void read_mark(Scanner& text, int at) {
                            (mark.one_of("<>") && !(mark.is(">") && (at == 0 || mark.tight))));
     const bool snake = mark.is("_") && (inside || (!mark.tight && !text[at + 1].tight));
     const bool usual = (role == kSpokenSymbol && !repeated) || operates || snake;
-    if (usual || inside || alone || role != kSilentSymbol || between_numbers) {
+    const bool extension =
+        mark.is(".") && !mark.tight && text[at + 1].tight && text.has(at + 1, kDomain);
+    if (extension) text.offer(at + 1, Kind::kVerbatim, "dot");
+    if (usual || inside || alone || role != kSilentSymbol || between_numbers ||
+        !mark.one_of(".-:?!")) {
       const Reading name =
           operates ? symbol.entry->plural | symbol.entry->spoken : symbol.entry->spoken;
-      text.offer_if(usual, symbol.end, Kind::kVerbatim, name);
+      text.offer_if(usual, symbol.end, Kind::kVerbatim,
+                    usual || alone || mark.is(".") ? name : rare(name));
     }
-    if (usual && !snake && !mark.is("#")) return;
+    if (extension || (usual && !snake && !mark.is("#"))) return;
     droppable = true;
   }
   if (text.claimed() && text.has(at, kCurrency)) return;

@@ -15,6 +15,7 @@ void read_roman(Scanner& text, int at);
 
 // amounts.cc
 void read_amount(Scanner& text, int at);
+void read_rate(Scanner& text, int at);
 
 // dates.cc
 void read_date(Scanner& text, int at);
@@ -33,6 +34,7 @@ void read_abbreviation(Scanner& text, int at);
 void read_word(Scanner& text, int at);
 
 // marks.cc
+void read_tag(Scanner& text, int at);
 void read_mark(Scanner& text, int at);
 
 // A number as it is written: "1,234.50", ".5", "200 000".

@@ -56,8 +56,9 @@ Reading by_humps(const Token& token) {
 void read_initials(Scanner& text, int at) {
   std::string letters(text[at].folded);
   int end = at + 1;
-  while (letters.size() < kMaxSpelled && text.attached(end, ".") && text[end + 1].tight &&
-         text[end + 1].word() && text[end + 1].size() == 1) {
+  while (letters.size() < kMaxSpelled && text.attached(end, ".") && text[end + 1].word() &&
+         text[end + 1].size() == 1 &&
+         (text[end + 1].tight || (text[end + 1].upper && text.attached(end + 2, ".")))) {
     letters += text[end + 1].folded;
     end += 2;
   }
@@ -83,7 +84,9 @@ void read_letters(Scanner& text, int at) {
     const Reading letters = inflected(letters_or_word(word, true), possessive_of);
     return text.offer(at + 1, Kind::kLetters, letters | token.folded, Span::kSpelled);
   }
-  if (word.find('\'') != word.npos || text.has(at, kFunctionWord)) return;
+  if (word.find('\'') != word.npos) return;
+  if (text.has(at, kFunctionWord) && text.tokens().caseless() && !text.attached(at + 1, "&"))
+    return;
   if (token.mixed) return text.offer(at + 1, Kind::kPlain, by_humps(token) | word, Span::kSpelled);
   const Reading reading = letters_or_word(word, capitals);
   text.offer(at + 1, unpronounceable(word, capitals) ? Kind::kLetters : Kind::kPlain, reading,
@@ -105,7 +108,7 @@ void read_abbreviation(Scanner& text, int at) {
     int end = match.end;
     if (row.role == kAbbreviation) {
       usual = !initialism && (text[match.end - 1].mark() || text.ends_word(match.end));
-      end = text.name(next) && row.value == "leads" ? next : text.past_stop(match.end);
+      end = row.value == "leads" && next < text.tokens().size() ? next : text.past_stop(match.end);
     } else if (row.role == kTitle) {
       const bool cased = !text.tokens().caseless();
       // A title that is also a word ("gen", "rep") needs its capital, and a full stop without one.

@@ -1,0 +1,88 @@
+"""Turns written text into spoken text, with the flags of the leaderboard's textnorm_en.py."""
+
+import argparse
+import sys
+from functools import partial
+from pathlib import Path
+
+from verbeam import _core
+from verbeam.files import read_lines, writing_text
+from verbeam.normalization import leaderboard, normalize
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("input", metavar="IN", help="UTF-8 text, or - for standard input")
+    parser.add_argument("output", metavar="OUT", help="where to write, or - for standard output")
+    parser.add_argument(
+        "--has_key", "--has-key", action="store_true", help="each line starts with a Kaldi key"
+    )
+    cases = parser.add_mutually_exclusive_group()
+    for case, effect in (("upper", "before normalizing"), ("lower", "and keep it so")):
+        cases.add_argument(
+            f"--to_{case}",
+            f"--to-{case}",
+            dest="case",
+            action="store_const",
+            const=case,
+            help=f"put the text in {case} case {effect}",
+        )
+    parser.add_argument(
+        "--log_interval",
+        "--log-interval",
+        type=int,
+        default=10000,
+        metavar="N",
+        help="report progress every N lines, or never for 0 (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--interjections", metavar="FILE", help="the words to remove, in place of the usual list"
+    )
+    parser.add_argument("--engine", choices=("verbeam", "nemo"), default="verbeam")
+    nemo = parser.add_argument_group("with --engine nemo")
+    nemo.add_argument("--lang", default="en", help="the language (default: %(default)s)")
+    nemo.add_argument("--jobs", type=int, metavar="N", help="processes (default: one a core)")
+    nemo.add_argument(
+        "--cache_dir",
+        "--cache-dir",
+        type=Path,
+        metavar="FOLDER",
+        help="where to keep the grammars (default: ~/.cache/verbeam)",
+    )
+
+
+def run(arguments: argparse.Namespace) -> None:
+    if arguments.log_interval < 0:
+        raise ValueError(f"--log_interval must be 0 or more, not {arguments.log_interval}")
+    if arguments.interjections:
+        interjections = leaderboard.read_interjections(arguments.interjections)
+    else:
+        # Elsewhere they are words: "er" and "um" in German.
+        interjections = leaderboard.INTERJECTIONS if arguments.lang == "en" else frozenset()
+    lines = leaderboard.normalize_lines(
+        read_lines(arguments.input),
+        _engine(arguments),
+        has_key=arguments.has_key,
+        case=arguments.case,
+        interjections=interjections,
+    )
+    with writing_text(arguments.output) as output:
+        for count, line in enumerate(lines, 1):
+            output.write(f"{line}\n")
+            if arguments.log_interval and count % arguments.log_interval == 0:
+                print(f"verbeam normalize: {count} lines done", file=sys.stderr)
+
+
+def _engine(arguments: argparse.Namespace) -> leaderboard.Engine:
+    if arguments.engine == "verbeam":
+        if arguments.lang != "en":
+            raise ValueError(f"--lang {arguments.lang} needs --engine nemo")
+        return partial(map, normalize)
+    if arguments.jobs is not None and arguments.jobs < 1:
+        raise ValueError(f"--jobs must be 1 or more, not {arguments.jobs}")
+    if arguments.input != "-":
+        # Building grammars takes minutes, so a wrong path should fail first.
+        Path(arguments.input).stat()
+    from verbeam.normalization.nemo import NemoEngine
+
+    jobs = arguments.jobs or _core.available_cores()
+    return NemoEngine(arguments.lang, jobs, arguments.cache_dir)

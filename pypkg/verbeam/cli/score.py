@@ -1,0 +1,85 @@
+"""Measures word and character error rates."""
+
+import argparse
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+from verbeam.files import writing_text
+from verbeam.normalization.pairing import Utterances, name_ids, read_utterances
+from verbeam.normalization.scoring import Errors, Score, score
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("reference", metavar="REF", help="Kaldi text or plain lines")
+    parser.add_argument("hypothesis", metavar="HYP", help="the same, or - for standard input")
+    parser.add_argument(
+        "--format",
+        choices=("kaldi", "lines"),
+        help="pair utterances by id or by line (default: by id if the lines start with ids)",
+    )
+    parser.add_argument(
+        "--as-is", action="store_true", help="count case, punctuation and formatting as errors"
+    )
+    parser.add_argument(
+        "--allow-missing",
+        action="store_true",
+        help="score a missing hypothesis as empty, and skip one that has no reference",
+    )
+    parser.add_argument("--json", action="store_true", help="print the figures as JSON")
+    parser.add_argument("--html", type=Path, metavar="FILE", help="write a report of the errors")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    inputs = (arguments.reference, arguments.hypothesis)
+    if arguments.html and arguments.html.resolve() in {Path(path).resolve() for path in inputs}:
+        raise ValueError(f"the report would overwrite {arguments.html}")
+    utterances = read_utterances(*inputs, arguments.format, allow_missing=arguments.allow_missing)
+    for keys, lack in ((utterances.missing, "hypothesis"), (utterances.extra, "reference")):
+        if keys:
+            print(f"verbeam score: no {lack} for {name_ids(keys)}", file=sys.stderr)
+    result = score(utterances.references, utterances.hypotheses, as_is=arguments.as_is)
+    if not result.words.length:
+        raise ValueError(f"{arguments.reference} has no words")
+    count = len(utterances.ids)
+    method = (
+        f"{count:,} utterance{'s' * (count > 1)}, "
+        f"paired by {'id' if utterances.layout == 'kaldi' else 'line'}; "
+        + ("text scored as it is." if arguments.as_is else "any valid reading counts as right.")
+    )
+    if arguments.html:
+        from verbeam.normalization.report import html_report
+
+        title = f"{Path(arguments.hypothesis).name} against {Path(arguments.reference).name}"
+        with writing_text(arguments.html) as page:
+            page.write(html_report(utterances, result, title, method))
+    if arguments.json:
+        print(json.dumps(_figures(utterances, result)))
+    else:
+        print(_summary("WER", "words", result.words))
+        print(_summary("CER", "characters", result.characters))
+        print(method)
+
+
+def _summary(name: str, unit: str, errors: Errors) -> str:
+    return (
+        f"{name} {errors.rate:.2f}%  {errors.substitutions:,} substituted, "
+        f"{errors.insertions:,} inserted, {errors.deletions:,} deleted, of {errors.length:,} {unit}"
+    )
+
+
+def _figures(utterances: Utterances, result: Score) -> dict[str, object]:
+    words, characters = asdict(result.words), asdict(result.characters)
+    return {
+        "wer": result.wer,
+        "cer": result.cer,
+        "words": words.pop("length"),
+        **words,
+        "characters": characters.pop("length"),
+        **{f"character_{name}": count for name, count in characters.items()},
+        "utterances": len(utterances.ids),
+        "format": utterances.layout,
+        "missing_ids": utterances.missing,
+        "extra_ids": utterances.extra,
+    }
