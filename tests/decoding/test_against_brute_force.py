@@ -1,0 +1,147 @@
+"""With nothing pruned, the search must agree with scoring every alignment in plain Python."""
+
+import itertools
+import math
+from collections import defaultdict
+
+import numpy as np
+import pytest
+from lm.arpa_reference import reference_score, write_table
+from synthetic import lm_table, log_softmax
+
+CHARACTERS = ["<blank>", "|", "a", "b"]
+PIECES = ["<blank>", "▁a", "▁ab", "b", "▁"]
+WORDS = ["a ab b", "ab ab a", "b a abb", "a a b ab"]
+EXHAUSTIVE = {
+    "beam_size": 2000,
+    "beam_threshold": math.inf,
+    "token_threshold": math.inf,
+}
+WEIGHTS = {"lm_weight": 0.8, "word_score": 0.3, "unk_score": -1.0}
+
+
+def alignments(frames, tokens):
+    for path in itertools.product(range(len(tokens)), repeat=len(frames)):
+        emitted = [tokens[token] for token, _ in itertools.groupby(path) if token]
+        yield emitted, float(frames[range(len(frames)), path].sum()), path
+
+
+def text_of(emitted):
+    return " ".join("".join(emitted).replace("|", " ").replace("▁", " ").split())
+
+
+def language_score(table, text, closed):
+    vocabulary = {word for sentence in WORDS for word in sentence.split()}
+    score = WEIGHTS["lm_weight"] * reference_score(table, text)
+    for word in text.split():
+        if word in vocabulary:
+            score += WEIGHTS["word_score"]
+        elif closed:
+            return -math.inf
+        else:
+            known = max(
+                n for n in range(len(word) + 1) if any(w[:n] == word[:n] for w in vocabulary)
+            )
+            further = max(0, len(word) - known - 1)
+            score += WEIGHTS["unk_score"] - 0.5 * WEIGHTS["lm_weight"] * further
+    return score
+
+
+def ranking(scored, log_add):
+    by_text = defaultdict(list)
+    for text, score in scored:
+        by_text[text].append(score)
+    combine = np.logaddexp.reduce if log_add else max
+    return {text: combine(scores) for text, scores in by_text.items()}
+
+
+def random_frames(seed, tokens, count=5):
+    return log_softmax(np.random.default_rng(seed).normal(0, 2, (count, len(tokens))))
+
+
+def assert_ranks(transcript, expected, count):
+    best = sorted((score for score in expected.values() if score > -math.inf), reverse=True)[:count]
+    found = transcript.alternatives
+    assert [t.score for t in found] == pytest.approx(best, abs=3e-4)
+    assert [t.score for t in found] == pytest.approx([expected[t.text] for t in found], abs=3e-4)
+    assert len({t.text for t in found}) == len(found)
+
+
+@pytest.mark.parametrize("tokens", [CHARACTERS, PIECES], ids=["characters", "pieces"])
+@pytest.mark.parametrize("log_add", [False, True])
+@pytest.mark.parametrize("closed", [False, True])
+def test_word_lm(decoder, tmp_path, tokens, log_add, closed):
+    table = lm_table(WORDS)
+    lm = write_table(table, tmp_path / "lm.arpa")
+    search = decoder(
+        tokens, lm, log_add=log_add, open_vocabulary=not closed, **WEIGHTS, **EXHAUSTIVE
+    )
+    for seed in range(4):
+        frames = random_frames(seed, tokens)
+        heard = ranking(
+            ((text_of(e), score) for e, score, _ in alignments(frames, tokens)), log_add
+        )
+        expected = {text: s + language_score(table, text, closed) for text, s in heard.items()}
+        for nbest in (1, 10):
+            assert_ranks(search.decode(frames, nbest=nbest), expected, nbest)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_nbest_needs_no_settings(decoder, seed):
+    frames = 3 * random_frames(seed, CHARACTERS)
+    expected = ranking(((text_of(e), s) for e, s, _ in alignments(frames, CHARACTERS)), False)
+    assert_ranks(decoder(CHARACTERS).decode(frames, nbest=10), expected, 10)
+
+
+@pytest.mark.parametrize("log_add", [False, True])
+def test_token_lm(decoder, tmp_path, log_add):
+    table = lm_table(["a | a b | b", "a b b | a", "b | b a"], order=4)
+    lm = write_table(table, tmp_path / "lm.arpa")
+    weights = {"lm_weight": 0.7, "word_score": 0.2, "sil_score": -0.3}
+    search = decoder(CHARACTERS, lm, log_add=log_add, **weights, **EXHAUSTIVE)
+    for seed in range(3):
+        frames = random_frames(seed, CHARACTERS)
+        scored = (
+            (
+                text_of(e),
+                s + 0.7 * reference_score(table, " ".join(e)) + 0.2 * len(e) - 0.3 * path.count(1),
+            )
+            for e, s, path in alignments(frames, CHARACTERS)
+        )
+        assert_ranks(search.decode(frames, nbest=5), ranking(scored, log_add), 5)
+
+
+@pytest.mark.parametrize("tokens", [CHARACTERS, PIECES], ids=["characters", "pieces"])
+def test_each_finished_phrase_earns_its_bonus_and_no_partial_one_does(decoder, tokens):
+    weights = {"a b": 1.0, "b": 0.25, "b a": 0.5, "ab": 0.75, "a a a": 1.0}
+    search = decoder(tokens, **EXHAUSTIVE)
+    sure = np.full((1, len(tokens)), -50, np.float32)
+    sure[0, tokens.index("b")] = 0
+    bonus = search.decode(sure, boost=["b"]).score
+    assert bonus > 1
+
+    def earned(text):
+        padded = f" {text} "
+        starts = range(len(padded))
+        return bonus * sum(
+            w for p, w in weights.items() for i in starts if padded.startswith(f" {p} ", i)
+        )
+
+    for seed in range(4):
+        frames = random_frames(seed, tokens)
+        heard = ranking(((text_of(e), s) for e, s, _ in alignments(frames, tokens)), False)
+        expected = {text: score + earned(text) for text, score in heard.items()}
+        for nbest in (1, 8):
+            assert_ranks(search.decode(frames, boost=weights, nbest=nbest), expected, nbest)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_without_an_lm_the_best_path_is_greedy(decoder, seed):
+    frames = random_frames(seed, CHARACTERS, 300)
+    path = frames.argmax(axis=1)
+    starts = [t for t, token in enumerate(path) if token and (t == 0 or token != path[t - 1])]
+    transcript = decoder(CHARACTERS).decode(frames)
+    assert transcript.timesteps == starts
+    assert transcript.tokens == path[starts].tolist()
+    assert transcript.text == text_of(CHARACTERS[token] for token in path[starts])
+    assert transcript.score == pytest.approx(frames.max(axis=1).sum(dtype=float), abs=1e-3)

@@ -1,0 +1,135 @@
+import pickle
+
+import pytest
+from synthetic import LETTERS, PIECES, frames_of, noisy_speech, spoken
+from verbeam import Phrase
+
+NEAR_TIE = spoken("at nova griX", X={"t": -0.6, "d": -0.8})
+
+
+@pytest.fixture(params=["no LM", "open", "closed"])
+def search(request, decoder, word_lm):
+    if request.param == "no LM":
+        return decoder()
+    return decoder(lm=word_lm, open_vocabulary=request.param == "open")
+
+
+def test_phrase_wins_and_keeps_the_callers_spelling(search):
+    assert "grid" not in search.decode(NEAR_TIE).text
+    transcript = search.decode(NEAR_TIE, boost=["Nova Grid"])
+    assert transcript.text == "at Nova Grid"
+    spans = [(w.start_frame, w.end_frame, w.boosted) for w in transcript.words]
+    assert spans == [(0, 3, False), (6, 13, True), (16, 23, True)]
+
+
+def test_partial_match_gains_nothing(search):
+    frames = spoken("the cat sat")
+    assert search.decode(frames, boost={"the cat flap": 5, "satin": 5, "he": 5}) == search.decode(
+        frames
+    )
+
+
+def test_pieces(decoder, word_lm):
+    frames = frames_of(["▁no", "va", "▁gri", {"t": -0.1, "d": -3.0}, ","], PIECES)
+    assert decoder(PIECES, word_lm).decode(frames, boost=["Nova Grid"]).text == "Nova Grid,"
+
+
+@pytest.mark.parametrize("place", range(5))
+def test_pruning_leaves_room_for_the_bonus(search, place):
+    heard = "zorba"[:place] + "X" + "zorba"[place + 1 :]
+    frames = spoken(f"we met {heard}", floor=-60.0, X={"q": 0.0, "zorba"[place]: -14.0})
+    assert search.decode(frames, boost={"Zorba": 5}).text == "we met Zorba"
+
+
+def test_negative_weight_suppresses(decoder, word_lm):
+    frames = spoken("the cXt sat", X={"a": 0.0, "u": -7.0})
+    assert decoder().decode(frames, boost={"cat": -1}).text == "the cut sat"
+    frames = spoken("the Xat", X={"c": 0.0, "m": -4.0})
+    assert decoder(lm=word_lm).decode(frames, boost={"the cat": -1}).text == "the mat"
+
+
+def test_overlapping_phrases_lift_a_shared_word_once(search):
+    frames = spoken("nova grid works")
+
+    def score(*phrases):
+        return search.decode(frames, boost=phrases).score
+
+    bonus = score("nova", "grid", "works") - score("nova grid", "works")
+    assert bonus > 0
+    assert score("nova grid", "grid works") == pytest.approx(score("nova grid works") + bonus)
+    assert search.decode(frames, boost=["Nova Grid", "Grid Works"]).text == "Nova Grid Works"
+
+
+def test_spoken_forms(search):
+    boost = [Phrase("Nguyen", spoken="win"), Phrase("iPhone", spoken="eye phone"), "GPT-4", "Café"]
+    transcript = search.decode(spoken("win eye phone g p t four cafe"), boost=boost)
+    assert transcript.text == "Nguyen iPhone GPT-4 Café"
+    assert [(w.start_frame, w.end_frame) for w in transcript.words[1:3]] == [(8, 25), (28, 47)]
+
+
+def test_unspellable_phrase_is_reported(search):
+    with pytest.warns(UserWarning, match="Москва"):
+        boost = search.compile_boost(["Москва", "Nova Grid"])
+    assert boost.unspellable == ["Москва"]
+    assert search.decode(NEAR_TIE, boost=boost).text == "at Nova Grid"
+
+
+def test_each_item_has_its_own_list(search):
+    lists = [["Nova Grid"], None, search.compile_boost({"NOVA GRIT": 1}), []]
+    expected = [search.decode(NEAR_TIE, boost=boost) for boost in lists]
+    assert search.decode_batch([NEAR_TIE] * 4, boost=lists) == expected
+    assert search.decode_batch([NEAR_TIE] * 2, boost=["Nova Grid", "x"]) == expected[:1] * 2
+    with pytest.raises(ValueError, match="3 items but 4 boost lists"):
+        search.decode_batch([NEAR_TIE] * 3, boost=lists)
+
+
+def test_compiled_list_serves_another_decoder_or_process(decoder, word_lm):
+    boost = decoder(PIECES).compile_boost(["Nova Grid"])
+    for carried in (boost, pickle.loads(pickle.dumps(boost))):
+        assert decoder(lm=word_lm).decode(NEAR_TIE, boost=carried).text == "at Nova Grid"
+
+
+def test_absent_phrases_change_nothing(decoder, word_lm):
+    search = decoder(lm=word_lm)
+    boost = search.compile_boost([f"xq{a}{b}zk" for a in LETTERS[2:] for b in LETTERS[2:]])
+    for seed in range(5):
+        frames = noisy_speech(seed, noise=1)
+        assert search.decode(frames, boost=boost).text == search.decode(frames).text
+
+
+def test_file_as_users_save_it(decoder, tmp_path):
+    path = tmp_path / "boost.txt"
+    path.write_bytes(
+        "\ufeff Nova  Grid \r\n\r\ncat\t-1.5\t\r\nNguyen\t\twin\r\nBoeing 747\r\n".encode()
+    )
+    expected = [
+        ("Nova Grid", 1, None),
+        ("cat", -1.5, None),
+        ("Nguyen", 1, "win"),
+        ("Boeing 747", 1, None),
+    ]
+    assert decoder().compile_boost(path).phrases == expected
+
+
+@pytest.mark.parametrize(
+    "content", ["a\nnova 2.0\n", "a\nnova,-1\n", "\nnova 2\ngrid 3\n", "a\nnova\tlots\n"]
+)
+def test_doubtful_line_is_named(decoder, tmp_path, content):
+    (tmp_path / "boost.txt").write_text(content)
+    with pytest.raises(ValueError, match=r"boost\.txt, line 2"):
+        decoder().compile_boost(tmp_path / "boost.txt")
+
+
+@pytest.mark.parametrize(
+    ("boost", "error", "message"),
+    [
+        ("nova grid", FileNotFoundError, "in a list"),
+        ({"nova": float("nan")}, ValueError, "weight"),
+        ({"nova": 100}, ValueError, "weight"),
+        (["la " * 40], ValueError, "longer than"),
+        ([3], TypeError, "expected a phrase"),
+    ],
+)
+def test_bad_lists(decoder, boost, error, message):
+    with pytest.raises(error, match=message):
+        decoder().compile_boost(boost)

@@ -1,0 +1,197 @@
+import itertools
+import math
+
+import numpy as np
+import pytest
+from lm.arpa_reference import write_table
+from synthetic import (
+    LETTERS,
+    PIECES,
+    SENTENCES,
+    frames_of,
+    lm_table,
+    noisy_speech,
+    spoken,
+    write_lm,
+)
+
+
+def lexicon_of(*words):
+    return {word: [[*word, "|"]] for word in words}
+
+
+def test_summed_paths_outrank_the_best_single_path(decoder):
+    frames = np.log(np.float32([[0.65, 0.35, 1e-12]] * 3))
+    search = decoder(["-", "k", "_"], blank="-", separator="_", log_add=True)
+    ranked = search.decode(frames, nbest=2).alternatives
+    assert [(t.text, t.tokens) for t in ranked] == [("k", [1]), ("", [])]
+    assert [math.exp(t.score) for t in ranked] == pytest.approx([0.646, 0.275], abs=1e-3)
+    assert search.replace(log_add=False).decode(frames).text == ""
+
+
+def test_last_word_needs_no_separator(decoder, word_lm):
+    assert decoder(lm=word_lm).decode(spoken("cat sat")).text == "cat sat"
+    frames = spoken("pass the salX", X={"k": -0.7, "t": -0.7})[:-1]
+    assert decoder(lm=word_lm).decode(frames).text == "pass the salt"
+
+
+def test_unknown_words_come_through(decoder, word_lm):
+    text = "we met quillofar at noon"
+    assert decoder(lm=word_lm).decode(spoken(text)).text == text
+
+
+@pytest.mark.parametrize("floor", [-8.0, -20.0, -math.inf])
+def test_closed_vocabulary_survives_an_unknown_word(decoder, word_lm, floor):
+    words = ["we", "met", "at", "noon", "quill"]
+    search = decoder(lm=word_lm, lexicon=lexicon_of(*words), open_vocabulary=False)
+    transcript = search.decode(spoken("we met quillofar at noon", floor=floor))
+    assert transcript.text.startswith("we met ")
+    assert transcript.text.endswith(" at noon")
+    assert set(transcript.text.split()) <= set(words)
+    assert transcript.score > -100
+
+
+@pytest.mark.parametrize("closing", [{"open_vocabulary": False}, {"unk_score": -math.inf}])
+def test_closed_vocabulary_picks_the_nearest_word(decoder, closing):
+    search = decoder(lexicon=lexicon_of("left", "right", "stop"), **closing)
+    assert search.decode(spoken("stoX", X={"b": -0.5, "p": -1.0})).text == "stop"
+
+
+def test_closed_vocabulary_needs_words(decoder):
+    with pytest.raises(ValueError, match="needs a lexicon"):
+        decoder(open_vocabulary=False)
+
+
+@pytest.mark.parametrize("tokens", [LETTERS, PIECES], ids=["characters", "pieces"])
+def test_lm_at_weight_zero_changes_nothing(decoder, word_lm, tokens):
+    muted = decoder(tokens, word_lm, lm_weight=0, word_score=0, unk_score=0)
+    for seed in range(5):
+        frames = noisy_speech(seed, tokens=tokens, noise=4)
+        assert muted.decode(frames).text == decoder(tokens).decode(frames).text
+
+
+def test_lm_chooses_among_homophones_in_any_order(decoder, tmp_path):
+    names = [f"word{n}" for n in range(8)]
+    lm = write_lm(tmp_path / "lm.arpa", names + ["word7"] * 20)
+    for order in (names, names[::-1]):
+        search = decoder(lm=lm, lexicon={name: ["ab|"] for name in order}, open_vocabulary=False)
+        assert search.decode(spoken("ab")).text == "word7"
+
+
+def test_next_word_chooses_among_homophones(decoder, tmp_path):
+    lm = write_lm(tmp_path / "lm.arpa", ["their cat", "there is", "there is", "there is"])
+    lexicon = {"their": ["ther"], "there": ["ther", "thar"], "cat": ["cat"], "is": ["is"]}
+    search = decoder(lm=lm, lexicon=lexicon)
+    assert search.decode(spoken("ther cat thar is")).text == "their cat there is"
+
+
+def test_spelling_with_separators_inside(decoder):
+    search = decoder(lexicon={"NYC": ["new|york|"], "new": ["new|"]}, open_vocabulary=False)
+    assert search.decode(spoken("new york new")).text == "NYC new"
+
+
+def test_phonemes_need_no_separator(decoder):
+    phonemes = ["<blank>", "K", "AE", "T", "S"]
+    lexicon = {"cat": [["K", "AE", "T"]], "sat": [["S", "AE", "T"]]}
+    frames = frames_of(["K", "AE", "T", "S", "AE", "T"], phonemes)
+    words = decoder(phonemes, lexicon=lexicon, open_vocabulary=False).decode(frames).words
+    assert [(w.text, w.start_frame, w.end_frame) for w in words] == [("cat", 0, 3), ("sat", 3, 6)]
+
+
+def test_script_without_spaces(decoder, tmp_path):
+    tokens = ["<blank>", *"北京背景大学"]
+    frames = frames_of([{"背": -0.6, "北": -0.8}, {"景": -0.6, "京": -0.8}, "大", "学"], tokens)
+    assert decoder(tokens).decode(frames).text == "背景大学"
+    assert decoder(tokens).decode(frames, boost=["北京"]).text == "北京大学"
+    characters = write_lm(tmp_path / "characters.arpa", ["北 京 大 学"])
+    assert decoder(tokens, characters).decode(frames).text == "北京大学"
+    words = write_lm(tmp_path / "words.arpa", ["北京 大学"])
+    with pytest.raises(ValueError, match="separator="):
+        decoder(tokens, words)
+    assert decoder(tokens, words, separator="").decode(frames).text == "北京 大学"
+
+
+def test_word_frames_and_seconds(decoder):
+    frames = frames_of([None, None, "▁sun", "ny", "▁day", None, "▁", "a", "a", None], PIECES)
+    transcript = decoder(PIECES, frame_seconds=0.08).decode(frames)
+    spans = [(w.text, w.start_frame, w.end_frame, w.start, w.end) for w in transcript.words]
+    assert spans == [("sunny", 2, 4, 0.16, 0.32), ("day", 4, 5, 0.32, 0.4), ("a", 7, 9, 0.56, 0.72)]
+    assert transcript.timesteps == [2, 3, 4, 6, 7]
+    assert decoder(PIECES).decode(frames).words[0].start is None
+
+
+@pytest.mark.parametrize("token_case", [str.lower, str.upper])
+@pytest.mark.parametrize("lm_case", [str.lower, str.upper, str.title])
+def test_tokens_and_lm_may_differ_in_case(decoder, tmp_path, token_case, lm_case):
+    tokens = ["<blank>", *map(token_case, LETTERS[1:])]
+    lm = write_lm(tmp_path / "lm.arpa", map(lm_case, SENTENCES))
+    frames = spoken("go hoXe", X={"n": -0.5, "m": -1.0})
+    assert decoder(tokens, lm).decode(frames).text == token_case("go home")
+
+
+def test_capitals_and_marks_are_written_but_not_scored(decoder, word_lm):
+    search = decoder(PIECES, word_lm)
+    marked = search.decode(frames_of(["▁Hello", ",", "▁we"], PIECES))
+    plain = search.decode(frames_of(["h", "e", "l", None, "l", "o", "▁we"], PIECES))
+    assert (marked.text, plain.text) == ("Hello, we", "hello we")
+    assert marked.score == plain.score
+
+
+def test_lm_for_another_script_is_refused(decoder, tmp_path):
+    with pytest.raises(ValueError, match="can spell only 0"):
+        decoder(lm=write_lm(tmp_path / "lm.arpa", ["мы идём домой"]))
+
+
+def test_lm_without_unk_keeps_the_vocabulary_open(decoder, tmp_path):
+    table = lm_table(SENTENCES)
+    del table["<unk>",]
+    search = decoder(lm=write_table(table, tmp_path / "lm.arpa"))
+    assert search.decode(spoken("the mXt", X={"u": 0.0, "a": -5.9}, floor=-50), nbest=2).score > -30
+
+
+@pytest.mark.parametrize("encode", [str, lambda piece: chr(100 + PIECES.index(piece))])
+def test_token_lm_flips_a_near_tie(decoder, tmp_path, encode):
+    sentences = [["▁the", "▁c", "at"], ["▁the", "▁c", "at", ","], ["▁s", "at"]]
+    lm = write_lm(tmp_path / "lm.arpa", [" ".join(map(encode, s)) for s in sentences])
+    frames = frames_of(["▁the", {"▁s": -0.65, "▁c": -0.75}, "at"], PIECES)
+    assert decoder(PIECES).decode(frames).text == "the sat"
+    assert decoder(PIECES, lm).decode(frames).text == "the cat"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "reason"),
+    [("▁der ▁hund ▁ist", "over other tokens"), (" ".join(map(chr, range(300, 600))), "NeMo")],
+)
+def test_token_lm_for_other_tokens_is_refused(decoder, tmp_path, sentence, reason):
+    with pytest.raises(ValueError, match=reason):
+        decoder(PIECES, write_lm(tmp_path / "lm.arpa", [sentence]))
+
+
+@pytest.mark.parametrize("floor", [-9.0, -40.0])
+def test_long_utterance_has_ten_different_texts(decoder, word_lm, floor):
+    text = " ".join(" ".join(SENTENCES).split()[:30])
+    ranked = decoder(lm=word_lm).decode(spoken(text, floor=floor), nbest=10).alternatives
+    assert ranked[0].text == text
+    assert len({t.text for t in ranked}) == 10
+    assert all(a.score >= b.score for a, b in itertools.pairwise(ranked))
+
+
+@pytest.mark.parametrize("beam_size", [1, 10, 128])
+def test_flat_emissions_and_any_beam(decoder, word_lm, beam_size):
+    search = decoder(lm=word_lm, beam_size=beam_size)
+    flat = np.zeros((60, len(LETTERS)), np.float32)
+    first, second = search.decode_batch([flat, flat])
+    assert first == second
+    assert math.isfinite(first.score)
+
+
+def test_confidence_falls_with_doubt_and_ignores_the_scale(decoder, word_lm):
+    search = decoder(lm=word_lm)
+    frames = spoken("the Xat on the mat", X={"c": -0.7, "m": -0.7, "s": -0.8})
+    confidences = [word.confidence for word in search.decode(frames).words]
+    assert all(0 <= value <= 1 for value in confidences)
+    assert np.argmin(confidences) == 1
+    logits = frames + np.arange(len(frames), dtype=np.float32)[:, None] % 7
+    assert [w.confidence for w in search.decode(logits).words] == pytest.approx(
+        confidences, abs=1e-4
+    )

@@ -1,0 +1,125 @@
+import json
+
+import pytest
+from synthetic import frames_of, spoken
+from verbeam.decoding.tokens import TokenSet
+
+
+@pytest.mark.parametrize(
+    ("tokens", "emitted", "text"),
+    [
+        (["a", " ", "b"], ["a", " ", "b", " "], "a b"),
+        (["a", "<space>", "b"], ["<space>", "a", "<space>", "b"], "a b"),
+        (["<unk>", "<s>", "[NOISE]", "|", "a", "b"], ["<s>", "a", "<unk>", "b", "[NOISE]"], "ab"),
+        (["▁un", "do", "▁it", "|"], ["▁un", "do", "▁it", "|"], "undo it|"),
+        (["un", "##do", "it", "[UNK]", "."], ["un", "##do", "[UNK]", "it", "."], "undo it."),
+        (["Ġcaf", "Ã", "©", "Ġ", "a"], ["Ġcaf", "Ã", "©", "Ġ", "a"], "café a"),
+        (["▁caf", "<0xC3>", "<0xA9>"], ["▁caf", "<0xC3>", "<0xA9>", "▁caf", "<0xC3>"], "café caf�"),
+        (["Ġ", "A", "|"], ["Ġ", "A", "|", "A"], "ĠA A"),
+    ],
+)
+def test_schemes(decoder, tokens, emitted, text):
+    transcript = decoder(tokens).decode(frames_of(emitted, tokens))
+    assert transcript.text == text
+    assert [word.text for word in transcript.words] == text.split()
+
+
+@pytest.mark.parametrize(
+    ("tokens", "blank"),
+    [
+        (["<pad>", "<s>", "</s>", "|", "a"], 0),
+        (["|", "a", "[UNK]", "[PAD]"], 3),
+        (["<pad>", "a", "<blk>"], 2),
+        (["a", "", " "], 1),
+        (["a", "b", "|"], 3),
+    ],
+)
+def test_blank_rule(tokens, blank):
+    assert TokenSet(tokens).blank == blank
+
+
+@pytest.mark.parametrize(
+    ("tokens", "keywords", "message"),
+    [
+        (["<s>", "<pad>", "</s>", "<unk>", "|", "a"], {}, "blank="),
+        (["<blank>", "<blk>", "a"], {}, "blank="),
+        (["|", " ", "a"], {}, "separator="),
+        (["a", "|"], {"blank": "_"}, "not among"),
+        (["a", "|"], {"blank": 3}, "from 0 to 2"),
+        (["a", "_"], {"blank": 1, "separator": "_"}, "both"),
+        ({"a": 0, "b": 2}, {}, "count up from 0"),
+        ([], {}, "from 1 to"),
+    ],
+)
+def test_doubt_is_an_error(tokens, keywords, message):
+    with pytest.raises(ValueError, match=message):
+        TokenSet(tokens, **keywords)
+
+
+NAMES = ["<pad>", "|", "é", "1"]
+IDS = {name: index for index, name in reversed(list(enumerate(NAMES)))}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("tokens.txt", "<pad>\n|\né\n1"),
+        ("tokens.txt", "\ufeff<pad>\r\n| \r\n\r\né\t\r\n  \r\n1\r\n\r\n"),
+        ("tokens.txt", "é 2\n<pad> 0\n|\t1\n1  3\n#0 4\n"),
+        ("pieces.vocab", "<pad>\t0\n|\t-0\né\t-1.5\n1\t-2\n"),
+        ("vocab.json", "\ufeff" + json.dumps(IDS)),
+        ("VOCAB.JSON", json.dumps(NAMES)),
+        ("tokenizer.json", json.dumps({"model": {"vocab": IDS}})),
+        (
+            "tokenizer.json",
+            json.dumps(
+                {
+                    "model": {"vocab": [[name, -1.0] for name in NAMES[:3]]},
+                    "added_tokens": [{"id": 3, "content": "1"}],
+                }
+            ),
+        ),
+    ],
+)
+def test_files(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content.encode())
+    assert TokenSet(tmp_path / name).names == NAMES
+
+
+@pytest.mark.parametrize("content", ["<blk>\n \na\n", "<blk> 0\n  1\na 2\n"])
+def test_space_as_a_token_in_a_file(tmp_path, content):
+    (tmp_path / "tokens.txt").write_text(content)
+    assert TokenSet(tmp_path / "tokens.txt").names == ["<blk>", " ", "a"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("tokens.txt", "\n|\na\n", "line 1 is empty"),
+        ("tokens.txt", "| 9000\ne 800\n", "count up from 0"),
+        ("tokens.txt", "|\na b\n", "line 2"),
+        ("vocab.json", '{"eng": {"a": 0}}', "expected a list"),
+        ("vocab.json", '{"a": 0', "Expecting"),
+    ],
+)
+def test_bad_files_are_named(tmp_path, name, content, message):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(ValueError, match=f"{name}.*{message}"):
+        TokenSet(tmp_path / name)
+
+
+def test_lexicon_file_as_users_save_it(decoder, tmp_path):
+    path = tmp_path / "lexicon.txt"
+    path.write_bytes("\ufeffgo\tG O |\r\n\r\n  Home   h o m e\t|\r\ngo g u |\r\n".encode())
+    search = decoder(lexicon=path, open_vocabulary=False)
+    assert search.decode(spoken("go home gu")).text == "go Home go"
+
+
+def test_lexicon_faults_are_named(decoder, tmp_path):
+    path = tmp_path / "lexicon.txt"
+    path.write_text("go g o |\ncafé c a f é |\n", encoding="utf-8")
+    with pytest.warns(UserWarning, match="'café' has the symbol 'é'"):
+        assert decoder(lexicon=path).decode(spoken("go")).text == "go"
+    path.write_text("go g o |\nhome\n")
+    with pytest.raises(ValueError, match="line 2: 'home' has no spelling"):
+        decoder(lexicon=path)
