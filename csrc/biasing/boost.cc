@@ -15,10 +15,10 @@ constexpr float kMaxWeight = 20;
 // At weight 1, a boosted word scores no worse than a word with this unigram...
 constexpr float kOrdinaryLog10 = -4;
 // ... and its phrase earns this many nats.
-constexpr float kBonus = 4;
+constexpr float kBonus = 7;
 // The longer the list, the less likely each phrase is, so past this length the bonus fades.
 constexpr float kShortList = 100;
-constexpr float kFadePerDecade = 1.5f;
+constexpr float kFadePerDecade = 2;
 // With a token LM, what each byte of a name costs over an ordinary word.
 constexpr float kNameLog10PerByte = 0.3f;
 // How far below the usual token margin a phrase of weight 1 may reach.
@@ -115,7 +115,7 @@ Boost::Boost(const Lexicon& lexicon, const Rules& rules, std::span<const PhraseS
     // Of phrases that sound alike, the first counts.
     if (trie_[find_node(view_.trie, key.bytes)].value != key.value) continue;
     // Suppressing has no relief to build on, so it takes a bigger step.
-    add_phrase(rules, spec, to_score(spec.weight * (spec.weight > 0 ? strength : 2 * kBonus)));
+    add_phrase(rules, spec, to_score(spec.weight * (spec.weight > 0 ? strength : 1.5f * kBonus)));
     strongest = std::max(strongest, std::abs(spec.weight));
   }
   link_fallbacks(keys);

@@ -72,17 +72,20 @@ def with_defaults(given: Mapping[str, Any], *, pieces: bool, lm: bool, token_lm:
     if token_lm:
         lm_weight, word_score = (0.4, 0.5) if pieces else (1.0, 0.5)
     else:
-        lm_weight, word_score = (0.5, 0.5) if pieces else (1.2, 0.0)
+        lm_weight, word_score = (0.4, 0.4) if pieces else (1.3, 0.5)
     lm_weight = given.get("lm_weight", lm_weight)
+    word_score = given.get("word_score", word_score if lm else 0.0)
+    # The margins cover what the LM can overturn. Paths through a closed vocabulary can dead-end,
+    # and sums need the weak paths too.
+    spare = 7 if closed else 2 if given.get("log_add") else 0
     defaults = {
         "beam_size": 32,
         "beam_size_token": 32,
-        # Paths through a closed vocabulary can dead-end, so it keeps more of them.
-        "beam_threshold": 15.0 if closed else 10.0,
-        "token_threshold": 12.0 if closed else 6.0,
+        "beam_threshold": round(5 + 3 * lm_weight + spare, 3),
+        "token_threshold": round(3.25 + 1.5 * lm_weight + spare, 3),
         "lm_weight": lm_weight,
-        "word_score": word_score if lm else 0.0,
-        "unk_score": -2.0 * lm_weight,
+        "word_score": word_score,
+        "unk_score": round(word_score - 2.5 * lm_weight, 3),
         "sil_score": 0.0,
         "log_add": False,
     }
