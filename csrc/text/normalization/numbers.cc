@@ -238,7 +238,10 @@ Reading fraction(std::string_view numerator, std::string_view denominator, bool 
     parts = when(denominator == "4", "quarter") | ordinal(denominator);
     if (!one) parts = inflected(parts, plural_of);
   }
-  if (one) count = after_whole ? "a" | count : count | "a" | when(denominator == "8", "an");
+  if (one) {
+    const Reading article = denominator == "8" || denominator == "11" ? "an" : "a";
+    count = after_whole ? article | count : count | article;
+  }
   return (count + parts) | when(one && denominator == "2" && !after_whole, "half") | over;
 }
 

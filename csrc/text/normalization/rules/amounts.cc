@@ -171,7 +171,8 @@ std::optional<Unit> rate_at(const Scanner& text, int at) {
   if (!text[at].is("/")) return {};
   std::optional<Unit> unit = simple_unit_at(text, at + 1, true);
   if (!unit || !text.ends_word(unit->end)) return {};
-  unit->singular = unit->plural = (say("per") | "a" | rare("an")) + unit->singular;
+  unit->singular = unit->plural =
+      (say("per") | "a" | rare("an")) + (unit->singular | rare(unit->plural));
   return unit;
 }
 

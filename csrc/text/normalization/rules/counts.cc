@@ -1,4 +1,4 @@
-// Bare numbers, ordinals and Roman numerals.
+// Bare numbers and ordinals.
 
 #include "text/normalization/numbers.h"
 #include "text/normalization/rules/rules.h"
@@ -103,21 +103,6 @@ void read_integer(Scanner& text, int at) {
   text.offer(end, Kind::kCardinal, count_first(digits));
 }
 
-// Whether a lone "I", "V" or "X" after a name or a cue is more likely a pronoun or an initial.
-bool likely_a_letter(const Scanner& text, int at) {
-  if (text.attached(at + 1, "-") || !text.ends_word(at + 1)) return true;
-  if (text.attached(at + 1, ".") && text.name(at + 2) && !text.has(at - 1, kNumbered)) return true;
-  if (text[at].folded[0] != 'i') return false;
-  const Token& next = text[at + 1];
-  if (!next.word() || next.is("of") || next.is("and") || next.is("is") || next.is("in")) {
-    return false;
-  }
-  if (text[at - 1].is("war") && text[at - 2].is("world")) return false;
-  if (text.tokens().caseless()) return true;
-  if (text.has(at - 1, kNumbered)) return !text[at - 1].capitalized;
-  return !text.has(at - 2, kRegnalTitle) && !next.capitalized;
-}
-
 }  // namespace
 
 std::optional<Numeral> numeral_at(const Scanner& text, int at) {
@@ -185,57 +170,6 @@ void read_ordinal(Scanner& text, int at) {
   } else if (text.attached(end, "ths") || text.attached(end, "rds")) {
     text.offer(end + 1, Kind::kOrdinal, inflected(ordinal(numeral->whole), plural_of));
   }
-}
-
-void read_roman(Scanner& text, int at) {
-  const Token& token = text[at];
-  std::string_view letters = token.folded;
-  if (std::string_view("ivxlcdm").find(letters[0]) == letters.npos) return;
-  const bool possessive = letters.ends_with("'s");
-  const bool suffixed =
-      token.text.ends_with("th") && (token.mixed || (token.capitalized && letters.size() == 3));
-  if (possessive || suffixed) letters.remove_suffix(2);
-  const int value = roman_value(letters);
-  if (!value || !text.starts_word(at)) return;
-  const bool capitals = token.capitalized && (letters.size() == 1 || token.upper || token.mixed);
-  const bool trusted = capitals || (text.tokens().caseless() && !token.capitalized);
-  // Longer ones without "V" or "X" are mostly words and initials: "MIX", "DC", "CD".
-  const bool small = value < 40, long_form = capitals && letters.size() > 4 && letters != "civil";
-  const bool numbered = text.has(at - 1 - text[at - 1].is("."), kNumbered) &&
-                        (small || (letters.size() > 1 && capitals && value < 400));
-  const bool regnal =
-      small && (text.has(at - 1, kRegnalName) ||
-                (text.name(at - 1) &&
-                 text.has(at - 2, letters.size() > 1 ? kRegnalTitle | kRegnalName : kRegnalTitle)));
-  bool usual = trusted && (numbered || regnal);
-  if (letters.size() == 1 && !suffixed) {
-    usual = usual && !likely_a_letter(text, at);
-    const bool after_name =
-        text[at - 1].capitalized && text.name(at - 1) && value < 50 && value > 1;
-    if (!usual && !(text.fragment() && text.tokens().size() == 1) && !after_name &&
-        !(text.fragment() && (numbered || regnal))) {
-      return;
-    }
-  } else {
-    const bool word_like = letters == "xxx" || letters == "xx" || letters == "iv" ||
-                           (text.tokens().caseless() && (letters == "vi" || letters == "xi"));
-    const bool after_name = text.name(at - 1) && !text.tokens().caseless();
-    usual |=
-        capitals && text.ends_word(at + 1) && ((small && (!word_like || after_name)) || long_form);
-    if (!usual && !(small && trusted) && !(capitals && !text.tokens().caseless()) &&
-        !text.fragment()) {
-      return;
-    }
-  }
-  const std::string digits = std::to_string(value);
-  const Reading count = value > 1000 ? year(digits) : cardinal(digits), nth = ordinal(digits);
-  const bool ranks = suffixed || (!numbered && (regnal || text[at - 1].is("the")));
-  Reading reading = suffixed          ? nth
-                    : regnal && ranks ? ("the" + nth) | nth | count
-                    : ranks           ? nth | count
-                                      : count | ("the" + nth) | nth;
-  if (possessive) reading = inflected(reading, possessive_of);
-  text.offer_if(usual, at + 1, ranks ? Kind::kOrdinal : Kind::kCardinal, reading);
 }
 
 }  // namespace verbeam::text

@@ -41,7 +41,9 @@ bool spans_range(const Scanner& text, int at, int left) {
   if (text[left].tight && text.attached(left - 1, "-") && text[left - 2].word() &&
       !text[left - 2].is("mid"))
     return false;
-  if (looks_like_year(text[left]) && text.joins_digits(at + 2, ":")) return false;
+  const bool padded =
+      text[at + 1].size() > 1 && text[at + 1].text[0] == '0' && text[left].size() > 2;
+  if (looks_like_year(text[left]) ? text.joins_digits(at + 2, ":") : padded) return false;
   if (text[at].tight || text[at].is("–") || timed || left != at - 1) return true;
   // With spaces it may be a mere pause, so the numbers must rise.
   int first = left;
@@ -123,10 +125,11 @@ void read_mark(Scanner& text, int at) {
     const bool operates = role == kOperator && number_after(text, at) &&
                           (text[at - 1].digits() ||
                            (mark.one_of("<>") && !(mark.is(">") && (at == 0 || mark.tight))));
-    const bool snake = mark.is("_") && (inside || (!mark.tight && !text[at + 1].tight));
+    const bool snake = mark.is("_") && (inside ? !text[at - 1].upper || text[at - 1].size() > 1
+                                               : !mark.tight && !text[at + 1].tight);
     const bool usual = (role == kSpokenSymbol && !repeated) || operates || snake;
-    const bool extension =
-        mark.is(".") && !mark.tight && text[at + 1].tight && text.has(at + 1, kDomain);
+    const bool extension = mark.is(".") && !mark.tight && text[at + 1].tight &&
+                           text.has(at + 1, kDomain) && text[at + 1].size() > 2;
     if (extension) text.offer(at + 1, Kind::kVerbatim, "dot");
     if (usual || inside || alone || role != kSilentSymbol || between_numbers ||
         !mark.one_of(".-:?!")) {

@@ -11,6 +11,8 @@ namespace verbeam::text {
 // counts.cc
 void read_number(Scanner& text, int at);
 void read_ordinal(Scanner& text, int at);
+
+// roman.cc
 void read_roman(Scanner& text, int at);
 
 // amounts.cc

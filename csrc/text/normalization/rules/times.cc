@@ -97,7 +97,8 @@ void read_time(Scanner& text, int at) {
     return meridiem ? name + maybe("o'clock") : name + (say("o'clock") | silence());
   };
   if (meridiem) {
-    words = time_of(hour_name) + half_of_day(meridiem->afternoon);
+    words = time_of(hour > 12 ? on_the_dial(hour) | hour_name : hour_name) +
+            half_of_day(meridiem->afternoon);
     if (hour == 12 && minutes == "00") {
       words |= rare(maybe("twelve") + (meridiem->afternoon ? "noon" : "midnight"));
     }

@@ -93,6 +93,14 @@ void read_letters(Scanner& text, int at) {
              Span::kSpelled);
 }
 
+// Without its capitals, "cds" may still be "c d's".
+void read_spelled_plural(Scanner& text, int at) {
+  std::string_view word = text[at].folded;
+  if (word.size() < 2 || word.size() > kMaxSpelled || !word.ends_with('s')) return;
+  word.remove_suffix(word.ends_with("'s") ? 2 : 1);
+  text.offer(at + 1, Kind::kLetters, inflected(spelled(word), possessive_of), Span::kOther);
+}
+
 }  // namespace
 
 void read_abbreviation(Scanner& text, int at) {
@@ -110,11 +118,10 @@ void read_abbreviation(Scanner& text, int at) {
       usual = !initialism && (text[match.end - 1].mark() || text.ends_word(match.end));
       end = row.value == "leads" && next < text.tokens().size() ? next : text.past_stop(match.end);
     } else if (row.role == kTitle) {
-      const bool cased = !text.tokens().caseless();
-      // A title that is also a word ("gen", "rep") needs its capital, and a full stop without one.
-      const bool marked = row.value != "word" || (cased ? text[at].capitalized : stop);
+      // A title that is also a word ("gen", "rep") needs its full stop.
+      const bool marked = row.value != "word" || (stop && text.name(at));
       usual = marked && !initialism && text.name(next);
-      if (!marked && !text.fragment()) continue;
+      if (!marked && !text.fragment() && !(text.name(at) && text[next].capitalized)) continue;
       if (usual) end = next;
     } else if (row.role == kBeforeNumber) {
       const bool numeral = text[next].digits() || (text[next].upper && text[next].size() > 1 &&
@@ -135,6 +142,7 @@ void read_word(Scanner& text, int at) {
   const Token& token = text[at];
   if (token.ascii) {
     if (token.size() <= kMaxSpelled) read_letters(text, at);
+    if (text.fragment()) read_spelled_plural(text, at);
     if (token.is("x") && text[at + 1].digits() && at > 0) {
       const bool sized = text[at - 1].digits() && !text[at - 1].is("0");
       text.offer_if(sized, at + 1, Kind::kPlain, say("by") | "times");
