@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from verbeam import _core
 from verbeam.decoding.boost import Boost
+from verbeam.decoding.custom_lm import FlashlightLM
 from verbeam.decoding.language_model import LanguageModel
 from verbeam.decoding.lexicon import LexiconSource, read_lexicon
 from verbeam.decoding.phrases import PhraseSource
@@ -18,7 +19,7 @@ from verbeam.files import StrPath
 Backend = Literal["auto", "cpu", "cuda", "flashlight"]
 BoostSource = Boost | PhraseSource | None
 
-_BACKENDS = ("auto", "cpu")
+_BACKENDS = ("auto", "cpu", "flashlight")
 _MAX_THREADS = 1024
 
 
@@ -32,7 +33,7 @@ class Decoder:
     def __init__(
         self,
         tokens: TokenSource | TokenSet,
-        lm: StrPath | LanguageModel | None = None,
+        lm: StrPath | LanguageModel | FlashlightLM | None = None,
         lexicon: LexiconSource | None = None,
         *,
         blank: int | str | None = None,
@@ -78,6 +79,11 @@ class Decoder:
         self.token_set = (
             tokens if isinstance(tokens, TokenSet) else TokenSet(tokens, blank, separator)
         )
+        self._custom_lm = None
+        if isinstance(lm, FlashlightLM):
+            if backend != "flashlight":
+                raise ValueError('a language model in Python needs backend="flashlight"')
+            self._custom_lm, lm = lm, None
         self.lm = lm if lm is None or isinstance(lm, LanguageModel) else LanguageModel(lm)
         self._lexicon = None if lexicon is None else read_lexicon(lexicon, self.token_set)
         self._unmarked_words = separator == ""
@@ -133,7 +139,8 @@ class Decoder:
         return other
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: v for name, v in vars(self).items() if name not in ("_native", "_tables")}
+        rebuilt = "_native", "_tables", "_flashlight_tables"
+        return {name: value for name, value in vars(self).items() if name not in rebuilt}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -142,12 +149,19 @@ class Decoder:
 
     def _build_tables(self) -> None:
         self._tables = Tables(self.token_set, self.lm, self._lexicon, self._unmarked_words)
+        if self.backend == "flashlight":
+            # Imported late, because it needs NumPy.
+            from verbeam.decoding.flashlight import FlashlightTables
+
+            self._flashlight_tables = FlashlightTables(
+                self.token_set, self._custom_lm or self.lm, self._lexicon, self._tables.spelling
+            )
 
     def _configure(self) -> None:
         self.settings = with_defaults(
             self._given,
             pieces=self.token_set.scheme != "characters",
-            lm=self.lm is not None,
+            lm=self.lm is not None or self._custom_lm is not None,
             token_lm=self._tables.token_lm,
         )
         widen_for_nbest = self._given.keys().isdisjoint(("beam_threshold", "token_threshold"))
@@ -160,6 +174,13 @@ class Decoder:
             Update,
             self.frame_seconds,
         )
+        if self.backend == "flashlight":
+            from verbeam.decoding.flashlight import FlashlightSearch
+
+            search = FlashlightSearch(
+                self._flashlight_tables, self.settings, self._given, self.frame_seconds
+            )
+            self._native = cast(_core.Decoder, search)
 
     def _compiled(self, boost: BoostSource) -> _core.Boost | None:
         return None if boost is None else self.compile_boost(boost).native

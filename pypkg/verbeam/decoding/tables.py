@@ -80,14 +80,20 @@ def _from_lexicon(
     spelling = Spelling(case_of(spelled), frozenset(marks_in("".join(spelled))))
     words = lm_words = [word for word, _ in lexicon]
     if lm:
-        known = set(lm.words())
-        lm_words = [
-            word if word in known else word.lower() if word.lower() in known else word.upper()
-            for word in words
-        ]
-        if known.isdisjoint(lm_words):
-            raise ValueError(f"{lm.path} has none of the lexicon's words, such as {words[:5]}")
+        lm_words = lm_forms(words, lm)
     return spelling, list(zip(words, spelled, lm_words, strict=True))
+
+
+def lm_forms(words: list[str], lm: LanguageModel) -> list[str]:
+    """A lexicon's words in the letter case that the LM has them in."""
+    known = set(lm.words())
+    forms = [
+        word if word in known else word.lower() if word.lower() in known else word.upper()
+        for word in words
+    ]
+    if known.isdisjoint(forms):
+        raise ValueError(f"{lm.path} has none of the lexicon's words, such as {words[:5]}")
+    return forms
 
 
 def _from_lm(token_set: TokenSet, lm: LanguageModel) -> tuple[Spelling, list[_Row] | None]:
