@@ -1,6 +1,13 @@
+import os
+import shutil
+
 import pytest
 import verbeam
 from synthetic import LETTERS, SENTENCES, write_lm
+
+# Triton reads this when it is first imported, which torch or transformers may do.
+if not shutil.which("nvidia-smi"):
+    os.environ.setdefault("TRITON_INTERPRET", "1")
 
 
 @pytest.fixture(params=["cpu"])

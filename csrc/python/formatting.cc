@@ -1,34 +1,271 @@
 #include <pybind11/stl.h>
 
+#include <chrono>
+#include <cstring>
+
 #include "base/error.h"
+#include "base/thread_pool.h"
 #include "python/bindings.h"
-#include "text/formatting/tags.h"
+#include "python/strings.h"
+#include "text/formatting/compact_network.h"
+#include "text/formatting/formatter.h"
+#include "text/normalization/normalizer.h"
 
 namespace verbeam::python {
 namespace {
 
-using namespace formatting;
+namespace fm = formatting;
 using Strings = std::vector<std::string>;
+using Poll = std::function<void()>;
+
+// Enough to fill a GPU, and a bound on the memory that a batch of any size takes.
+constexpr size_t kBytesAtOnce = 1 << 21;
+
+const fm::Letters kLetters({
+    [](char32_t c) -> char32_t { return Py_UNICODE_TOLOWER(c); },
+    [](char32_t c) -> char32_t { return Py_UNICODE_TOUPPER(c); },
+    [](char32_t c) -> bool { return Py_UNICODE_ISSPACE(c); },
+});
 
 std::string render_labels(const Strings& words, const Strings& labels, const Strings& classes) {
   if (labels.size() != words.size() || classes.size() != words.size()) {
     reject(words.size(), " words have ", labels.size(), " tags and ", classes.size(), " classes");
   }
-  std::vector<Tag> tags;
-  for (const std::string& label : labels) tags.push_back(Tag::parse(label));
-  std::vector<TaggedWord> tagged;
+  std::vector<fm::Tag> tags;
+  for (const std::string& label : labels) tags.push_back(fm::Tag::parse(label));
+  std::vector<fm::TaggedWord> tagged;
   uint32_t run = 0;
   for (size_t i = 0; i < words.size(); ++i) {
     run += i > 0 && classes[i] != classes[i - 1];
     tagged.push_back({words[i], &tags[i], run});
   }
-  std::vector<WrittenToken> tokens;
-  render(tagged, tokens);
+  std::vector<uint32_t> order;
+  std::vector<fm::WrittenToken> tokens;
+  swap_order(tagged, order);
+  render(tagged, order, tokens);
   return join(tokens);
+}
+
+// The items of a contiguous array, which must outlive them.
+template <class T>
+std::span<const T> items_of(py::handle array) {
+  const py::buffer_info info = array.cast<py::buffer>().request();
+  if (!info.item_type_is_equivalent_to<T>() || !PyBuffer_IsContiguous(info.view(), 'C')) {
+    reject("expected a contiguous array of type ", py::format_descriptor<T>::format());
+  }
+  return {static_cast<const T*>(info.ptr), static_cast<size_t>(info.size)};
+}
+
+template <class T>
+py::bytearray bytes_of(const std::vector<T>& items) {
+  return {reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)};
+}
+
+// (values, scales or None)
+fm::Table table_of(const py::tuple& parts) {
+  fm::Table table{py::len(parts[0]), py::len(parts[0][py::int_(0)])};
+  if (parts[1].is_none()) {
+    table.values = items_of<float>(parts[0]).data();
+  } else {
+    table.steps = items_of<int8_t>(parts[0]).data();
+    table.scales = items_of<float>(parts[1]).data();
+  }
+  return table;
+}
+
+// (weights, bias), or None
+fm::Linear linear_of(py::handle layer) {
+  if (layer.is_none()) return {};
+  const auto parts = layer.cast<py::tuple>();
+  const auto weights = items_of<float>(parts[0]), bias = items_of<float>(parts[1]);
+  return {weights, bias, weights.size() / bias.size()};
+}
+
+// `lstms` lists each direction's input and recurrent weights; `rest` has the mix and the heads.
+std::shared_ptr<fm::Network> compact_network(const fm::CompactPieces& pieces,
+                                             const py::tuple& tables, const py::list& lstms,
+                                             const py::list& rest) {
+  fm::CompactWeights weights{table_of(tables[0]), table_of(tables[1]), {},
+                             linear_of(rest[0]),  linear_of(rest[1]),  linear_of(rest[2]),
+                             linear_of(rest[3]),  linear_of(rest[4])};
+  for (size_t i = 0; i < lstms.size(); i += 4) {
+    weights.layers.push_back({fm::Lstm{linear_of(lstms[i]), linear_of(lstms[i + 1])},
+                              fm::Lstm{linear_of(lstms[i + 2]), linear_of(lstms[i + 3])}});
+  }
+  return std::make_shared<fm::CompactNetwork>(pieces, std::move(weights));
+}
+
+// A network in Python. It gets the windows' lengths and all their words, as ids if there are
+// `pieces`, and gives their decisions.
+class HostedNetwork : public fm::Network {
+ public:
+  HostedNetwork(py::function decide, std::optional<fm::CompactPieces> pieces)
+      : decide_(std::move(decide)), pieces_(std::move(pieces)) {}
+
+  void run(std::span<const fm::Window> windows, int threads, const Poll&) const override {
+    std::vector<int64_t> lengths, starts{0};
+    for (const fm::Window& window : windows) {
+      lengths.push_back(window.words.size());
+      starts.push_back(starts.back() + lengths.back());
+    }
+    std::vector<std::array<int32_t, 2>> ids(pieces_ ? starts.back() : 0);
+    parallel_for(pieces_ ? windows.size() : 0, threads, [&](size_t i) {
+      std::ranges::transform(windows[i].words, &ids[starts[i]],
+                             [&](std::string_view word) { return pieces_->ids(word); });
+    });
+
+    const py::gil_scoped_acquire acquired;
+    py::list words;
+    for (size_t i = 0; !pieces_ && i < windows.size(); ++i) {
+      for (const std::string_view word : windows[i].words) words.append(word);
+    }
+    const py::object result =
+        decide_(bytes_of(lengths), pieces_ ? py::object(bytes_of(ids)) : py::object(words));
+    const auto decisions = std::as_bytes(items_of<int16_t>(result));
+    constexpr size_t kSize = sizeof(fm::Decision);
+    if (decisions.size() != starts.back() * kSize) reject("the network left some words undecided");
+    for (size_t i = 0; i < windows.size(); ++i) {
+      std::memcpy(windows[i].decisions, &decisions[starts[i] * kSize], lengths[i] * kSize);
+    }
+  }
+
+ private:
+  py::function decide_;
+  std::optional<fm::CompactPieces> pieces_;
+};
+
+// `heads` has the [words, labels] logits of tags, classes, marks and cases.
+py::bytearray decide_words(size_t count, const py::list& heads) {
+  std::span<const float> all[4];
+  for (size_t head = 0; head < 4; ++head) all[head] = items_of<float>(heads[head]);
+  std::vector<fm::Decision> decisions;
+  for (size_t i = 0; i < count; ++i) {
+    const auto row = [&](int head) {
+      const size_t size = all[head].size() / count;
+      return all[head].subspan(i * size, size);
+    };
+    decisions.push_back(fm::decide({row(0), row(1), row(2), row(3)}));
+  }
+  return bytes_of(decisions);
+}
+
+fm::ReadingCheck check_with(const text::Normalizer* readings) {
+  if (!readings) return {};
+  return [readings](std::string_view written, std::string_view spoken) {
+    // Digits among the spoken words ("5 dollars") count as their usual reading.
+    return readings->is_reading(written,
+                                fm::has_digit(spoken) ? readings->normalize(spoken) : spoken);
+  };
+}
+
+void format_released(const fm::Formatter& formatter, std::span<fm::Text> texts, int threads) {
+  const py::gil_scoped_release released;
+  auto next_poll = std::chrono::steady_clock::now();
+  formatter.format(texts, threads, [&] {
+    const auto now = std::chrono::steady_clock::now();
+    if (now < next_poll + std::chrono::milliseconds(100)) return;
+    next_poll = now;
+    const py::gil_scoped_acquire acquired;
+    if (PyErr_CheckSignals() != 0) throw py::error_already_set();
+  });
+}
+
+// An item is a str, or the text, its words' pauses and boosts, how many of them are frozen, whether
+// more may follow and whether to explain.
+fm::Text text_from(py::handle item) {
+  fm::Text text;
+  if (!py::isinstance<py::tuple>(item)) {
+    text.text = utf8(item);
+    return text;
+  }
+  const auto [words, pauses, boosts, frozen, open_ended, explain] =
+      item.cast<std::tuple<py::str, std::vector<float>, std::vector<bool>, size_t, bool, bool>>();
+  text.text = utf8(words);
+  for (uint32_t i = 0; i < pauses.size(); ++i) {
+    text.origins.push_back({i, i + 1, pauses[i], boosts.at(i)});
+  }
+  text.frozen = frozen;
+  text.open_ended = open_ended;
+  if (explain) text.explanation.emplace();
+  return text;
+}
+
+py::tuple details_of(const fm::Text& text) {
+  py::list origins, explanation;
+  for (const fm::Origin& origin : text.origins) {
+    origins.append(py::make_tuple(origin.first, origin.last, origin.unbroken));
+  }
+  for (size_t i = 0; text.explanation && i < text.explanation->size(); ++i) {
+    const auto& [word, tag, swapped_tag, semiotic_class] = (*text.explanation)[i];
+    explanation.append(py::make_tuple(word, tag, swapped_tag, semiotic_class));
+  }
+  return py::make_tuple(text.text, origins, explanation);
+}
+
+py::list format_items(const fm::Formatter& formatter, const py::tuple& items, int threads) {
+  py::list results;
+  std::vector<fm::Text> texts;
+  for (size_t begin = 0; begin < items.size(); begin += texts.size()) {
+    texts.clear();
+    for (size_t bytes = 0; bytes < kBytesAtOnce && begin + texts.size() < items.size();) {
+      texts.push_back(text_from(items[begin + texts.size()]));
+      bytes += texts.back().text.size() + 32;
+    }
+    format_released(formatter, texts, threads);
+    for (size_t i = 0; i < texts.size(); ++i) {
+      const bool plain = !py::isinstance<py::tuple>(items[begin + i]);
+      results.append(plain ? py::object(py::str(texts[i].text)) : details_of(texts[i]));
+    }
+  }
+  return results;
 }
 
 }  // namespace
 
-void bind_formatting(py::module_& module) { module.def("render_tags", &render_labels); }
+void bind_formatting(py::module_& module) {
+  module.def("render_tags", &render_labels);
+  module.def("move_kind", [](std::string_view label) {
+    const fm::Tag tag = fm::Tag::parse(label);
+    return tag.deletes() ? 4 : static_cast<int>(tag.swap);
+  });
+  module.def("decide_words", &decide_words);
+  module.attr("TAG_CHOICES") = fm::kTagChoices;
+  module.attr("LONGEST_SPAN") = fm::kLongestSpan;
+
+  py::class_<fm::CompactPieces>(module, "CompactPieces")
+      .def(py::init<std::string_view>())
+      .def("ids", &fm::CompactPieces::ids);
+  py::class_<fm::Network, std::shared_ptr<fm::Network>>(module, "Network")
+      .def_static("compact", &compact_network, py::keep_alive<0, 2>())
+      .def_static("hosted", [](py::function decide, std::optional<fm::CompactPieces> pieces) {
+        return std::shared_ptr<fm::Network>(
+            new HostedNetwork(std::move(decide), std::move(pieces)));
+      });
+
+  using Formatter = fm::Formatter;
+  py::class_<Formatter>(module, "Formatter")
+      .def(py::init([](bool punctuation, bool casing, bool english) {
+        return new Formatter{kLetters, punctuation, casing, english, {}, {}, {}, {}};
+      }))
+      .def(
+          "use_network",
+          [](Formatter& self, std::shared_ptr<fm::Network> network) { self.network = network; },
+          py::keep_alive<1, 2>())
+      .def(
+          "use_tags",
+          [](Formatter& self, const Strings& tags, Strings classes,
+             const text::Normalizer* readings) {
+            self.rewriter.emplace(tags, std::move(classes), check_with(readings));
+          },
+          py::keep_alive<1, 4>())
+      .def("use_heads",
+           [](Formatter& self, const Strings& mixed) { self.heads.emplace(mixed, kLetters); })
+      .def("use_lm",
+           [](Formatter& self, std::shared_ptr<LanguageModel> model,
+              decltype(fm::HyperStringSettings::bonuses) bonuses, float beam) {
+             self.hyper_string.emplace(model, fm::HyperStringSettings{bonuses, beam}, kLetters);
+           })
+      .def("format", &format_items);
+}
 
 }  // namespace verbeam::python

@@ -2,6 +2,7 @@
 
 #include "base/thread_pool.h"
 #include "python/bindings.h"
+#include "python/strings.h"
 #include "text/normalization/normalizer.h"
 #include "text/scoring/reconcile.h"
 
@@ -13,17 +14,6 @@ using text::Normalizer;
 constexpr size_t kTextsPerTask = 256;
 
 char32_t lower_case(char32_t code) { return Py_UNICODE_TOLOWER(code); }
-
-// The UTF-8 of a str, which keeps it.
-std::string_view utf8(py::handle text) {
-  if (!PyUnicode_Check(text.ptr())) {
-    throw py::type_error(std::string("a text must be a str, not ") + Py_TYPE(text.ptr())->tp_name);
-  }
-  Py_ssize_t size = 0;
-  const char* bytes = PyUnicode_AsUTF8AndSize(text.ptr(), &size);
-  if (!bytes) throw py::error_already_set();
-  return {bytes, static_cast<size_t>(size)};
-}
 
 // A tuple, unlike a list, cannot drop its strings while other threads run.
 std::vector<std::string_view> utf8_each(const py::tuple& texts) {

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from verbeam.decoding.transcript import Transcript as Transcript
     from verbeam.decoding.transcript import Update as Update
     from verbeam.decoding.transcript import Word as Word
+    from verbeam.formatting.formatter import Formatter as Formatter
     from verbeam.normalization import normalize as normalize
     from verbeam.normalization import normalize_batch as normalize_batch
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Boost": "decoding.boost",
     "Decoder": "decoding.decoder",
+    "Formatter": "formatting.formatter",
     "LanguageModel": "decoding.language_model",
     "Phrase": "decoding.phrases",
     "Stream": "_core",

@@ -88,9 +88,8 @@ void swap_order(std::span<const TaggedWord> words, std::vector<uint32_t>& order)
   }
 }
 
-void render(std::span<const TaggedWord> words, std::vector<WrittenToken>& tokens) {
-  thread_local std::vector<uint32_t> order;
-  swap_order(words, order);
+void render(std::span<const TaggedWord> words, std::span<const uint32_t> order,
+            std::vector<WrittenToken>& tokens) {
   tokens.clear();
   // How readily the last token takes more text. A kept word joins fragments, but no other word.
   enum { kClosed, kAfterWord, kOpen, kAfterSign } edge = kClosed;

@@ -44,7 +44,8 @@ struct WrittenToken {
 void swap_order(std::span<const TaggedWord> words, std::vector<uint32_t>& order);
 
 // Joins fragments into tokens. A deleted word goes with the token that it lies in or beside.
-void render(std::span<const TaggedWord> words, std::vector<WrittenToken>& tokens);
+void render(std::span<const TaggedWord> words, std::span<const uint32_t> order,
+            std::vector<WrittenToken>& tokens);
 
 std::string join(std::span<const WrittenToken> tokens);
 

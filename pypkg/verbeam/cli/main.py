@@ -15,6 +15,7 @@ COMMANDS = {
     "tune": "find the best weights for a language model",
     "lm": "build or compile a language model",
     "lexicon": "write a flashlight lexicon for a token set",
+    "format": "turn spoken text into written text: numbers, marks and capitals",
     "normalize": "turn written text into spoken text",
     "score": "measure word and character error rates",
 }

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "text/formatting/casing.h"
+#include "text/formatting/hyper_string.h"
+#include "text/formatting/rewriter.h"
+
+namespace verbeam::formatting {
+
+// A spoken word as Thutmose's columns show it.
+struct ExplainedWord {
+  std::string word, tag, swapped_tag, semiotic_class;
+};
+
+// Formatted in place.
+struct Text {
+  std::string text;
+  std::vector<Origin> origins;  // empty, or one for each stretch between spaces
+  // For a stream: how many of those it has given out, and whether more may follow.
+  size_t frozen = 0;
+  bool open_ended = false;
+  // Filled if it is there at the start; that takes origins which count the text's words.
+  std::optional<std::vector<ExplainedWord>> explanation;
+};
+
+// Spoken words to written text. It is immutable, so threads may share one.
+struct Formatter {
+  // `poll` is called now and then on the caller's thread, and may throw to cancel.
+  void format(std::span<Text> texts, int threads, const std::function<void()>& poll) const;
+
+  Letters letters;
+  bool punctuation = false, casing = false;
+  bool english = false;
+  std::shared_ptr<const Network> network;   // may be null if the next two are empty
+  std::optional<Rewriter> rewriter;         // empty to leave numbers in words
+  std::optional<Casing> heads;              // marks and case come from here,
+  std::optional<HyperString> hyper_string;  // or from here
+};
+
+}  // namespace verbeam::formatting
