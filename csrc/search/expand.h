@@ -176,7 +176,7 @@ VERBEAM_HD void expand(const Rules& rules, Lm& lm, const Step* steps, const Hypo
         return false;
       }
     }
-    if (token.lm_word != kNoWord) {
+    if (rules.lm_scores_tokens && token.lm_word != kNoWord) {
       score_with_lm(rules, lm, history, token.lm_word, move);
       move.state.score += rules.token_score;
     }

@@ -14,12 +14,15 @@ constexpr size_t kStepSlack = 1 << 14;
 // Neighbouring frames, and a frame's word-starting pieces, ask the LM the same questions.
 class CachedLm {
  public:
-  void use(uint64_t lm_identity) { salt_ = scramble(lm_identity); }
+  void use(const Rules& rules, uint64_t lm_identity) {
+    rules_ = &rules;
+    salt_ = scramble(lm_identity);
+  }
 
-  WordScore operator()(const Rules& rules, const State& state, History history, WordId word) {
+  WordScore operator()(const Rules&, const State& state, History history, WordId word) {
     const uint64_t key = scramble(scramble(state.context_key ^ salt_) ^ word);
     Line& line = lines_[key % kLines];
-    if (line.key != key) line = {key, look_up(rules, state, history, word)};
+    if (line.key != key) line = {key, look_up(state.context_length, history, word)};
     return line.score;
   }
 
@@ -30,11 +33,14 @@ class CachedLm {
     WordScore score;
   };
 
-  __attribute__((noinline)) static WordScore look_up(const Rules& rules, State state,
-                                                     History history, WordId word) {
-    return DirectLm{}(rules, state, history, word);
+  __attribute__((noinline)) WordScore look_up(uint32_t context_length, History history,
+                                              WordId word) const {
+    State state{};
+    state.context_length = context_length;
+    return DirectLm{}(*rules_, state, history, word);
   }
 
+  const Rules* rules_ = nullptr;
   uint64_t salt_ = 0;
   Line lines_[kLines] = {};
 };
@@ -72,7 +78,7 @@ class CandidateSet {
   }
 
   // A search with a huge beam must not leave the next one a table that misses the cache.
-  void shrink() {
+  __attribute__((noinline)) void shrink() {
     if (capacity_ > 4 * kFirstCapacity) *this = CandidateSet();
   }
 
@@ -109,21 +115,40 @@ class CandidateSet {
   uint64_t generation_ = 1;
 };
 
+// Whether the rules use none of the rarer features, which a leaner loop then leaves out.
+bool is_usual(const Rules& rules) {
+  return rules.merging == Merging::kFuture && !rules.lm_scores_tokens &&
+         !rules.lexicon.spans_separators && !rules.lexicon.words_end_anywhere &&
+         rules.separator_score == 0;
+}
+
 // One thread's work space. The numbered steps are those of expand.h.
 class Search {
  public:
-  template <bool kBoost>
-  void run(const Rules& rules, uint64_t lm_identity, const PrunedView& pruned, Beam& beam) {
-    lm_.use(lm_identity);
+  // kUsual must imply is_usual(given).
+  template <bool kBoost, bool kUsual>
+  __attribute__((flatten, noinline)) void run(const Rules& given, uint64_t lm_identity,
+                                              const PrunedView& pruned, Beam& beam) {
+    // A copy whose address stays here: stores cannot alias it, and constants fold through it.
+    Rules rules = given;
+    if (kUsual) {
+      rules.merging = Merging::kFuture;
+      rules.log_add = rules.lm_scores_tokens = false;
+      rules.lexicon.spans_separators = rules.lexicon.words_end_anywhere = false;
+      rules.separator_score = 0;
+    }
+    lm_.use(given, lm_identity);
     uint32_t begin = 0;
     for (size_t t = 0; t < pruned.frames; begin = pruned.ends[t++]) {
       const Frame frame{pruned.survivors + begin, pruned.ends[t] - begin, beam.frames++};
       if (!repeats_settled_token(rules, frame, beam.settled_token)) {
         beam.settled_token = frame.sole_token();
+        if (kUsual && beam.settled_token == rules.lexicon.blank && take_blank<kBoost>(rules, beam))
+          continue;
         const Score top = gather<kBoost>(rules, frame, beam);
-        if (rules.log_add) add_paths<kBoost>(rules, top);
+        if (rules.log_add) add_paths<kBoost>(given, top);
         advance(rules, frame, select<kBoost>(rules, top), top, beam);
-        beam.collect(rules, kStepSlack);
+        beam.collect(given, kStepSlack);
       } else if (beam.settled_token != rules.lexicon.blank) {
         for (Hypothesis& hypothesis : beam.hypotheses) hold_token(rules, frame, 0, hypothesis);
       }
@@ -142,6 +167,34 @@ class Search {
     Score rank;
     uint32_t candidate;
   };
+
+  // All the steps for a lone blank, in place. No score changes, so hypotheses only merge: the top
+  // is still 0, and all are still within the beam. Returns false if there are too many to compare.
+  template <bool kBoost>
+  static bool take_blank(const Rules& rules, Beam& beam) {
+    constexpr size_t kFew = 16;
+    std::vector<Hypothesis>& hypotheses = beam.hypotheses;
+    if (hypotheses.size() > kFew) return false;
+    uint64_t keys[kFew];
+    size_t count = 0;
+    for (Hypothesis& from : hypotheses) {
+      from.state.token = rules.lexicon.blank;
+      const Move move{from.state, kNoEntry, kNoWord, 0, false};
+      keys[count] = key_of<kBoost>(rules, from, move);
+      size_t at = 0;
+      while (keys[at] != keys[count]) ++at;
+      Hypothesis& held = hypotheses[at];
+      if (at == count) {
+        if (&held != &from) held = from;
+        ++count;
+      } else if (wins_merge(move, from, {held.state, kNoEntry, kNoWord, 0, false}, held)) {
+        held = from;
+      }
+    }
+    hypotheses.erase(hypotheses.begin() + count, hypotheses.end());
+    for (size_t at = 0; at < count; ++at) hypotheses[at].key = keys[at];
+    return true;
+  }
 
   // Steps 2 to 4. The top only rises, so a move that it rules out now stays out.
   template <bool kBoost>
@@ -202,12 +255,16 @@ class Search {
       count += within_beam<kBoost>(rules, candidate.move.state, top);
     }
     if (count <= rules.beam_size) return count;
+    keep_first(count, rules.beam_size);
+    return rules.beam_size;
+  }
+
+  __attribute__((noinline)) void keep_first(uint32_t count, uint32_t keep) {
     const auto before = [this](Ranked a, Ranked b) {
       if (a.rank != b.rank) return a.rank > b.rank;
       return candidates_.items[a.candidate].key < candidates_.items[b.candidate].key;
     };
-    std::nth_element(&ranked_[0], &ranked_[rules.beam_size], ranked_.data() + count, before);
-    return rules.beam_size;
+    std::nth_element(&ranked_[0], &ranked_[keep], ranked_.data() + count, before);
   }
 
   // Step 6.
@@ -219,12 +276,13 @@ class Search {
       if (kept.move.ends_word()) rivals.add(kept.move.entry, kept.move.state.score);
     }
     next_.clear();
+    auto step = static_cast<uint32_t>(beam.steps.size());
     for (uint32_t i = 0; i < count; ++i) {
       const Candidate& kept = candidates_.items[ranked_[i].candidate];
-      const auto step = static_cast<uint32_t>(beam.steps.size());
       next_.push_back(take(rules, frame, kept.survivor, *kept.from, kept.move, kept.key, step));
       if (kept.move.emits)
         beam.steps.push_back(step_of(*kept.from, kept.move, frame.index, rivals));
+      step += kept.move.emits;
     }
     beam.hypotheses.swap(next_);
     beam.offset += top;
@@ -242,11 +300,11 @@ class Search {
 
 void search_cpu(const Rules& rules, uint64_t lm_identity, const PrunedView& pruned, Beam& beam) {
   thread_local const auto search = std::make_unique<Search>();
-  if (rules.boost.active()) {
-    search->run<true>(rules, lm_identity, pruned, beam);
-  } else {
-    search->run<false>(rules, lm_identity, pruned, beam);
-  }
+  const bool usual = is_usual(rules);
+  const auto run = rules.boost.active()
+                       ? (usual ? &Search::run<true, true> : &Search::run<true, false>)
+                       : (usual ? &Search::run<false, true> : &Search::run<false, false>);
+  (*search.*run)(rules, lm_identity, pruned, beam);
 }
 
 }  // namespace verbeam
