@@ -69,8 +69,7 @@ Setup Decoder::setup(const Boost* boost, size_t nbest) const {
   if (setup.boost) setup.rules.boost = boost->view();
   if (nbest > 1) {
     setup.rules.merging = Merging::kWholeText;
-    setup.rules.beam_size =
-        std::max(rules_.beam_size, kHypothesesPerText * static_cast<uint32_t>(nbest));
+    setup.rules.beam_size += kHypothesesPerText * static_cast<uint32_t>(nbest);
   }
   return setup;
 }

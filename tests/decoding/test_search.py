@@ -90,8 +90,9 @@ def test_spelling_with_separators_inside(decoder):
     assert search.decode(spoken("new york new")).text == "NYC new"
 
 
-def test_phonemes_need_no_separator(decoder):
-    phonemes = ["<blank>", "K", "AE", "T", "S"]
+@pytest.mark.parametrize("silence", [[], ["|"]])
+def test_phonemes_need_no_separator(decoder, silence):
+    phonemes = ["<blank>", "K", "AE", "T", "S", *silence]
     lexicon = {"cat": [["K", "AE", "T"]], "sat": [["S", "AE", "T"]]}
     frames = frames_of(["K", "AE", "T", "S", "AE", "T"], phonemes)
     words = decoder(phonemes, lexicon=lexicon, open_vocabulary=False).decode(frames).words

@@ -41,7 +41,10 @@ class Tables:
         elif word_lm:
             self.spelling, rows = _from_lm(token_set, word_lm)
 
-        words_end_anywhere = not token_set.marks_words and bool(word_lm or lexicon)
+        if token_set.marks_words:
+            words_end_anywhere = bool(lexicon and _is_phonetic(token_set, lexicon))
+        else:
+            words_end_anywhere = bool(word_lm or lexicon)
         # With nothing to tell words by, each token is one, and the text has no spaces.
         self.spaced = token_set.marks_words or words_end_anywhere
         tokens = [
@@ -70,6 +73,15 @@ class Tables:
 
 def _encode(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
+
+
+def _is_phonetic(token_set: TokenSet, lexicon: list[Spelled]) -> bool:
+    """Whether words are spelled in sounds, with a separator that is only an optional silence."""
+    pieces = token_set.pieces
+    if any(pieces[token].starts_word for _, ids in lexicon for token in ids):
+        return False
+    own = sum("".join(pieces[t].text for t in ids).lower() == w.lower() for w, ids in lexicon)
+    return own < len(lexicon) / 2
 
 
 def _from_lexicon(
