@@ -24,9 +24,8 @@ def test_phrase_wins_and_keeps_the_callers_spelling(search):
 
 def test_partial_match_gains_nothing(search):
     frames = spoken("the cat sat")
-    assert search.decode(frames, boost={"the cat flap": 5, "satin": 5, "he": 5}) == search.decode(
-        frames
-    )
+    boosted = search.decode(frames, boost={"the cat flap": 5, "satin": 5, "he": 5})
+    assert (boosted.text, boosted.score) == ("the cat sat", search.decode(frames).score)
 
 
 def test_pieces(decoder, word_lm):
