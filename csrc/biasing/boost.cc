@@ -22,7 +22,7 @@ constexpr float kFadePerDecade = 2;
 // With a token LM, what each byte of a name costs over an ordinary word.
 constexpr float kNameLog10PerByte = 0.3f;
 // How far below the usual token margin a phrase of weight 1 may reach.
-constexpr float kExtraMargin = 4;
+constexpr float kExtraMargin = 3;
 
 // Follows one word through the lexicon and tells how far it lags behind an ordinary word.
 class WordLag {
@@ -133,11 +133,16 @@ void Boost::add_phrase(const Rules& rules, const PhraseSpec& spec, Score bonus) 
   NodeId node = kRoot;
   uint32_t words = 0;
   Score relieved = 0;
+  const Score ramp = std::clamp(bonus, 0, std::min(to_score(kBonus), rules.beam_margin));
+  size_t bytes = 0;
   const auto visit = [&](char byte, Score lag) {
     node = view_.trie.child(node, byte);
     BoostNode& visited = nodes_[node];
     visited.words = words;
-    if (favoured) visited.allowance = std::max(visited.allowance, relieved + lag + bonus);
+    // Nearly every word starts like some phrase, so the usual bonus is allowed for bit by bit.
+    // The beam's own margin covers the rest.
+    const Score allowed = bonus - ramp + static_cast<Score>(ramp * ++bytes / spec.key.size());
+    if (favoured) visited.allowance = std::max(visited.allowance, relieved + lag + allowed + 1);
     visited.threat = std::max(visited.threat, -bonus);
   };
   for (std::string_view rest = spec.key; !rest.empty();) {
