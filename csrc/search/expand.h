@@ -38,6 +38,7 @@ struct DirectLm {
                                   WordId word) const {
     WordScore result = rules.lm.score(history, state.context_length, word);
     if (word == kUnknownWord) result.log10 += rules.unknown_lift;
+    result.log10 = smaller(result.log10, 0.0f);  // only faulty back-offs give more
     return result;
   }
 };

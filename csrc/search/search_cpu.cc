@@ -1,9 +1,10 @@
 #include "search/search_cpu.h"
 
 #include <algorithm>
-#include <bit>
 #include <memory>
+#include <span>
 
+#include "search/candidates.h"
 #include "search/expand.h"
 
 namespace verbeam {
@@ -45,81 +46,27 @@ class CachedLm {
   Line lines_[kLines] = {};
 };
 
-struct Candidate {
-  Move move;
-  uint64_t key;
-  const Hypothesis* from;
-  uint32_t survivor;  // its rank in the frame
-  Score gain;         // from log_add
-};
-
-// The candidates of one frame, by key.
-class CandidateSet {
- public:
-  CandidateSet() { grow(); }
-
-  void clear() {
-    size = 0;
-    ++generation_;
-  }
-
-  // The candidate with this key; `added` tells whether it is new, with nothing else set.
-  Candidate& find(uint64_t key, bool& added) {
-    if (size == capacity_) [[unlikely]] {
-      grow();
-    }
-    Slot& slot = slot_for(key);
-    added = slot.generation != generation_;
-    if (added) {
-      slot = {generation_, size++};
-      items[slot.index].key = key;
-    }
-    return items[slot.index];
-  }
-
-  // A search with a huge beam must not leave the next one a table that misses the cache.
-  __attribute__((noinline)) void shrink() {
-    if (capacity_ > 4 * kFirstCapacity) *this = CandidateSet();
-  }
-
-  std::vector<Candidate> items;
-  uint32_t size = 0;
-
- private:
-  static constexpr uint32_t kFirstCapacity = 128;
-  struct Slot {
-    uint64_t generation;
-    uint32_t index;
-  };
-
-  Slot& slot_for(uint64_t key) {
-    for (size_t at = key;; ++at) {
-      Slot& slot = slots_[at & mask_];
-      if (slot.generation != generation_ || items[slot.index].key == key) return slot;
-    }
-  }
-
-  __attribute__((noinline)) void grow() {
-    capacity_ = std::max(2 * capacity_, kFirstCapacity);
-    items.resize(capacity_);
-    slots_.assign(size_t{4} * capacity_, {});
-    mask_ = slots_.size() - 1;
-    for (uint32_t index = 0; index < size; ++index) {
-      slot_for(items[index].key) = {generation_, index};
-    }
-  }
-
-  std::vector<Slot> slots_;
-  size_t mask_ = 0;
-  uint32_t capacity_ = 0;
-  uint64_t generation_ = 1;
-};
-
 // Whether the rules use none of the rarer features, which a leaner loop then leaves out.
 bool is_usual(const Rules& rules) {
   return rules.merging == Merging::kFuture && !rules.lm_scores_tokens &&
          !rules.lexicon.spans_separators && !rules.lexicon.words_end_anywhere &&
          rules.separator_score == 0;
+}
+
+// What a hypothesis's moves can score at most, before the token's own score and without boosting.
+struct Ceiling {
+  Score within_word, ending_word;
+};
+
+// LM scores are never positive, and estimates only fall along the trie; leaving it may raise one.
+Ceiling ceiling_of(const Rules& rules, const State& state) {
+  const Score base =
+      state.score + std::max(0, rules.token_score) + std::max(0, rules.separator_score);
+  const Score paid = rules.estimate(state.node);
+  const Score within = std::max(0, rules.unknown_estimate - paid);
+  const Score ending = std::max({0, rules.word_score, rules.unknown_score}) - paid +
+                       std::max(0, rules.unknown_estimate);
+  return {base + within, base + std::max(within, ending)};
 }
 
 // One thread's work space. The numbered steps are those of expand.h.
@@ -196,31 +143,76 @@ class Search {
     return true;
   }
 
+  // Step 4 for one move. Returns whether its key is new.
+  template <bool kBoost>
+  bool merge(const Rules& rules, const Hypothesis& from, uint32_t rank, const Move& move) {
+    bool added;
+    Candidate& held = candidates_.find(key_of<kBoost>(rules, from, move), added);
+    if (added || wins_merge(move, from, held.move, *held.from)) {
+      held = {move, held.key, &from, rank, 0};
+    }
+    if (rules.log_add) {
+      const auto index = static_cast<uint32_t>(&held - candidates_.items.data());
+      paths_.push_back({index, move.state.score, text_after(rules, from, move).whole});
+    }
+    return added;
+  }
+
   // Steps 2 to 4. The top only rises, so a move that it rules out now stays out.
   template <bool kBoost>
   Score gather(const Rules& rules, const Frame& frame, const Beam& beam) {
     candidates_.clear();
+    floor_ = INT32_MIN;
+    if (!kBoost && !rules.log_add && beam.hypotheses.size() * frame.count > rules.beam_size) {
+      return gather_crowded(rules, frame, beam);
+    }
     Score top = INT32_MIN;
     for (const Hypothesis& from : beam.hypotheses) {
       for (uint32_t rank = 0; rank < frame.count; ++rank) {
         const Survivor survivor = frame.survivors[rank];
         if (!worth_trying<kBoost>(rules, from.state, survivor)) break;
-        const auto offer = [&](const Move& move) __attribute__((always_inline)) {
+        expand<kBoost>(rules, lm_, beam.steps.data(), from, survivor, [&](const Move& move) {
           if (!within_beam<kBoost>(rules, move.state, top)) return;
           top = std::max(top, standing<kBoost>(rules, move.state));
-          bool added;
-          Candidate& held = candidates_.find(key_of<kBoost>(rules, from, move), added);
-          if (added || wins_merge(move, from, held.move, *held.from)) {
-            held = {move, held.key, &from, rank, 0};
-          }
-          if (rules.log_add) {
-            const auto index = static_cast<uint32_t>(&held - candidates_.items.data());
-            paths_.push_back({index, move.state.score, text_after(rules, from, move).whole});
-          }
-        };
-        expand<kBoost>(rules, lm_, beam.steps.data(), from, survivor, offer);
+          merge<kBoost>(rules, from, rank, move);
+        });
       }
     }
+    return top;
+  }
+
+  // The same where the beam will overflow. The best tokens go first and fill it, after which most
+  // pairs can be seen to fall short without a look at the trie or the LM.
+  Score gather_crowded(const Rules& rules, const Frame& frame, const Beam& beam) {
+    const size_t count = beam.hypotheses.size();
+    ceilings_.resize(count);
+    tried_.resize(count);
+    for (size_t at = 0; at < count; ++at)
+      ceilings_[at] = ceiling_of(rules, beam.hypotheses[at].state);
+    CrowdFloor crowd(rules.beam_margin, rules.beam_size);
+    Score top = INT32_MIN, floor = INT32_MIN;
+    for (uint32_t rank = 0; rank < frame.count; ++rank) {
+      const Survivor survivor = frame.survivors[rank];
+      const bool ends =
+          rules.lexicon.tokens[survivor.token].starts_word || rules.lexicon.words_end_anywhere;
+      size_t hopeful = 0;
+      for (uint32_t at = 0; at < count; ++at) {
+        tried_[hopeful] = at;
+        const Score ceiling = ends ? ceilings_[at].ending_word : ceilings_[at].within_word;
+        hopeful += (ceiling + survivor.score >= floor) &
+                   worth_trying<false>(rules, beam.hypotheses[at].state, survivor);
+      }
+      for (const uint32_t at : std::span(tried_).first(hopeful)) {
+        const Hypothesis& from = beam.hypotheses[at];
+        expand<false>(rules, lm_, beam.steps.data(), from, survivor, [&](const Move& move) {
+          if (move.state.score < floor) return;
+          top = std::max(top, move.state.score);
+          if (merge<false>(rules, from, rank, move)) crowd.add(move.state.score);
+          floor = std::max(top - rules.beam_margin, crowd.value());
+        });
+      }
+    }
+    floor_ = floor;
     return top;
   }
 
@@ -252,7 +244,8 @@ class Search {
     for (uint32_t index = 0; index < candidates_.size; ++index) {
       const Candidate& candidate = candidates_.items[index];
       ranked_[count] = {rank_of<kBoost>(rules, candidate.move.state, top, candidate.gain), index};
-      count += within_beam<kBoost>(rules, candidate.move.state, top);
+      count += within_beam<kBoost>(rules, candidate.move.state, top) &
+               (candidate.move.state.score >= floor_);
     }
     if (count <= rules.beam_size) return count;
     keep_first(count, rules.beam_size);
@@ -290,6 +283,9 @@ class Search {
 
   CachedLm lm_;
   CandidateSet candidates_;
+  Score floor_ = INT32_MIN;  // candidates under it cannot be among the first
+  std::vector<Ceiling> ceilings_;
+  std::vector<uint32_t> tried_;
   std::vector<Path> paths_;
   std::vector<Mass> masses_;
   std::vector<Ranked> ranked_;
