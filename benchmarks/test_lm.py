@@ -87,3 +87,7 @@ def test_build_4gram(benchmark, data, text, builder, tmp_path):
     (peak,) = benchmark.pedantic(megabytes, [CHILD_SCRIPT, *command], rounds=1)
     benchmark.extra_info["peak_mb"] = peak
     output.unlink()
+
+
+def test_ready_with_the_embedded_model(benchmark, data):
+    benchmark.pedantic(verbeam.Decoder, [data / "speech/wav2vec2/tokens.txt", "en"], rounds=5)

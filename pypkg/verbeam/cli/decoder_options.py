@@ -4,6 +4,7 @@ import argparse
 import dataclasses
 from typing import Any
 
+from verbeam.cli.token_options import add_token_set_arguments
 from verbeam.decoding.decoder import Decoder
 from verbeam.decoding.emission_files import EmissionHeader
 
@@ -24,11 +25,7 @@ NUMBERS = {
 def add_token_arguments(parser: argparse.ArgumentParser) -> None:
     """For commands that read stored emissions."""
     group = parser.add_argument_group("emissions", "Files from `verbeam emit` need none of these.")
-    group.add_argument("--tokens", metavar="FILE", help="tokens.txt, vocab.json or tokenizer.json")
-    for role in ("blank", "separator"):
-        group.add_argument(
-            f"--{role}", type=_column_or_token, metavar="TOKEN", help=f"the {role} or its column"
-        )
+    add_token_set_arguments(group)
     group.add_argument(
         "--frame-seconds", type=float, metavar="X", help="a frame's length, for times in seconds"
     )
@@ -76,7 +73,3 @@ def make_decoder(
         raise ValueError("these emissions do not list their tokens: name them with --tokens")
     lm = default_lm if arguments.lm is None else arguments.lm
     return Decoder(lm=None if lm == "none" else lm, **keywords)
-
-
-def _column_or_token(text: str) -> int | str:
-    return int(text) if text.removeprefix("-").isdecimal() else text

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from verbeam.cli.token_options import add_token_set_arguments
 from verbeam.decoding.language_model import LanguageModel
 from verbeam.files import read_lines
 
@@ -35,11 +36,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     build.add_argument(
         "--vocabulary-size", type=int, metavar="N", help="keep only the N commonest words"
     )
+    form = build.add_mutually_exclusive_group()
+    form.add_argument(
+        "--spoken",
+        action="store_true",
+        help="read written English aloud, and drop its punctuation and capitals",
+    )
+    tokens = build.add_argument_group("token LM", "Model an acoustic model's tokens, not words.")
+    add_token_set_arguments(tokens)
+    tokens.add_argument(
+        "--nemo-encoding", action="store_true", help="write token i as the character i + 100"
+    )
 
     summary = "write a model as a file that opens at once and is shared between processes"
     compile_ = actions.add_parser("compile", help=summary, description=summary)
     compile_.set_defaults(act=_compile)
-    compile_.add_argument("model", metavar="MODEL", help="an ARPA file or a KenLM binary")
+    compile_.add_argument("model", metavar="MODEL", help="an ARPA file, a KenLM binary, or en")
     compile_.add_argument("-o", "--output", required=True, help="the compiled file, such as lm.vlm")
 
 
@@ -50,13 +62,12 @@ def run(arguments: argparse.Namespace) -> None:
 def _build(arguments: argparse.Namespace) -> None:
     from verbeam.training.ngram import build_lm
 
-    refuse_overwriting([*arguments.texts, arguments.vocabulary], arguments.output)
+    refuse_overwriting([*arguments.texts, arguments.vocabulary, arguments.tokens], arguments.output)
     vocabulary = None
     if arguments.vocabulary:
         vocabulary = [word for line in read_lines(arguments.vocabulary) for word in line.split()]
-    sentences: Iterable[str] = itertools.chain.from_iterable(map(read_lines, arguments.texts))
     counts = build_lm(
-        sentences,
+        _sentences(arguments),
         arguments.output,
         arguments.order,
         prune=arguments.prune,
@@ -65,6 +76,27 @@ def _build(arguments: argparse.Namespace) -> None:
         progress=True,
     )
     _report(arguments.output, counts)
+
+
+def _sentences(arguments: argparse.Namespace) -> Iterable[str]:
+    from verbeam.training.spoken_text import spoken_sentences
+    from verbeam.training.tokenizing import Speller, token_sentences
+
+    # A slip in the last name should not wait for the first files to be read.
+    for path in arguments.texts:
+        if path != "-":
+            Path(path).stat()
+    sentences: Iterable[str] = itertools.chain.from_iterable(map(read_lines, arguments.texts))
+    if arguments.spoken:
+        sentences = spoken_sentences(sentences)
+    if arguments.tokens is None:
+        if arguments.nemo_encoding or (arguments.blank, arguments.separator) != (None, None):
+            raise ValueError("--nemo-encoding, --blank and --separator need --tokens")
+        return sentences
+    if (arguments.vocabulary, arguments.vocabulary_size) != (None, None):
+        raise ValueError("a token LM's vocabulary is its tokens; it cannot be limited")
+    speller = Speller(arguments.tokens, arguments.blank, arguments.separator)
+    return token_sentences(sentences, speller, arguments.nemo_encoding)
 
 
 def _compile(arguments: argparse.Namespace) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from verbeam import _core
 from verbeam.files import StrPath, replacing
 
+_ENGLISH = Path(__file__).parent.parent / "models" / "lm-en.packed"
 _DECOMPRESSORS = {b"\x1f\x8b": gzip, b"\xfd7zXZ\x00": lzma}
 
 
@@ -17,11 +18,11 @@ class LanguageModel:
     """An immutable n-gram model, which any number of decoders and threads may share.
 
     `source` is an ARPA file (plain, gzip or xz), a KenLM binary or a compiled file; the content
-    tells which.
+    tells which. The string "en" names the embedded English model.
     """
 
     def __init__(self, source: StrPath) -> None:
-        self.path = Path(source).absolute()
+        self.path = _english_path() if source == "en" else Path(source).absolute()
         self.native = _load(self.path)
         for flaw in self.native.warnings():
             warnings.warn(f"{self.path}: {flaw}", stacklevel=2)
@@ -69,7 +70,8 @@ class LanguageModel:
         return self.native.find(_encode(word)) != 0
 
     def __reduce__(self) -> tuple[type["LanguageModel"], tuple[StrPath]]:
-        return type(self), (self.path,)
+        # Another machine has the embedded model in another place.
+        return type(self), ("en" if self.path == _ENGLISH else self.path,)
 
     def __repr__(self) -> str:
         return f"<LanguageModel of order {self.order} with {self.word_count} words: {self.path}>"
@@ -77,6 +79,14 @@ class LanguageModel:
 
 def is_arpa_name(path: StrPath) -> bool:
     return Path(path).name.lower().endswith((".arpa", ".arpa.gz", ".arpa.xz"))
+
+
+def _english_path() -> Path:
+    if not _ENGLISH.is_file():
+        raise FileNotFoundError(
+            "this build of verbeam has no embedded English model; name a language model file"
+        )
+    return _ENGLISH
 
 
 def _encode(text: str) -> bytes:

@@ -1,0 +1,39 @@
+"""Written English as a speech recogniser writes it: lower-case words and nothing else."""
+
+import itertools
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from verbeam.normalization import normalize_batch
+
+_BATCH_LINES = 2000
+# Markup and transcribers' notes, such as <p> or <inaudible>, are not spoken.
+_TAG = re.compile(r"</?[A-Za-z_]+/?>")
+# After "U.S." or an initial, the sentence more often goes on.
+_SENTENCE_END = re.compile(r"(?:[?!…]|\.(?<![ .][A-Za-z]\.)(?<!^[A-Za-z]\.))[\"'’”)\]]*\s")
+_LOOSE_APOSTROPHE = re.compile(r"'(?:(?<!\w')|(?!\w))")
+
+
+class _WordCharacters(dict[int, str]):
+    """A table for str.translate that turns marks and symbols into spaces."""
+
+    def __missing__(self, code: int) -> str:
+        char = chr(code)
+        category = unicodedata.category(char)
+        self[code] = char if category[0] in "LMN" else "" if category == "Cf" else " "
+        return self[code]
+
+
+_WORD_CHARACTERS = _WordCharacters({ord("'"): "'", ord("’"): "'"})
+
+
+def spoken_sentences(lines: Iterable[str]) -> Iterator[str]:
+    """Each sentence of each line, read aloud, in lower case and without punctuation."""
+    remaining = iter(lines)
+    while batch := [_TAG.sub(" ", line) for line in itertools.islice(remaining, _BATCH_LINES)]:
+        for line in normalize_batch(batch):
+            for sentence in _SENTENCE_END.split(line):
+                plain = sentence.lower().translate(_WORD_CHARACTERS)
+                if words := _LOOSE_APOSTROPHE.sub(" ", plain).split():
+                    yield " ".join(words)

@@ -1,0 +1,116 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from lm.arpa_reference import CORPUS, FIXTURES, sentences
+from verbeam import Decoder, LanguageModel
+from verbeam.cli.main import main
+
+LETTERS = ["<pad>", "|", *"abcdefghijklmnopqrstuvwxyz"]
+PIECES = ["▁the", "▁sal", "▁pass", "k", "t", "<blank>"]
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(FIXTURES / "corpus.txt", tmp_path)
+    Path("letters.txt").write_text("\n".join(LETTERS))
+    Path("pieces.txt").write_text("\n".join(PIECES), encoding="utf-8")
+    Path("salt.txt").write_text("pass the salt\n" * 5)
+    Path("empty.txt").write_text("\n \n")
+
+
+def run(command):
+    assert main(command.split()) == 0
+
+
+def near_tie(tokens, spelling):
+    """Frames whose last token is k by a little, and t otherwise."""
+    frames = np.full((len(spelling) + 1, len(tokens)), -20, np.float32)
+    frames[range(len(spelling)), [tokens.index(token) for token in spelling]] = 0
+    frames[-1, [tokens.index("k"), tokens.index("t")]] = -0.6, -0.8
+    return frames
+
+
+def test_build_from_several_files_and_compile(capsys):
+    Path("a.txt").write_text("\n".join(CORPUS[:50]), encoding="utf-8-sig", newline="\r\n")
+    Path("b.txt").write_text("\n\n".join(CORPUS[50:]), encoding="utf-8")
+    run("lm build a.txt b.txt --order 4 --prune 0 0 1 -o lm.arpa")
+    assert "lm.arpa: 98 1-grams" in capsys.readouterr().err
+    run("lm compile lm.arpa -o lm.vlm")
+    built, expected = LanguageModel("lm.vlm"), LanguageModel(FIXTURES / "pruned.arpa")
+    for sentence in sentences():
+        assert built.score(sentence) == pytest.approx(expected.score(sentence), abs=1e-3)
+
+
+def test_build_in_a_pipeline():
+    command = [sys.executable, "-m", "verbeam", "lm", "build", "-", "-o", "-"]
+    run("lm build corpus.txt -o lm.arpa")
+    piped = subprocess.check_output(command, input=Path("corpus.txt").read_bytes())
+    assert piped == Path("lm.arpa").read_bytes()
+
+
+def test_build_spoken_with_a_vocabulary():
+    Path("written.txt").write_text("It cost $5. It cost a lot!")
+    Path("words.txt").write_text("it five\r\ndollars\r\n")
+    run("lm build written.txt --spoken --vocabulary words.txt --vocabulary-size 2 -o lm.vlm")
+    assert LanguageModel("lm.vlm").words() == ["it", "dollars"]
+
+
+@pytest.mark.parametrize(
+    ("options", "tokens", "spelling"),
+    [
+        ("", LETTERS, "the|sal"),
+        ("--tokens letters.txt", LETTERS, "the|sal"),
+        ("--tokens pieces.txt", PIECES, ["▁the", "▁sal"]),
+        ("--tokens pieces.txt --nemo-encoding", PIECES, ["▁the", "▁sal"]),
+    ],
+)
+def test_a_built_model_flips_a_near_tie(options, tokens, spelling):
+    run(f"lm build salt.txt -o lm.arpa {options}")
+    frames = near_tie(tokens, spelling)
+    assert Decoder(tokens).decode(frames).text == "the salk"
+    assert Decoder(tokens, lm="lm.arpa").decode(frames).text == "the salt"
+
+
+def test_the_embedded_model_flips_a_near_tie():
+    assert Decoder(LETTERS, lm="en").decode(near_tie(LETTERS, "the|sal")).text == "the salt"
+
+
+def test_lexicon_of_a_text_and_of_a_model(capsys):
+    run("lexicon --tokens pieces.txt --words salt.txt")
+    assert capsys.readouterr().out == "pass\t▁pass\nthe\t▁the\nsalt\t▁sal t\n"
+    run("lm build corpus.txt -o lm.vlm")
+    with pytest.warns(UserWarning, match="cannot spell 4 of 95 words.*can't"):
+        run("lexicon --tokens letters.txt --lm lm.vlm -o lexicon.txt")
+    assert "salt\ts a l t |\n" in Path("lexicon.txt").read_text()
+    decoder = Decoder(LETTERS, lexicon="lexicon.txt", open_vocabulary=False)
+    assert decoder.decode(near_tie(LETTERS, "the|sal")).text == "the salt"
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("lm build empty.txt -o out", "no words"),
+        ("lm build empty.txt --tokens letters.txt -o out", "no words"),
+        ("lm build salt.txt absent.txt -o out", "absent.txt"),
+        ("lm build salt.txt -o absent/out", "no folder"),
+        ("lm build salt.txt -o ./salt.txt", "would overwrite the input salt.txt"),
+        ("lm build salt.txt --nemo-encoding -o out", "need --tokens"),
+        ("lm build salt.txt --tokens letters.txt --vocabulary-size 5 -o out", "cannot be limited"),
+        ("lm compile salt.txt -o out", "salt.txt: not an ARPA"),
+        ("lm compile tokens.vlm -o out.arpa", "no name for a compiled model"),
+        ("lexicon --tokens pieces.txt --lm tokens.vlm -o out", "needs no lexicon"),
+        ("lexicon --tokens pieces.txt --words empty.txt -o out", "no words"),
+        ("lexicon --tokens pieces.txt --words salt.txt -o salt.txt", "would overwrite"),
+    ],
+)
+def test_bad_input_changes_no_file(command, message, capsys, tmp_path):
+    run("lm build salt.txt --tokens pieces.txt -o tokens.vlm")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert main(command.split()) == 1
+    assert message in capsys.readouterr().err
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
