@@ -120,6 +120,9 @@ def test_lexicon_faults_are_named(decoder, tmp_path):
     path.write_text("go g o |\ncafé c a f é |\n", encoding="utf-8")
     with pytest.warns(UserWarning, match="'café' has the symbol 'é'"):
         assert decoder(lexicon=path).decode(spoken("go")).text == "go"
+    path.write_text("go,g o |\n")
+    with pytest.raises(ValueError, match=r"line 1: 'go,g' looks like .* CSV"):
+        decoder(lexicon=path)
     path.write_text("go g o |\nhome\n")
     with pytest.raises(ValueError, match="line 2: 'home' has no spelling"):
         decoder(lexicon=path)

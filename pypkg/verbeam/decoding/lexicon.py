@@ -1,6 +1,7 @@
 """Lexicons in flashlight's format: a word and one of its spellings on each line."""
 
 import os
+import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -9,6 +10,8 @@ from verbeam.files import StrPath, read_lines
 
 LexiconSource = StrPath | Mapping[str, Iterable[Sequence[str]]]
 Spelled = tuple[str, list[int]]
+
+_COMMA_SEPARATED = re.compile(r".+[,;]\D+")
 
 
 def read_lexicon(source: LexiconSource, token_set: TokenSet) -> list[Spelled]:
@@ -46,6 +49,11 @@ def _rows(source: LexiconSource) -> Iterator[tuple[str, Sequence[str]]]:
         return
     for number, line in enumerate(read_lines(source), 1):
         fields = line.split()
+        if fields and "\t" not in line and _COMMA_SEPARATED.fullmatch(fields[0]):
+            raise ValueError(
+                f"{source}, line {number}: {fields[0]!r} looks like two cells of a CSV file; put a"
+                " tab between the word and its tokens"
+            )
         if len(fields) == 1:
             raise ValueError(
                 f"{source}, line {number}: {fields[0]!r} has no spelling; write the word and then"

@@ -40,7 +40,8 @@ def list_phrases(source: PhraseSource) -> list[Phrase]:
 def _read(path: StrPath) -> list[Phrase]:
     if isinstance(path, str) and path != "-" and not Path(path).exists():
         raise FileNotFoundError(f"there is no boost file {path!r}; put a single phrase in a list")
-    rows = [(n, line.strip()) for n, line in enumerate(read_lines(path), 1) if line.strip()]
+    lines = enumerate((line.strip() for line in read_lines(path)), 1)
+    rows = [(number, line) for number, line in lines if line and not line.startswith("# ")]
     # "web 2.0" could be a phrase, or a phrase and its weight. "Boeing 747" among other names is not
     # in doubt.
     endings = [None if "\t" in line else _ENDS_IN_NUMBER.fullmatch(line) for _, line in rows]
