@@ -1,0 +1,1 @@
+"""From written text and normalization corpora to a trained tagger."""
