@@ -57,13 +57,13 @@ def test_the_vocabulary_size_keeps_the_commonest_allowed_words(build):
 
 
 def test_spacing_empty_lines_and_sentence_marks_change_nothing(build):
-    untidy = ["", "<s> a\tb </s>\r\n", "  ", "b  c </s> <s> a c"]
+    untidy = ["", "<s> a\tb </s>\r\n", "  ", "b\xa0c </s> <s> \u3000a c\u2009"]
     assert build(untidy, 3) == build(["a b", "b c", "a c"], 3)
 
 
 def test_text_is_taken_as_it_is(build):
-    words = {word for (word,) in build(["Hi, hi 5\xa0km"], 1)}
-    assert words == {"<unk>", "<s>", "</s>", "Hi,", "hi", "5\xa0km"}
+    words = {word for (word,) in build(["\x85 Hi, \xa0 hi"], 1)}
+    assert words == {"<unk>", "<s>", "</s>", "Hi,", "hi", "\x85", "\xa0"}
 
 
 @pytest.mark.parametrize("order", [1, 4, 20])
@@ -92,6 +92,7 @@ def test_every_output_format_holds_the_model(name, order, tmp_path):
         (CORPUS, {"prune": [10**30]}, "leave none"),
         (CORPUS, {"vocabulary": ["THE"]}, "leave none"),
         (CORPUS, {"vocabulary_size": 0}, "at least 1"),
+        (["u\0t\0f\0"], {}, "zero byte"),
         (["long " + "x" * 5000], {}, "at 'long xx.* 5000 bytes"),
     ],
 )

@@ -13,6 +13,7 @@ Corpus::Corpus() {
 }
 
 void Corpus::add(std::string_view line) {
+  if (line.find('\0') != line.npos) reject("the text holds a zero byte; is it UTF-8?");
   bool in_sentence = false;
   for (std::string_view word; !(word = take_word(line)).empty();) {
     if (word.size() > kMaxWordBytes) {

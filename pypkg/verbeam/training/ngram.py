@@ -3,6 +3,7 @@
 import gzip
 import itertools
 import lzma
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,6 +17,9 @@ from verbeam.decoding.language_model import is_arpa_name
 from verbeam.files import StrPath, replacing
 
 _MAX_COUNT = 2**32 - 1
+# No decoder writes a word with a no-break space in it. One that stands alone is a word in NeMo's
+# encoding of tokens.
+_JOINING_SPACE = re.compile(r"[^\S \t\r\n](?:(?<=[^ \t].)|(?=[^ \t\r\n]))")
 
 
 def build_lm(
@@ -47,7 +51,8 @@ def build_lm(
         corpus = _core.Corpus()
         for sentence in tqdm(sentences, "reading", unit=" lines", leave=False, disable=hidden):
             try:
-                corpus.add(sentence.encode())
+                parted = sentence if sentence.isascii() else _JOINING_SPACE.sub(" ", sentence)
+                corpus.add(parted.encode())
             except ValueError as error:
                 raise ValueError(f"at {sentence[:40]!r}: {error}") from None
         with tqdm(desc="estimating", total=2 * order + 1, leave=False, disable=hidden) as bar:
