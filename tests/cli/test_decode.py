@@ -10,6 +10,7 @@ from verbeam.cli import decode as decode_command
 from verbeam.cli.main import main
 from verbeam.decoding.emission_files import EmissionHeader, write_emissions
 from verbeam.decoding.settings import write_settings
+from verbeam.training.ngram import build_lm
 
 TOKENS = ["<pad>", "|", *"abcdefghijklmnopqrstuvwxyz"]
 ARPA = (
@@ -155,3 +156,47 @@ def test_does_not_import_torch():
     code = "import sys; from verbeam.cli.main import main; main(); sys.exit('torch' in sys.modules)"
     words = [sys.executable, "-c", code, "decode", "plain.npz", "--tokens", "tokens.txt"]
     assert b"u1 go" in subprocess.run(words, check=True, capture_output=True).stdout
+
+
+@pytest.fixture
+def timed(folder):
+    """The flags for two utterances with times, and a model that ends a sentence after "go"."""
+    np.savez("timed.npz", **{"a": frames("go stop it"), "../b": frames("go")})
+    build_lm(["go . stop it .", "go ."], folder / "marks.arpa", 2)
+    return "timed.npz --tokens tokens.txt --frame-seconds 0.1 --no-itn --punctuation-lm marks.arpa"
+
+
+def test_written_text_as_kaldi_json_and_ctm(decode, timed):
+    assert decode(timed) == "a Go. Stop it.\n../b Go.\n"
+    words = json.loads(decode(f"{timed} --format json").splitlines()[0])["words"]
+    assert [(word["text"], word["start"], word["end"]) for word in words] == [
+        ("Go.", 0, 0.2), ("Stop", 0.3, 0.7), ("it.", 0.8, 1),
+    ]  # fmt: skip
+    row = decode(f"{timed} --format ctm").splitlines()[1]
+    assert row == f"a 1 0.300 0.400 Stop {words[1]['confidence']:.3f}"
+
+
+def test_subtitles_go_to_a_file_for_each_recording(decode, timed, folder):
+    assert "name an existing folder" in decode(f"{timed} -o both.srt", status=1)
+    (folder / "out").mkdir()
+    decode(f"{timed} --format vtt -o out")
+    assert sorted(path.name for path in (folder / "out").iterdir()) == ["..%2Fb.vtt", "a.vtt"]
+    assert (folder / "out" / "a.vtt").read_text() == (
+        "WEBVTT\n\n00:00:00.000 --> 00:00:00.300\nGo.\n\n"
+        "00:00:00.300 --> 00:00:01.300\nStop it.\n\n"
+    )
+    np.save("one.npy", frames("go"))
+    decode("one.npy --tokens tokens.txt --frame-seconds 0.1 -o one.SRT")
+    assert (folder / "one.SRT").read_text() == "1\n00:00:00,000 --> 00:00:01,000\ngo\n\n"
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--format ctm", "give --frame-seconds"),
+        ("--format ctm --frame-seconds 0.1 --nbest 2", "no --nbest"),
+        ("--no-written --no-itn", "--no-written contradicts --no-itn"),
+    ],
+)
+def test_outputs_that_cannot_be_made_are_refused(decode, flags, message):
+    assert message in decode(f"plain.npz --tokens tokens.txt {flags}", status=1)

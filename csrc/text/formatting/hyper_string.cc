@@ -12,25 +12,7 @@
 namespace verbeam::formatting {
 namespace {
 
-constexpr size_t kStop = 1, kQuestion = 2, kNoMark = kSearchMarks.size();
-
-// A word or mark on some path, and the step before it.
-struct Step {
-  WordId token;
-  uint32_t parent;
-  uint8_t mark;  // kNoMark for a word
-};
-
-struct StepsBefore {
-  WordId pop() {
-    const Step& step = steps[at];
-    at = step.parent;
-    return step.token;
-  }
-
-  const Step* steps;
-  uint32_t at;
-};
+constexpr size_t kStop = 1, kQuestion = 2;
 
 // The model's nearest mark to the punctuation that a word has already.
 size_t existing_mark(const Word& word) {
@@ -41,74 +23,6 @@ size_t existing_mark(const Word& word) {
 }
 
 }  // namespace
-
-// A Viterbi search. Paths that the model cannot tell apart merge, and only the better goes on.
-class HyperString::Lattice {
- public:
-  struct Path {
-    Context context;
-    float score;
-    uint32_t step;
-  };
-
-  Lattice(const LmView& lm, float beam, size_t words) : lm_(lm), beam_(beam) {
-    steps_.reserve(8 * words + 1);
-    steps_.push_back({lm.begin_word, 0, kNoMark});
-    paths_.push_back({lm.begin_context(), 0, 0});
-  }
-
-  const std::vector<Path>& paths() const { return paths_; }
-  const Step& step(uint32_t at) const { return steps_[at]; }
-
-  WordScore score(const Path& path, WordId token) const {
-    return lm_.score(StepsBefore{steps_.data(), path.step}, path.context.length, token);
-  }
-
-  // Carries a path into the next round with one more token.
-  void extend(const Path& path, WordId token, size_t mark, float bonus) {
-    if (path.score + bonus < best_ - beam_) return;
-    const WordScore scored = score(path, token);
-    if (Path* kept = admit(scored.next, path.score + scored.log10 + bonus)) {
-      kept->step = static_cast<uint32_t>(steps_.size());
-      steps_.push_back({token, path.step, static_cast<uint8_t>(mark)});
-    }
-  }
-
-  void carry(const Path& path) {
-    if (Path* kept = admit(path.context, path.score)) kept->step = path.step;
-  }
-
-  // Scores are kept relative to the best, so that a long text loses no precision.
-  void next_round() {
-    paths_.clear();
-    for (Path path : next_) {
-      path.score -= best_;
-      if (path.score < -beam_) continue;
-      paths_.push_back(path);
-      if (path.score == 0) std::swap(paths_.front(), paths_.back());
-    }
-    next_.clear();
-    best_ = -INFINITY;
-  }
-
- private:
-  Path* admit(Context context, float score) {
-    if (score < best_ - beam_) return nullptr;
-    best_ = std::max(best_, score);
-    for (Path& other : next_) {
-      if (other.context.key != context.key || other.context.length != context.length) continue;
-      if (score <= other.score) return nullptr;
-      other.score = score;
-      return &other;
-    }
-    return &next_.emplace_back(Path{context, score, 0});
-  }
-
-  const LmView& lm_;
-  float beam_, best_ = -INFINITY;
-  std::vector<Step> steps_;
-  std::vector<Path> paths_, next_;
-};
 
 HyperString::HyperString(std::shared_ptr<const LanguageModel> model, HyperStringSettings settings,
                          const Letters& letters)
@@ -121,6 +35,19 @@ HyperString::HyperString(std::shared_ptr<const LanguageModel> model, HyperString
            "make it with `verbeam lm build --punctuated`");
   }
   const LmView& lm = model_->view();
+  const auto bigram = [&](WordId first, WordId second) {
+    Weights weights{MarkBigrams::kAbsent, 0};
+    if (lm.order > 1) lm.find(2, extend_key(second, first), weights);
+    return weights;
+  };
+  bigrams_.resize(lm.word_count);
+  for (WordId id = 0; id < lm.word_count; ++id) {
+    for (size_t mark = 0; mark < marks_.size(); ++mark) {
+      bigrams_[id].mark_after[mark] = bigram(id, marks_[mark]);
+      bigrams_[id].mark_before[mark] = bigram(marks_[mark], id);
+    }
+  }
+
   std::vector<WordId> key_of(lm.word_count);
   for (WordId id = 0; id < lm.word_count; ++id) {
     if (model_->is_marker(id)) continue;
@@ -142,6 +69,30 @@ std::span<const WordId> HyperString::casings(std::string_view key) const {
   return std::span(casings_).subspan(starts_[id], starts_[id + 1] - starts_[id]);
 }
 
+// Most words have no mark before them, so the last word's likeliest n-grams are known early.
+void HyperString::prefetch_unmarked(std::span<const std::span<const WordId>> choices) const {
+  const LmView& lm = model_->view();
+  const WordId word = choices.back()[0];
+  prefetch(&lm.unigrams[word]);
+  prefetch(bigrams_[word].mark_after);
+  prefetch(std::end(bigrams_[word].mark_before) - 1);
+  uint64_t key = word;
+  for (uint32_t n = 2; n <= std::min<size_t>({lm.order, choices.size(), 4}); ++n) {
+    key = extend_key(key, choices[choices.size() - n][0]);
+    prefetch(lm.home(n, key));
+  }
+  if (lm.order < 3 || choices.size() < 3) return;
+  // The bigrams of the words before have arrived, and tell which trigrams may exist.
+  const WordId last = choices[choices.size() - 2][0], second_last = choices[choices.size() - 3][0];
+  for (const size_t mark : {size_t{0}, kStop}) {
+    if (bigrams_[last].mark_after[mark].probability == MarkBigrams::kAbsent) continue;
+    prefetch(lm.home(3, extend_key(extend_key(marks_[mark], last), second_last)));
+    if (bigrams_[last].mark_after[mark].probability > -1.5f) {
+      prefetch(lm.home(3, extend_key(extend_key(word, marks_[mark]), last)));
+    }
+  }
+}
+
 void HyperString::search(Passage& passage, bool casing, bool open_ended) const {
   std::vector<Word>& words = passage.words;
   const LmView& lm = model_->view();
@@ -160,42 +111,38 @@ void HyperString::search(Passage& passage, bool casing, bool open_ended) const {
     }
   }
 
-  Lattice lattice(lm, settings_.beam, words.size());
+  MarkLattice lattice(lm, bigrams_.data(), settings_.beam, words.size());
   for (size_t i = 0; i < words.size(); ++i) {
+    if (i + 2 < words.size()) prefetch_unmarked(std::span(choices).first(i + 3));
     const Word& word = words[i];
-    for (const auto& path : lattice.paths()) {
-      for (const WordId choice : choices[i]) lattice.extend(path, choice, kNoMark, 0);
-    }
+    for (const WordId choice : choices[i]) lattice.offer(choice, kNoMark, 0);
     lattice.next_round();
 
     const size_t existing = existing_mark(word);
-    const bool closed = existing != kNoMark || word.frozen || word.unbroken;
-    const bool must_end = i + 1 == words.size() && !open_ended && marks_[kStop] != kUnknownWord;
-    for (const auto& path : lattice.paths()) {
-      if (existing != kNoMark && marks_[existing] != kUnknownWord) {
-        lattice.extend(path, marks_[existing], existing, 0);
-      } else if (closed || !must_end) {
-        lattice.carry(path);
+    if (existing != kNoMark && marks_[existing] != kUnknownWord) {
+      lattice.offer(marks_[existing], existing, 0);
+    } else if (existing != kNoMark || word.frozen || word.unbroken) {
+      continue;
+    } else {
+      const bool must_end = i + 1 == words.size() && !open_ended && marks_[kStop] != kUnknownWord;
+      if (!must_end) lattice.offer_nothing();
+      for (size_t mark = 0; mark < marks_.size(); ++mark) {
+        const bool ends = mark == kStop || mark == kQuestion;
+        if (marks_[mark] == kUnknownWord || (must_end && !ends)) continue;
+        const float pause = pause_bonus(word.pause, ends) * std::numbers::log10e_v<float>;
+        lattice.offer(marks_[mark], mark, settings_.bonuses[mark] + pause);
       }
-    }
-    for (size_t mark = 0; !closed && mark < marks_.size(); ++mark) {
-      const bool ends = mark == kStop || mark == kQuestion;
-      if (marks_[mark] == kUnknownWord || (must_end && !ends)) continue;
-      const float bonus =
-          settings_.bonuses[mark] + pause_bonus(word.pause, ends) * std::numbers::log10e_v<float>;
-      for (const auto& path : lattice.paths()) lattice.extend(path, marks_[mark], mark, bonus);
     }
     lattice.next_round();
   }
-
-  uint32_t at = 0;
-  float best = -INFINITY;
-  for (const auto& path : lattice.paths()) {
-    const float score = path.score + (open_ended ? 0 : lattice.score(path, lm.end_word).log10);
-    if (score > best) best = score, at = path.step;
+  if (!open_ended) {
+    lattice.offer(lm.end_word, kNoMark, 0);
+    lattice.next_round();
   }
+
+  uint32_t at = open_ended ? lattice.best_step() : lattice.step(lattice.best_step()).parent;
   for (size_t i = words.size(); i > 0; at = lattice.step(at).parent) {
-    const Step& step = lattice.step(at);
+    const MarkLattice::Step& step = lattice.step(at);
     Word& word = words[i - 1];
     if (step.mark != kNoMark) {
       if (!word.marked()) word.mark = kSearchMarks[step.mark];

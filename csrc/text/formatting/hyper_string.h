@@ -7,11 +7,10 @@
 
 #include "lm/language_model.h"
 #include "lm/vocabulary.h"
+#include "text/formatting/mark_lattice.h"
 #include "text/formatting/passage.h"
 
 namespace verbeam::formatting {
-
-inline constexpr std::string_view kSearchMarks = ",.?:;";
 
 struct HyperStringSettings {
   std::array<float, kSearchMarks.size()> bonuses;  // log10, for each use of a mark
@@ -29,14 +28,14 @@ class HyperString {
   void search(Passage& passage, bool casing, bool open_ended) const;
 
  private:
-  class Lattice;
-
   // The model's casings of one word, commonest first.
   std::span<const WordId> casings(std::string_view key) const;
+  void prefetch_unmarked(std::span<const std::span<const WordId>> choices) const;
 
   std::shared_ptr<const LanguageModel> model_;
   HyperStringSettings settings_;
   std::array<WordId, kSearchMarks.size()> marks_;  // kUnknownWord if the model lacks one
+  std::vector<MarkBigrams> bigrams_;               // by word id
   Vocabulary keys_;
   std::vector<uint32_t> starts_;  // by the id in `keys_`, into `casings_`
   std::vector<WordId> casings_;

@@ -6,7 +6,13 @@ from collections.abc import Iterable, Iterator
 from tqdm import tqdm
 
 from verbeam.cli.decoder_options import add_search_arguments, add_token_arguments, make_decoder
-from verbeam.cli.transcript_output import add_output_arguments, checked_boost, write_transcripts
+from verbeam.cli.transcript_output import (
+    add_output_arguments,
+    check_request,
+    checked_boost,
+    chosen_formatter,
+    write_transcripts,
+)
 from verbeam.decoding.emission_files import EmissionFiles, Matrix
 from verbeam.decoding.transcript import Transcript
 
@@ -19,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "emissions", nargs="+", help=".npz files with an array for each utterance, or .npy files"
     )
-    add_output_arguments(parser)
+    add_output_arguments(parser, written_default="no")
     add_token_arguments(parser)
     add_search_arguments(parser)
 
@@ -32,6 +38,8 @@ def _transcripts(arguments: argparse.Namespace) -> Iterator[tuple[str, Transcrip
     files = EmissionFiles(arguments.emissions)
     decoder = make_decoder(arguments, files.header)
     boost = checked_boost(arguments, decoder)
+    check_request(arguments, decoder, len(files))
+    formatter = chosen_formatter(arguments)
     with tqdm(total=len(files), unit=" utterances", delay=1, disable=None, leave=False) as progress:
         for batch in _batches(files):
             try:
@@ -46,6 +54,8 @@ def _transcripts(arguments: argparse.Namespace) -> Iterator[tuple[str, Transcrip
                     except ValueError as error:
                         raise ValueError(f"utterance {key}: {error}") from None
                 raise
+            if formatter:
+                found = formatter.format_batch(found)
             yield from zip(batch, found, strict=True)
             progress.update(len(batch))
 

@@ -39,8 +39,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_formatter_arguments(parser: argparse.ArgumentParser, model_option: str) -> None:
-    """The options that `formatter_from` reads."""
+def add_formatter_arguments(parser: argparse.ArgumentParser, model_option: str) -> Any:
+    """Adds the options that `formatter_from` reads, and gives their group."""
     group = parser.add_argument_group("written text")
     group.add_argument(
         model_option, dest="tagger", metavar="FOLDER", help="a tagger (default: the English one)"
@@ -53,6 +53,7 @@ def add_formatter_arguments(parser: argparse.ArgumentParser, model_option: str) 
         metavar="FILE",
         help="take marks and capitals from this n-gram model of punctuated text",
     )
+    return group
 
 
 def formatter_from(arguments: argparse.Namespace, **options: Any) -> Formatter:

@@ -42,6 +42,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="read written English aloud, and drop its punctuation and capitals",
     )
+    form.add_argument(
+        "--punctuated",
+        action="store_true",
+        help="for `verbeam format`: keep capitals, and make the marks , . ? : ; words",
+    )
     tokens = build.add_argument_group("token LM", "Model an acoustic model's tokens, not words.")
     add_token_set_arguments(tokens)
     tokens.add_argument(
@@ -89,6 +94,12 @@ def _sentences(arguments: argparse.Namespace) -> Iterable[str]:
     sentences: Iterable[str] = itertools.chain.from_iterable(map(read_lines, arguments.texts))
     if arguments.spoken:
         sentences = spoken_sentences(sentences)
+    if arguments.punctuated:
+        from verbeam.training.punctuated_text import punctuated_sentences
+
+        if arguments.tokens is not None:
+            raise ValueError("--punctuated models words, so it cannot go with --tokens")
+        sentences = punctuated_sentences(sentences)
     if arguments.tokens is None:
         if arguments.nemo_encoding or (arguments.blank, arguments.separator) != (None, None):
             raise ValueError("--nemo-encoding, --blank and --separator need --tokens")

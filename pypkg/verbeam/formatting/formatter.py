@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 Formattable = TypeVar("Formattable", str, Transcript)
 
 # In log10. A mark costs a path one more probability, so without these the search would use few.
-MARK_BONUSES = {",": 0.5, ".": 0.5, "?": 0.5, ":": 0.0, ";": 0.0}
-BEAM = 3.0
+MARK_BONUSES = {",": 0.4, ".": 0.7, "?": 0.4, ":": 0.0, ";": 0.0}
+BEAM = 2.5
 
 
 class Columns(NamedTuple):
