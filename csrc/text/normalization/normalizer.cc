@@ -11,6 +11,14 @@ constexpr double kRareShare = 0.1;
 // Whether a mark would run into the words of a neighbouring span, and so needs a space.
 bool crowds(const Token& token) { return token.alphanumeric() || token.type == Token::kSymbol; }
 
+// Whether a mark only ties a span to its neighbour, and becomes a space: "GPT-4" is "GPT four".
+bool links(const Tokens& tokens, int at) {
+  const Token &mark = tokens[at], &next = tokens[at + 1];
+  if (mark.size() != 1 || !mark.tight || !next.tight || !tokens[at - 1].alphanumeric())
+    return false;
+  return mark.is("'") ? next.digits() : mark.one_of("-/:") && next.alphanumeric();
+}
+
 class Sampler {
  public:
   Sampler(double variety, uint64_t seed) : variety_(variety), state_(seed) {}
@@ -56,17 +64,11 @@ std::string Normalizer::normalize(std::string_view text) const {
     result.append(copied, written.data());
     copied = written.data() + written.size();
 
-    // A hyphen or slash between a span and a word becomes a space: "GPT-4" is "GPT four".
-    const auto links = [&](int mark) {
-      return tokens[mark].one_of("-/:") && tokens[mark].tight && tokens[mark + 1].tight &&
-             tokens[mark].size() == 1 && tokens[mark - 1].alphanumeric() &&
-             tokens[mark + 1].alphanumeric();
-    };
     if (tokens[span.begin].tight && !result.empty() && result.back() != ' ') {
-      if (rewritten_end != span.begin && links(span.begin - 1)) {
+      const Token& before = tokens[span.begin - 1];
+      if (rewritten_end != span.begin && links(tokens, span.begin - 1)) {
         result.back() = ' ';
-      } else if (rewritten_end == span.begin || crowds(tokens[span.begin - 1]) ||
-                 tokens[span.begin - 1].one_of(",.)")) {
+      } else if (rewritten_end == span.begin || crowds(before) || before.one_of(",.)")) {
         result += ' ';
       }
     }
@@ -74,7 +76,7 @@ std::string Normalizer::normalize(std::string_view text) const {
     append_usual(words, span.reading);
     result += words;
     rewritten_end = span.end;
-    if (links(at) && scanner.written_choice(at).use != Span::kRewritten) {
+    if (links(tokens, at) && scanner.written_choice(at).use != Span::kRewritten) {
       ++copied;
       result += ' ';
     } else if (tokens[at].tight && crowds(tokens[at])) {

@@ -18,9 +18,9 @@ constexpr size_t kShortWords = 12;
 // Equal words on each side of an anchor. One alone may be chance, inside a number.
 constexpr size_t kAnchorWords = 2;
 // A piece this long is cut at any equal word, and at twice the length anywhere.
-constexpr size_t kLongPieceWords = 40;
-// Past this, which only endless overlapping spans reach, a piece keeps its usual readings.
-constexpr size_t kMaxCells = size_t{1} << 24;
+constexpr size_t kLongPieceWords = 100;
+// Past this, which only a span of thousands of digits reaches, a piece keeps its usual readings.
+constexpr size_t kMaxCells = size_t{1} << 23;
 
 // One of the two texts.
 struct Side {
@@ -29,6 +29,7 @@ struct Side {
         scanner(normalizer.tables(), tokens, Scanner::kEveryWay) {
     words.reserve(tokens.size());
     cuts.reserve(tokens.size() + 1);
+    cuts.push_back(0);
     int farthest = 0, next_usual = 0;
     for (int token = 0; token < tokens.size(); ++token) {
       if (token == next_usual) {
@@ -122,7 +123,8 @@ class Reconciler {
     const bool same = std::ranges::equal(
         said.words(), heard.words(),
         [](const auto& a, const auto& b) { return a.text == b.text && a.value == b.value; });
-    if (!same && (said.has_choices() || heard.has_choices())) {
+    const bool affordable = said.words().size() * heard.words().size() <= kMaxCells;
+    if (!same && affordable && (said.has_choices() || heard.has_choices())) {
       const WordGraph reference = said.graph(heard), hypothesis = heard.graph(said);
       if (static_cast<size_t>(reference.size()) * hypothesis.size() <= kMaxCells) {
         return add(closest_paths(reference, hypothesis));

@@ -77,11 +77,11 @@ def _layout(references: list[str], hypotheses: list[str]) -> Layout:
     said, heard = ([line for line in lines if line.strip()] for lines in (references, hypotheses))
     first_said, first_heard = ([split_key(line)[0] for line in lines] for lines in (said, heard))
     keyed = _have_ids(said, first_said), _have_ids(heard, first_heard)
-    shared = not set(first_said).isdisjoint(first_heard)
     if keyed[0] and (keyed[1] or not heard):
-        # One line that starts "SO2" or "2021" in both files is a sentence sooner than an id.
+        # A lone line is a sentence if it starts "2021", or "SO2" here and "CO2" there.
         lone = len(said) == 1 and len(heard) <= 1
-        sentence = _NUMBER.fullmatch(first_said[0]) or (heard and not shared)
+        shapes = {re.sub("[0-9]+", "0", first) for first in first_said[:1] + first_heard[:1]}
+        sentence = _NUMBER.fullmatch(first_said[0]) or len(shapes) > 1
         return "lines" if lone and sentence else "kaldi"
     if keyed[0] != keyed[1] and min(len(said), len(heard)) > 2:
         firsts = first_said if keyed[0] else first_heard

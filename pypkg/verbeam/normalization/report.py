@@ -7,10 +7,8 @@ from itertools import zip_longest
 from pathlib import Path
 from string import Template
 
-from rapidfuzz.distance import Levenshtein
-
 from verbeam.normalization.pairing import Utterances, name_ids
-from verbeam.normalization.scoring import Errors, Score
+from verbeam.normalization.scoring import Errors, Score, align
 
 _CONFUSIONS_SHOWN = 15
 # A browser takes seconds to lay out more.
@@ -54,7 +52,7 @@ def html_report(utterances: Utterances, result: Score, title: str, method: str) 
 
 
 def _columns(reference: list[str], hypothesis: list[str]) -> Iterator[Column]:
-    for step in Levenshtein.opcodes(reference, hypothesis):
+    for step in align(reference, hypothesis).as_opcodes():
         said = reference[step.src_start : step.src_end]
         heard = hypothesis[step.dest_start : step.dest_end]
         if step.tag == "equal":

@@ -1,12 +1,13 @@
 """Word and character error rates."""
 
 import unicodedata
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import starmap
 from operator import itemgetter
 
-from rapidfuzz.distance import Levenshtein, MatchingBlock
+from rapidfuzz.distance import Editops, Levenshtein, MatchingBlock
 
 from verbeam.normalization.readings import english
 
@@ -28,13 +29,17 @@ class Errors:
         return 100 * (self.substitutions + self.insertions + self.deletions) / self.length
 
 
-@dataclass(frozen=True)
 class Score:
-    """Errors over all utterances, and each reference and hypothesis as they were compared."""
+    """Errors over all utterances. Characters, which take longest, are aligned on first use."""
 
-    words: Errors
-    characters: Errors
-    compared: list[tuple[str, str]]
+    def __init__(self, compared: list[tuple[str, str]]) -> None:
+        # Each reference and hypothesis as they were compared: words and single spaces.
+        self.compared = compared
+        self.words = _count_errors((said.split(), heard.split()) for said, heard in compared)
+
+    @cached_property
+    def characters(self) -> Errors:
+        return _count_errors(self.compared)
 
     @property
     def wer(self) -> float:
@@ -47,28 +52,7 @@ class Score:
 
 def score(references: Sequence[str], hypotheses: Sequence[str], *, as_is: bool = False) -> Score:
     """Word and character errors. Unless `as_is`, any valid reading of a written span is right."""
-    word_edits: Counter[str] = Counter()
-    character_edits: Counter[str] = Counter()
-    word_count = character_count = 0
-    compared = []
-    for reference, hypothesis in _pairs(references, hypotheses):
-        if not as_is:
-            reference, hypothesis = reconcile(reference, hypothesis)
-        said, heard = reference.split(), hypothesis.split()
-        if as_is:
-            reference, hypothesis = " ".join(said), " ".join(heard)
-        compared.append((reference, hypothesis))
-        word_count += len(said)
-        character_count += len(reference)
-        if reference != hypothesis:
-            edits = Levenshtein.editops(said, heard).as_list()
-            word_edits.update(map(itemgetter(0), edits))
-            # With a guess at the distance, a long line is aligned only near its diagonal.
-            edits = Levenshtein.editops(reference, hypothesis, score_hint=6 * len(edits)).as_list()
-            character_edits.update(map(itemgetter(0), edits))
-    return Score(
-        _errors(word_edits, word_count), _errors(character_edits, character_count), compared
-    )
+    return Score(list(starmap(_respaced if as_is else reconcile, _pairs(references, hypotheses))))
 
 
 def word_error_rate(references: Sequence[str], hypotheses: Sequence[str]) -> float:
@@ -91,7 +75,7 @@ def reconcile(reference: str, hypothesis: str) -> tuple[str, str]:
 
 
 def _equal_runs(reference: list[int], hypothesis: list[int]) -> list[MatchingBlock]:
-    return Levenshtein.editops(reference, hypothesis).as_matching_blocks()
+    return align(reference, hypothesis).as_matching_blocks()
 
 
 def _pairs(references: Sequence[str], hypotheses: Sequence[str]) -> Iterator[tuple[str, str]]:
@@ -102,5 +86,21 @@ def _pairs(references: Sequence[str], hypotheses: Sequence[str]) -> Iterator[tup
     return zip(references, hypotheses, strict=True)
 
 
-def _errors(edits: Counter[str], length: int) -> Errors:
-    return Errors(edits["replace"], edits["insert"], edits["delete"], length)
+def _respaced(reference: str, hypothesis: str) -> tuple[str, str]:
+    return " ".join(reference.split()), " ".join(hypothesis.split())
+
+
+def _count_errors(pairs: Iterable[tuple[Sequence[str], Sequence[str]]]) -> Errors:
+    edits: list[str] = []
+    length = 0
+    for reference, hypothesis in pairs:
+        length += len(reference)
+        if reference != hypothesis:
+            edits += map(itemgetter(0), align(reference, hypothesis).as_list())
+    return Errors(edits.count("replace"), edits.count("insert"), edits.count("delete"), length)
+
+
+def align(reference: Sequence[Hashable], hypothesis: Sequence[Hashable]) -> Editops:
+    """The fewest edits that turn one sequence into the other."""
+    # With a guess at the distance, a long line is aligned only near its diagonal.
+    return Levenshtein.editops(reference, hypothesis, score_hint=len(reference) // 8)

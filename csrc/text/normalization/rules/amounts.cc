@@ -245,9 +245,10 @@ Reading with_minor_units(const Numeral& numeral, const Entry& currency) {
   const Reading count = cardinal(numeral.whole.empty() ? "0" : numeral.whole);
   const Reading whole =
       (count | when(major == 1, "a")) + (major == 1 ? currency.spoken : currency.plural);
-  if (minor == 0) return whole;
+
   const Reading change = cardinal(cents) + (minor == 1 ? currency.minor : currency.minor_plural);
   const Reading both = whole + (say("and") | silence()) + change;
+  if (minor == 0) return whole | rare(both);
   if (major == 0) return change | rare(both);
   const Reading brief = (whole | rare(count)) + two_digits(cents);
   return both | valued(value_of(numeral.whole + cents, -2), brief);

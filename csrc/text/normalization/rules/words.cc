@@ -131,7 +131,7 @@ void read_abbreviation(Scanner& text, int at) {
               (row.value != "word" || (stop && (text[at].capitalized || text.tokens().caseless())));
       if (!numeral && !(text.fragment() && next == text.tokens().size())) continue;
       if (usual) end = next;
-    } else if (row.role != kPossible) {
+    } else if (row.role != kPossible || (text[at - 1].digits() && text.has(at, kUnit))) {
       continue;
     }
     text.offer_if(usual, usual ? end : match.end, Kind::kPlain, row.spoken);

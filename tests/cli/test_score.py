@@ -1,0 +1,131 @@
+import json
+from html.parser import HTMLParser
+
+import pytest
+
+from verbeam.cli.main import main
+
+
+@pytest.fixture
+def run(tmp_path, capsys):
+    def run(reference, hypothesis, *options):
+        (tmp_path / "ref").write_bytes(reference.encode())
+        (tmp_path / "hyp").write_bytes(hypothesis.encode())
+        status = main(["score", str(tmp_path / "ref"), str(tmp_path / "hyp"), *options])
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def figures(run):
+    def figures(*arguments):
+        status, output, _ = run(*arguments, "--json")
+        assert status == 0
+        return json.loads(output)
+
+    return figures
+
+
+def test_kaldi_text_is_paired_by_id(figures):
+    found = figures(
+        "u1 It cost $5.\nu2 red old boat\n", "\ufeffu2\tbed boat\r\n\r\nu1 it cost five dollars"
+    )
+    assert found["wer"] == pytest.approx(100 * 2 / 7)
+    assert [found[name] for name in ("substitutions", "insertions", "deletions")] == [1, 0, 1]
+    assert (found["words"], found["characters"], found["utterances"]) == (7, 32, 2)
+    assert found["cer"] == pytest.approx(100 * 5 / 32)
+
+
+def test_the_summary(run):
+    assert run("red old boat\n", "red boat\n")[1].splitlines()[0] == (
+        "WER 33.33%  0 substituted, 0 inserted, 1 deleted, of 3 words"
+    )
+
+
+def test_as_is(figures):
+    assert figures("it cost $5\n", "it cost five\n", "--as-is")["substitutions"] == 1
+
+
+@pytest.mark.parametrize(
+    ("reference", "hypothesis", "layout"),
+    [
+        ("the cat sat\nwe left\n", "the cat sit\nwe left\n", "lines"),
+        ("SO2 levels\n", "s o 2 levels\n", "lines"),
+        ("2021 was good\n", "2021 is good\n", "lines"),
+        ("a cat\nI ran\n", "a cat\nI run\n", "lines"),
+        ("1 cat\n$2 each\n3 dogs\n", "one cat\ntwo dollars each\nthree dogs\n", "lines"),
+        ("utt1 hello\n", "utt1 yellow\n", "kaldi"),
+        ("1 red\n2 old\n", "1 red\n2 cold\n", "kaldi"),
+        ("a red\nb old\n", "a red\nb cold\n", "kaldi"),
+        ("first red\nsecond old\n", "second old\nfirst red\n", "kaldi"),
+        ("first\tred\nsecond\told\n", "first\tred\nsecond\told\n", "kaldi"),
+    ],
+)
+def test_the_format_is_recognized(figures, reference, hypothesis, layout):
+    assert figures(reference, hypothesis)["format"] == layout
+
+
+def test_the_format_can_be_given(figures):
+    assert figures("one red\n", "one bed\n", "--format", "kaldi")["wer"] == 100
+    assert figures("b2 red\n", "b2 bed\n", "--format", "lines")["words"] == 3
+
+
+def test_an_empty_line_is_an_utterance_except_at_the_end(figures):
+    assert figures("red\nold\nboat\n\n\n", "red\n\nboat\n")["deletions"] == 1
+
+
+@pytest.mark.parametrize(
+    ("reference", "hypothesis", "message"),
+    [
+        ("u1 a\nu2 b\n", "u1 a\n", "hyp lacks the id u2"),
+        ("u1 a\n", "u1 a\nu2 b\nu3 c\n", "ref lacks 2 ids: u2, u3"),
+        ("u1 red\n", "u2 red\n", "hyp lacks the id u1"),
+        ("u1 a\nu2 b\n", "", "hyp lacks 2 ids"),
+        ("u1 a\nu2 b\n", "u1 a\nu2 b\nu1 c\n", "hyp, line 3: the id 'u1' is repeated"),
+        ("red\nold\n", "red\n", "has 2 lines but"),
+        ("u1 red\nu2 old\nu3 boat\n", "red\nold\nboat\n", "start with ids such as u1"),
+        ("", "", "has no words"),
+    ],
+)
+def test_files_that_do_not_pair_are_refused(run, reference, hypothesis, message):
+    status, output, error = run(reference, hypothesis)
+    assert (status, output) == (1, "")
+    assert message in error
+
+
+def test_missing_ids_may_be_allowed_and_are_still_reported(run):
+    _, output, error = run("u1 red\nu2 old boat\n", "u1 red\nu9 x\n", "--allow-missing", "--json")
+    found = json.loads(output)
+    assert (found["deletions"], found["missing_ids"], found["extra_ids"]) == (2, ["u2"], ["u9"])
+    assert "no hypothesis for the id u2" in error
+
+
+class Page(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.tags, self.texts = [], {}
+        self.feed(text)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.append(tag)
+
+    def handle_data(self, data):
+        self.texts.setdefault(self.tags[-1] if self.tags else "", []).append(data.strip())
+
+
+def test_the_report_shows_errors_and_keeps_text_as_text(run, tmp_path):
+    reference = "<i>1 red boat\nu2 fine\nu3 red <script>$x</script> red\n"
+    hypothesis = "<i>1 bed boat\nu2 fine\nu3 bed bed\n"
+    report = tmp_path / "report.html"
+    assert run(reference, hypothesis, "--format", "kaldi", "--as-is", "--html", str(report))[0] == 0
+    page = Page(report.read_text(encoding="utf-8"))
+    assert not {"script", "i"} & set(page.tags)
+    assert list(filter(None, page.texts["h3"])) == ["u3", "<i>1"]
+    assert sorted(filter(None, page.texts["del"])) == ["<script>$x</script>", "red", "red", "red"]
+    assert page.texts["bdi"][:3] == ["red", "→", "bed"]
+
+
+def test_the_report_never_replaces_an_input(run, tmp_path):
+    assert run("red\n", "bed\n", "--html", str(tmp_path / "ref"))[0] == 1
+    assert (tmp_path / "ref").read_text() == "red\n"
