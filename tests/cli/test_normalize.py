@@ -5,7 +5,6 @@ import sys
 from functools import partial
 
 import pytest
-
 import verbeam
 from verbeam.cli.main import main
 from verbeam.normalization.leaderboard import normalize_lines

@@ -2,7 +2,6 @@ import json
 from html.parser import HTMLParser
 
 import pytest
-
 from verbeam.cli.main import main
 
 

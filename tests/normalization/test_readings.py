@@ -2,7 +2,6 @@ import random
 
 import pytest
 from num2words import num2words
-
 from verbeam import _core
 from verbeam.normalization import is_reading, is_reading_batch, normalize, read_spans, spoken_forms
 

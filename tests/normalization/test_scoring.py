@@ -2,7 +2,6 @@ import random
 
 import jiwer
 import pytest
-
 from verbeam.normalization import read_spans
 from verbeam.normalization.kaldi import read_kaldi
 from verbeam.normalization.scoring import Errors, score, word_error_rate
