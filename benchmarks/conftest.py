@@ -12,6 +12,7 @@ QUICK_ROUNDS = 9
 def pytest_addoption(parser):
     parser.addoption("--data", type=Path, help="the data folder (see docs/benchmarks.md)")
     parser.addoption("--pyctcdecode-python", help="a Python that has pyctcdecode and kenlm")
+    parser.addoption("--nemo-python", help="a Python that has nemo_text_processing")
 
 
 @pytest.fixture(scope="session")
