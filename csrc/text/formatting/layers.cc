@@ -7,11 +7,14 @@
 // The vector helpers below are always inlined, so how they would be called does not matter.
 #pragma GCC diagnostic ignored "-Wpsabi"
 
-#if defined(__x86_64__) && defined(__GLIBC__)
-#define VERBEAM_WIDE __attribute__((target_clones("avx2", "default")))
+// The searches forbid fused multiply-adds, to agree with the GPU bit for bit. A tagger cannot, and
+// is half as fast again with them.
+#ifdef __clang__
+#pragma clang fp contract(fast)
 #else
-#define VERBEAM_WIDE
+#pragma GCC optimize("fp-contract=fast")
 #endif
+
 #define VERBEAM_INLINE inline __attribute__((always_inline))
 
 namespace verbeam::formatting {
@@ -64,11 +67,12 @@ VERBEAM_INLINE void multiply_rows(Rows in, const float* group, size_t inputs, Ro
   row = last;
 }
 
-VERBEAM_WIDE void multiply(Rows in, size_t rows, const float* panels, size_t inputs, size_t outputs,
-                           Rows out) {
+VERBEAM_INLINE void multiply(Rows in, size_t rows, const float* panels, size_t inputs,
+                             size_t outputs, Rows out) {
   for (size_t column = 0; column < outputs; column += kPanelGroup * kPanel) {
     const float* group = panels + column * inputs;
     size_t row = 0;
+    multiply_rows<6, 1>(in, group, inputs, out.from_column(column), row, rows);
     multiply_rows<4, 1>(in, group, inputs, out.from_column(column), row, rows);
     multiply_rows<2, 2>(in, group, inputs, out.from_column(column), row, rows);
     multiply_rows<1, kPanelGroup>(in, group, inputs, out.from_column(column), row, rows);
@@ -91,7 +95,7 @@ VERBEAM_INLINE Floats sigmoid(const Floats& x) {
 VERBEAM_INLINE Floats tanh(const Floats& x) { return 2 * sigmoid(2 * x) - 1; }
 
 // Reads and writes up to a vector past `hidden`.
-VERBEAM_WIDE void step(const float* gates, size_t hidden, float* cell, float* state) {
+VERBEAM_INLINE void step(const float* gates, size_t hidden, float* cell, float* state) {
   for (size_t i = 0; i < hidden; i += kLanes) {
     lanes(cell + i) = sigmoid(lanes(gates + hidden + i)) * lanes(cell + i) +
                       sigmoid(lanes(gates + i)) * tanh(lanes(gates + 2 * hidden + i));
@@ -99,6 +103,24 @@ VERBEAM_WIDE void step(const float* gates, size_t hidden, float* cell, float* st
   for (size_t i = 0; i < hidden; i += kLanes) {
     lanes(state + i) = sigmoid(lanes(gates + 3 * hidden + i)) * tanh(lanes(cell + i));
   }
+}
+
+#ifdef __x86_64__
+template <auto Function, class... Arguments>
+__attribute__((target("avx2,fma"))) void with_avx2(Arguments... arguments) {
+  Function(arguments...);
+}
+#endif
+
+// Runs the function as compiled for the widest vectors that the processor has.
+template <auto Function, class... Arguments>
+void vectorized(Arguments... arguments) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+    return with_avx2<Function>(arguments...);
+  }
+#endif
+  Function(arguments...);
 }
 
 }  // namespace
@@ -118,7 +140,7 @@ void Linear::apply(Rows in, size_t rows, Rows out, bool accumulate) const {
   if (!accumulate) {
     for (size_t row = 0; row < rows; ++row) std::ranges::copy(bias_, out[row]);
   }
-  multiply(in, rows, panels_.data(), inputs_, bias_.size(), out);
+  vectorized<multiply>(in, rows, panels_.data(), inputs_, bias_.size(), out);
 }
 
 void Lstm::apply(Rows in, size_t rows, Rows out, bool backwards) const {
@@ -132,7 +154,7 @@ void Lstm::apply(Rows in, size_t rows, Rows out, bool backwards) const {
   for (size_t i = 0; i < rows; ++i) {
     const size_t row = backwards ? rows - 1 - i : i;
     if (i > 0) recurrent.apply({state, 0}, 1, {gates[row], 0}, true);
-    step(gates[row], size, cell, state);
+    vectorized<step>(gates[row], size, cell, state);
     std::copy_n(state, size, out[row]);
   }
 }

@@ -15,8 +15,7 @@ struct Rows {
   size_t stride;
 };
 
-// Each output is summed in one order and without fused multiply-adds, so neither the number of
-// rows nor the processor changes a result.
+// Each output is summed in one order, so the number of rows does not change a result.
 class Linear {
  public:
   Linear() = default;
