@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from lm.arpa_reference import CORPUS, FIXTURES, sentences
+from lm.arpa_reference import BIGRAMS, CORPUS, FIXTURES, sentences
 from verbeam import Decoder, LanguageModel
 from verbeam.cli.main import main
 
@@ -114,3 +114,17 @@ def test_bad_input_changes_no_file(command, message, capsys, tmp_path):
     assert main(command.split()) == 1
     assert message in capsys.readouterr().err
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_compiled_pruned_6gram_flips_a_near_tie():
+    run(f"lm compile {shutil.copy(FIXTURES / 'order-6.arpa.xz', '.')} -o lm.vlm")
+    assert Decoder(LETTERS, lm="lm.vlm").decode(near_tie(LETTERS, "the|sal")).text == "the salt"
+
+
+@pytest.mark.parametrize("lm_weight", [0, 1])
+def test_minus_infinity_in_a_model_gives_finite_scores(lm_weight):
+    Path("lm.arpa").write_text(BIGRAMS.replace("-99", "-inf").replace("-2\t", "-inf\t"))
+    transcript = Decoder(LETTERS, lm="lm.arpa", lm_weight=lm_weight).decode(
+        near_tie(LETTERS, "go|sal")
+    )
+    assert np.isfinite(transcript.score)
