@@ -1,0 +1,1 @@
+"""Other decoders' interfaces over our search. docs/drop-ins.md lists the differences."""

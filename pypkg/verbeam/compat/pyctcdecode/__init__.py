@@ -1,0 +1,7 @@
+"""A drop-in for pyctcdecode 0.5. Its modules have the original's names."""
+
+from verbeam.compat.pyctcdecode.alphabet import Alphabet
+from verbeam.compat.pyctcdecode.decoder import BeamSearchDecoderCTC, build_ctcdecoder
+from verbeam.compat.pyctcdecode.language_model import LanguageModel
+
+__all__ = ["Alphabet", "BeamSearchDecoderCTC", "LanguageModel", "build_ctcdecoder"]

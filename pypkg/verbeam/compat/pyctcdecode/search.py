@@ -1,0 +1,208 @@
+"""Turns pyctcdecode's arguments into a search, and its results into pyctcdecode's beams."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from verbeam.compat.boost_scale import as_weight
+from verbeam.compat.pyctcdecode.constants import DEFAULT_HOTWORD_WEIGHT
+from verbeam.compat.pyctcdecode.language_model import LanguageModel
+from verbeam.decoding.boost import Boost
+from verbeam.decoding.decoder import Decoder
+from verbeam.decoding.phrases import Phrase
+from verbeam.decoding.spelling import Spelling, case_of, marks_in
+from verbeam.decoding.token_lm import token_lm_words
+from verbeam.decoding.tokens import TokenSet
+from verbeam.decoding.transcript import Transcript
+from verbeam.decoding.word_splitter import WordSplitter
+
+WordFrames = tuple[str, tuple[int, int]]
+# The text, its words, the acoustic score and the full score.
+Beam = tuple[str, list[WordFrames], float, float]
+
+_MOST_BEAMS = 10_000
+_SAMPLE = 500
+_LEAST_PROBABILITY = 1e-15
+# How far from 1 a frame's probabilities may sum, in bfloat16.
+_ROUNDING = 0.02
+
+
+class Request(NamedTuple):
+    beam_width: int
+    beam_prune_logp: float
+    token_min_logp: float
+    hotwords: Iterable[str] | None
+    hotword_weight: float
+
+
+class Search:
+    """Settings and hotwords come with each call, but seldom change, so the last of each is kept."""
+
+    def __init__(self, token_set: TokenSet, lm: LanguageModel | None) -> None:
+        self._lm = lm
+        self._case = case_of(piece.text for piece in token_set.pieces) or str
+        self._lm_case = lm and case_of(lm.model.commonest(_SAMPLE))
+        self._scores_words = bool(lm and token_lm_words(token_set, lm.model) is None)
+        decoder = Decoder(
+            token_set,
+            lm.model if lm else None,
+            _lexicon(token_set, lm.unigrams) if lm and lm.unigrams and self._scores_words else None,
+            separator="",  # allows labels that mark no words
+            beam_size_token=len(token_set),
+            log_add=True,
+        )
+        self._last_decoder: tuple[object, Decoder] = None, decoder
+        self._last_boost: tuple[object, Boost | None] = None, None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_last_boost": (None, None)}
+
+    def texts(self, batch: Any, request: Request) -> list[str]:
+        decoder, boost = self._prepare(request)
+        matrices = [_log_scale(matrix) for matrix in batch]
+        return [best.text for best in decoder.decode_batch(matrices, boost=boost)]
+
+    def beams(self, batch: Any, request: Request, prune_history: bool) -> list[list[Beam]]:
+        decoder, boost = self._prepare(request)
+        matrices = [_log_scale(matrix) for matrix in batch]
+        nbest = min(request.beam_width, _MOST_BEAMS)
+        results: list[list[Any]] = []
+        found = decoder.decode_batch(matrices, boost=boost, nbest=nbest)
+        for matrix, best in zip(matrices, found, strict=True):
+            floor = best.score + request.beam_prune_logp
+            kept = [transcript for transcript in best.alternatives if transcript.score >= floor]
+            if prune_history:
+                kept = self._distinct_endings(kept)
+            shift = _log_normaliser(matrix)
+            language_scores = self._language_scores(decoder, boost, kept)
+            results.append(
+                [
+                    (
+                        transcript.text,
+                        [(w.text, (w.start_frame, w.end_frame)) for w in transcript.words],
+                        transcript.score - shift - language_score,
+                        transcript.score - shift,
+                    )
+                    for transcript, language_score in zip(kept, language_scores, strict=True)
+                ]
+            )
+        return results
+
+    def _prepare(self, request: Request) -> tuple[Decoder, Boost | None]:
+        key = *request[:3], self._lm and self._lm.serializable_attrs
+        last_key, decoder = self._last_decoder
+        if key != last_key:
+            decoder = self._configure(decoder, request)
+            self._last_decoder = key, decoder
+        if request.hotwords is None:
+            return decoder, None
+        if isinstance(request.hotwords, str):
+            raise TypeError(f"hotwords must be a list, such as [{request.hotwords!r}]")
+        text = " ".join(request.hotwords)
+        boost_key = decoder, text, request.hotword_weight
+        last_key, boost = self._last_boost
+        if boost_key != last_key:
+            boost = self._compile(decoder, text, request.hotword_weight)
+            self._last_boost = boost_key, boost
+        return decoder, boost
+
+    def _configure(self, decoder: Decoder, request: Request) -> Decoder:
+        weights = self._lm.settings() if self._lm else {}
+        try:
+            return decoder.replace(
+                beam_size=request.beam_width,
+                beam_threshold=-request.beam_prune_logp,
+                token_threshold=-request.token_min_logp,
+                **weights,
+            )
+        except (TypeError, ValueError):
+            raise ValueError(
+                "beam_width must be a whole number from 1 to 100000, and beam_prune_logp and"
+                f" token_min_logp at most 0, not {', '.join(map(repr, request[:3]))}"
+            ) from None
+
+    def _compile(self, decoder: Decoder, hotwords: str, hotword_weight: float) -> Boost:
+        # As in the original, each word of a phrase counts alone.
+        words = list(dict.fromkeys(self._case(hotwords).split()))
+        weight = as_weight(hotword_weight, DEFAULT_HOTWORD_WEIGHT)
+        return decoder.compile_boost(words if weight == 1 else [Phrase(w, weight) for w in words])
+
+    def _distinct_endings(self, transcripts: list[Transcript]) -> list[Transcript]:
+        """The best of those that agree in the last word and in what the LM sees before it."""
+        length = max(2, self._lm.order if self._lm else 0)
+        best: dict[tuple[str, ...], Transcript] = {}
+        for transcript in transcripts:
+            best.setdefault(tuple(transcript.text.split()[-length:]), transcript)
+        return list(best.values())
+
+    def _language_scores(
+        self, decoder: Decoder, boost: Boost | None, transcripts: list[Transcript]
+    ) -> Iterator[float]:
+        """What the LM and the hotwords add to each score."""
+        lm, settings = decoder.lm, decoder.settings
+        if lm is None and boost is None:
+            yield from [0.0] * len(transcripts)
+            return
+        for transcript in transcripts:
+            # Known words have a closed form, which is several times faster.
+            if lm and boost is None and self._lm_case:
+                text = self._lm_case(transcript.text)
+                if self._known.issuperset(words := text.split()):
+                    yield settings.lm_weight * lm.score(text) + settings.word_score * len(words)
+                    continue
+            yield decoder.decode(_certain(transcript.tokens, decoder.token_set), boost).score
+
+    @cached_property
+    def _known(self) -> frozenset[str]:
+        """The words that the search scores as the LM does."""
+        if self._lm is None or not self._scores_words:
+            return frozenset()
+        words = self._lm.unigrams or self._lm.model.words()
+        marks = marks_in("".join(words))
+        return frozenset(filter(marks.isdisjoint, words))
+
+
+def _certain(tokens: list[int], token_set: TokenSet) -> Any:
+    """Emissions that allow only these tokens, and add nothing to the score."""
+    path = [token_set.blank]
+    for token in tokens:
+        if token == path[-1]:
+            path.append(token_set.blank)
+        path.append(token)
+    emissions = np.full((len(path), len(token_set)), -np.inf, np.float32)
+    emissions[np.arange(len(path)), path] = 0
+    return emissions
+
+
+def _lexicon(token_set: TokenSet, unigrams: list[str]) -> dict[str, list[list[str]]]:
+    """One spelling a word is enough: the search reaches it by any split."""
+    spelling = Spelling(case_of(piece.text for piece in token_set.pieces))
+    splitter = WordSplitter(token_set, spelling)
+    case = spelling.case or str
+    return {
+        case(word): [[token_set.names[token] for token in split] for split in splits[:1]]
+        for word in unigrams
+        if (splits := splitter.splits(word))
+    }
+
+
+def _log_scale(matrix: Any) -> Any:
+    """Takes the logarithm of probabilities. Anything else is left for the search to check."""
+    if hasattr(matrix, "detach"):
+        matrix = matrix.detach().float().cpu()
+    matrix = np.asarray(matrix)
+    if matrix.ndim != 2 or not matrix.size or matrix[0, 0] < 0 or matrix.min() < 0:
+        return matrix
+    if np.abs(matrix.sum(axis=1, dtype=np.float32) - 1).max() < _ROUNDING:
+        return np.log(np.maximum(matrix, _LEAST_PROBABILITY, dtype=np.float32))
+    return matrix
+
+
+def _log_normaliser(matrix: Any) -> float:
+    """What log-softmax would take from every path's score."""
+    values = matrix.astype(np.float32, copy=False)
+    peaks = values.max(axis=1)
+    totals = np.exp(values - peaks[:, None]).sum(axis=1)
+    return float(peaks.sum(dtype=np.float64) + np.log(totals).sum(dtype=np.float64))

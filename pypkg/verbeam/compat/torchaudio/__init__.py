@@ -1,0 +1,25 @@
+"""A drop-in for `torchaudio.models.decoder`."""
+
+import importlib
+from typing import Any
+
+from verbeam.compat.torchaudio.ctc import CTCDecoder, CTCHypothesis, ctc_decoder
+from verbeam.compat.torchaudio.cuda_ctc import CUCTCDecoder, CUCTCHypothesis, cuda_ctc_decoder
+
+__all__ = [
+    "CTCDecoder",
+    "CTCHypothesis",
+    "CUCTCDecoder",
+    "CUCTCHypothesis",
+    "ctc_decoder",
+    "cuda_ctc_decoder",
+]
+
+# The bases of a custom LM are flashlight's own, and nothing else here needs that package.
+_FROM_FLASHLIGHT = {"CTCDecoderLM": "LM", "CTCDecoderLMState": "LMState"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _FROM_FLASHLIGHT:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module("flashlight.lib.text.decoder"), _FROM_FLASHLIGHT[name])
