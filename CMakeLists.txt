@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.24)
 project(verbeam LANGUAGES CXX)
 
 option(VERBEAM_WERROR "Treat compiler warnings as errors" OFF)
+set(VERBEAM_CUDA AUTO CACHE STRING "Build the CUDA kernels: ON, OFF, or AUTO for when nvcc is found")
+set_property(CACHE VERBEAM_CUDA PROPERTY STRINGS AUTO ON OFF)
 set(VERBEAM_MODULE_DIR "" CACHE PATH "Where to write the Python module; empty builds the core alone")
 
 set(CMAKE_CXX_STANDARD 20)
@@ -25,6 +27,36 @@ target_link_libraries(verbeam_core PUBLIC Threads::Threads)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set_source_files_properties(csrc/emissions/prune_avx2.cc
                               PROPERTIES COMPILE_OPTIONS "-mavx2;-mf16c;-mbmi;-mbmi2")
+endif()
+
+set(with_cuda ${VERBEAM_CUDA})
+if(VERBEAM_CUDA STREQUAL "AUTO")
+  include(CheckLanguage)
+  check_language(CUDA)
+  set(with_cuda OFF)
+  if(CMAKE_CUDA_COMPILER)
+    execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE nvcc_version)
+    if(nvcc_version MATCHES "release ([0-9]+)" AND CMAKE_MATCH_1 GREATER_EQUAL 12)
+      set(with_cuda ON)
+    endif()
+  endif()
+endif()
+message(STATUS "verbeam: CUDA kernels ${with_cuda}")
+if(with_cuda)
+  # Machine code runs on the later GPUs of its major version; the driver compiles PTX for the rest.
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90)
+  endif()
+  enable_language(CUDA)
+  find_package(CUDAToolkit 12 REQUIRED)
+  target_sources(verbeam_core PRIVATE csrc/cuda/kernels.cu)
+  # CMake before 3.25.2 cannot ask nvcc for C++20, so what the kernels include keeps to C++17.
+  set_target_properties(verbeam_core PROPERTIES CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden)
+  set_source_files_properties(csrc/cuda/kernels.cu
+                              PROPERTIES COMPILE_OPTIONS "--fmad=false;--threads=0")
+  # The static runtime looks for the driver on first use, so the module loads without one.
+  target_link_libraries(verbeam_core INTERFACE $<LINK_ONLY:CUDA::cudart_static> ${CMAKE_DL_LIBS})
+  set_source_files_properties(csrc/cuda/no_cuda.cc PROPERTIES COMPILE_DEFINITIONS VERBEAM_WITH_CUDA)
 endif()
 
 if(VERBEAM_MODULE_DIR)

@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 import verbeam
+from gpus import real_gpus, using_gpu
 from synthetic import LETTERS, SENTENCES, write_lm
 
 # Triton reads this when it is first imported, which torch or transformers may do.
@@ -10,9 +11,13 @@ if not shutil.which("nvidia-smi"):
     os.environ.setdefault("TRITON_INTERPRET", "1")
 
 
-@pytest.fixture(params=["cpu"])
+@pytest.fixture(params=["cpu", "emulator", *real_gpus()])
 def backend(request):
-    return request.param
+    if request.param == "cpu":
+        yield "cpu"
+    else:
+        with using_gpu(request.param):
+            yield "cuda"
 
 
 @pytest.fixture

@@ -9,8 +9,10 @@
 
 namespace verbeam {
 
-VERBEAM_HD void prefetch([[maybe_unused]] const void* address) {
-#ifndef __CUDA_ARCH__
+VERBEAM_HD void prefetch(const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.L1 [%0];" : : "l"(address));
+#else
   __builtin_prefetch(address);
 #endif
 }

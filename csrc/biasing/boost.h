@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/device_copies.h"
 #include "biasing/boost_view.h"
 #include "lexicon/lexicon.h"
 #include "lexicon/trie.h"
@@ -30,6 +31,8 @@ class Boost {
   std::string_view text(uint32_t phrase) const { return texts_[phrase]; }
   // The specs that the tokens cannot spell, which were left out.
   const std::vector<uint32_t>& unspellable() const { return unspellable_; }
+
+  DeviceCopies device_copies;
 
  private:
   void add_phrase(const Rules& rules, const PhraseSpec& spec, Score bonus);

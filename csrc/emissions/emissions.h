@@ -26,7 +26,8 @@ struct Emissions {
   ptrdiff_t frame_stride = 0;  // in bytes
   ptrdiff_t token_stride = 0;
   DType dtype = DType::kFloat32;
-  int device = kHost;  // or a CUDA device's number
+  int device = kHost;    // or a CUDA device's number
+  uintptr_t stream = 0;  // there, the cudaStream_t on which they become ready
 
   VERBEAM_HD const char* row(size_t frame) const {
     return data + static_cast<ptrdiff_t>(frame) * frame_stride;

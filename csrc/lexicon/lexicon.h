@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/device_copies.h"
 #include "lexicon/lexicon_view.h"
 #include "lm/language_model.h"
 
@@ -53,6 +54,8 @@ class Lexicon {
 
   // Whether some tokens' keys make up these words.
   bool can_spell(std::string_view words) const;
+
+  DeviceCopies device_copies;
 
  private:
   void add_tokens(const std::vector<TokenSpec>& specs);

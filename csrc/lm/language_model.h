@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/device_copies.h"
 #include "base/mapped_file.h"
 #include "lm/model_data.h"
 
@@ -46,6 +47,8 @@ class LanguageModel {
 
   // Writes the compiled file.
   void save(const ByteSink& sink) const;
+
+  DeviceCopies device_copies;
 
  private:
   ModelData data_;

@@ -90,7 +90,6 @@ struct LmView {
   // `history` is a copyable cursor whose pop() gives the context's words, the latest first.
   template <class History>
   VERBEAM_HD WordScore score(History history, uint32_t context_length, WordId word) const {
-#ifndef __CUDA_ARCH__
     // Asking for every order at once overlaps the cache misses.
     History ahead = history;
     uint64_t ahead_key = word;
@@ -98,7 +97,6 @@ struct LmView {
       ahead_key = extend_key(ahead_key, ahead.pop());
       prefetch(home(n, ahead_key));
     }
-#endif
     WordScore result{unigrams[word].probability, {word, order > 1 ? 1u : 0u}};
     uint64_t key = word, context_key = 0;
     for (uint32_t length = 1; length <= context_length; ++length) {

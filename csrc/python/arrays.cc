@@ -1,6 +1,7 @@
 #include "python/arrays.h"
 
 #include <string_view>
+#include <utility>
 
 #include "python/dlpack.h"
 #include "search/decoder.h"
@@ -23,6 +24,12 @@ Array describe(const void* data, DType dtype, int axes, const Size* shape, const
   array.items = shape[0];
   array.item_stride = strides ? strides[0] * unit : shape[axes - 2] * matrix.frame_stride;
   return array;
+}
+
+const py::object& arrays_module() {
+  PYBIND11_CONSTINIT static py::gil_safe_call_once_and_store<py::object> storage;
+  const auto find = [] { return py::module_::import("verbeam.decoding.arrays"); };
+  return storage.call_once_and_store_result(find).get_stored();
 }
 
 }  // namespace
@@ -57,21 +64,35 @@ Borrower::Array Borrower::from_capsule(py::handle capsule) {
   } else if (tensor->code != dlpack::kFloat || tensor->bits != 8 * size_of(dtype)) {
     reject("emissions must be float32, float16 or bfloat16");
   }
-  if (tensor->device_type != dlpack::kCpu && tensor->device_type != dlpack::kCudaHost) {
-    reject("emissions must be on the CPU");
+  const char* data = static_cast<const char*>(tensor->data) + tensor->byte_offset;
+  Array array =
+      describe<Array>(data, dtype, tensor->ndim, tensor->shape, tensor->strides, size_of(dtype));
+  if (tensor->device_type == dlpack::kCuda || tensor->device_type == dlpack::kCudaManaged) {
+    array.last_axes.device = tensor->device_id;
+    if (reinterpret_cast<uintptr_t>(data) % size_of(dtype)) {
+      reject("emissions on a GPU must be aligned to the size of a value");
+    }
+  } else if (tensor->device_type != dlpack::kCpu && tensor->device_type != dlpack::kCudaHost) {
+    reject("emissions must be on the CPU or on an NVIDIA GPU");
   }
-  return describe<Array>(static_cast<const char*>(tensor->data) + tensor->byte_offset, dtype,
-                         tensor->ndim, tensor->shape, tensor->strides, size_of(dtype));
+  return array;
+}
+
+uintptr_t Borrower::stream_of(py::handle array, int device) {
+  if (const std::pair kind(Py_TYPE(array.ptr()), device); std::exchange(asked_, kind) != kind) {
+    stream_ = arrays_module().attr("stream_of")(array).cast<uintptr_t>();
+  }
+  return stream_;
 }
 
 Borrower::Array Borrower::borrow(py::handle array) {
   if (const auto viewed = from_buffer(array)) return *viewed;
-  PYBIND11_CONSTINIT static py::gil_safe_call_once_and_store<py::object> storage;
-  const auto find = [] { return py::module_::import("verbeam.decoding.arrays").attr("export"); };
-  const py::handle exported =
-      exported_.emplace_back(storage.call_once_and_store_result(find).get_stored()(array));
-  return PyCapsule_CheckExact(exported.ptr()) ? from_capsule(exported)
-                                              : from_buffer(exported).value();
+  const py::handle exported = exported_.emplace_back(arrays_module().attr("export")(array));
+  if (!PyCapsule_CheckExact(exported.ptr())) return from_buffer(exported).value();
+  Array borrowed = from_capsule(exported);
+  Emissions& matrix = borrowed.last_axes;
+  if (matrix.device != kHost) matrix.stream = stream_of(array, matrix.device);
+  return borrowed;
 }
 
 Emissions Borrower::matrix(py::handle array) {
@@ -88,7 +109,12 @@ std::vector<Emissions> Borrower::batch(py::handle arrays, py::handle lengths) {
   if (PyList_Check(arrays.ptr()) || PyTuple_Check(arrays.ptr())) {
     items.reserve(py::len(arrays));
     for (const py::handle array : arrays) {
-      for_item(items.size(), [&] { items.push_back(matrix(array)); });
+      for_item(items.size(), [&] {
+        const Emissions& added = items.emplace_back(matrix(array));
+        if (added.device != items.front().device || added.stream != items.front().stream) {
+          reject("it is not on the device and stream of item 0; a batch must lie in one place");
+        }
+      });
     }
   } else {
     const Array padded = borrow(arrays);

@@ -31,9 +31,13 @@ class Borrower {
   Array borrow(py::handle array);
   std::optional<Array> from_buffer(py::handle array);
   static Array from_capsule(py::handle capsule);
+  uintptr_t stream_of(py::handle array, int device);
 
   std::deque<Py_buffer> buffers_;
   std::vector<py::object> exported_;
+  // Asking for a stream is slow, so arrays of one type on one device share the answer.
+  std::pair<PyTypeObject*, int> asked_{nullptr, kHost};
+  uintptr_t stream_ = 0;
 };
 
 }  // namespace verbeam::python

@@ -136,8 +136,8 @@ struct BoundDecoder {
 };
 
 BoundDecoder make_decoder(std::shared_ptr<Lexicon> lexicon, py::handle values, bool widen_for_nbest,
-                          int threads, py::type transcript, py::type update,
-                          py::object frame_seconds) {
+                          int threads, const std::string& backend, int platform,
+                          py::type transcript, py::type update, py::object frame_seconds) {
   const auto count = [&](const char* name) { return values.attr(name).cast<uint32_t>(); };
   const auto number = [&](const char* name) { return values.attr(name).cast<float>(); };
   const auto flag = [&](const char* name) { return values.attr(name).cast<bool>(); };
@@ -152,9 +152,22 @@ BoundDecoder make_decoder(std::shared_ptr<Lexicon> lexicon, py::handle values, b
                           .log_add = flag("log_add"),
                           .open_vocabulary = flag("open_vocabulary"),
                           .widen_for_nbest = widen_for_nbest,
-                          .threads = threads};
+                          .threads = threads,
+                          .backend = backend == "cuda"   ? Backend::kCuda
+                                     : backend == "auto" ? Backend::kAuto
+                                                         : Backend::kCpu,
+                          .platform = static_cast<cuda::Platform>(platform)};
   return {std::make_shared<Decoder>(std::move(lexicon), settings),
           {std::move(transcript), std::move(update), std::move(frame_seconds)}};
+}
+
+py::dict gpu_counts() {
+  const cuda::Counts& counts = cuda::counts;
+  using namespace py::literals;
+  return py::dict("table_uploads"_a = counts.table_uploads.load(),
+                  "allocations"_a = counts.allocations.load(), "jobs"_a = counts.jobs.load(),
+                  "searched"_a = counts.searched.load(), "reruns"_a = counts.reruns.load(),
+                  "left_to_host"_a = counts.left_to_host.load());
 }
 
 }  // namespace
@@ -162,6 +175,8 @@ BoundDecoder make_decoder(std::shared_ptr<Lexicon> lexicon, py::handle values, b
 void bind_decoding(py::module_& module) {
   bind_results(module);
   module.def("simd_name", &simd_name);
+  module.def("gpu_counts", &gpu_counts);
+  module.attr("AUTO_TRIALS") = cuda::Race::kTrials;
   py::class_<Lexicon, std::shared_ptr<Lexicon>>(module, "Lexicon").def(py::init(&make_lexicon));
   py::class_<Boost, std::shared_ptr<Boost>>(module, "Boost")
       .def("unspellable", &Boost::unspellable);

@@ -17,8 +17,6 @@ constexpr uint32_t kHypothesesPerText = 8;
 constexpr float kUnknownLog10PerByte = -0.5f;
 // Less work than this is done before another thread wakes.
 constexpr size_t kFramesPerThread = 200;
-// A thread keeps its work space between calls unless an outsized input has grown it past this.
-constexpr size_t kKeptBytes = size_t{16} << 20;
 
 Rules make_rules(const Lexicon& lexicon, const Settings& settings) {
   Rules rules{};
@@ -57,6 +55,7 @@ Decoder::Decoder(std::shared_ptr<const Lexicon> lexicon, const Settings& setting
     : lexicon_(std::move(lexicon)), settings_(settings), rules_(make_rules(*lexicon_, settings)) {
   static std::atomic<uint64_t> decoders{0};
   identity_ = ++decoders;
+  if (settings.backend == Backend::kCuda) cuda::Device::require(settings.platform);
 }
 
 std::shared_ptr<Boost> Decoder::compile_boost(std::span<const PhraseSpec> phrases) const {
@@ -110,6 +109,13 @@ int Decoder::threads_for(size_t frames) const {
 }
 
 std::vector<Transcript> Decoder::decode(const Request& request, size_t nbest) const {
+  if (!uses_device(request.emissions)) return decode_on_host(request, nbest);
+  check_shape(request.emissions, {});
+  return std::move(
+      decode_with_device({device_for(request.emissions), {&request, 1}, nbest, {}, false}).front());
+}
+
+std::vector<Transcript> Decoder::decode_on_host(const Request& request, size_t nbest) const {
   struct Space {
     Pruner pruner;
     Beam beam;
@@ -130,6 +136,14 @@ std::vector<Transcript> Decoder::decode(const Request& request, size_t nbest) co
 
 std::vector<std::vector<Transcript>> Decoder::decode_batch(std::span<const Request> requests,
                                                            size_t nbest, const Poll& poll) const {
+  if (!requests.empty() && uses_device(requests.front().emissions)) {
+    const Beam fresh;
+    for (size_t item = 0; item < requests.size(); ++item) {
+      for_item(item, [&] { check_shape(requests[item].emissions, fresh); });
+    }
+    return decode_with_device(
+        {device_for(requests.front().emissions), requests, nbest, poll, true});
+  }
   size_t frames = 0;
   for (const Request& request : requests) frames += request.emissions.frames;
   // The longest go first, so that no thread is left with one at the end.
@@ -143,7 +157,7 @@ std::vector<std::vector<Transcript>> Decoder::decode_batch(std::span<const Reque
   std::vector<std::vector<Transcript>> results(requests.size());
   const auto decode_one = [&](size_t turn) {
     const size_t item = order[turn];
-    for_item(item, [&] { results[item] = decode(requests[item], nbest); });
+    for_item(item, [&] { results[item] = decode_on_host(requests[item], nbest); });
   };
   parallel_for(requests.size(), threads, decode_one, poll);
   return results;

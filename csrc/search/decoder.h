@@ -5,10 +5,15 @@
 #include <span>
 
 #include "base/error.h"
+#include "cuda/device.h"
+#include "cuda/race.h"
 #include "search/beam.h"
 #include "search/writer.h"
 
 namespace verbeam {
+
+// Where the search runs. Emissions on a GPU are always pruned there.
+enum class Backend : uint8_t { kAuto, kCpu, kCuda };
 
 // docs/decoding.md gives the meanings.
 struct Settings {
@@ -20,6 +25,8 @@ struct Settings {
   bool open_vocabulary;
   bool widen_for_nbest;  // the thresholds are defaults, which n-best may exceed
   int threads;
+  Backend backend = Backend::kAuto;
+  cuda::Platform platform = cuda::Platform::kGpu;
 };
 
 struct Request {
@@ -39,7 +46,7 @@ class Decoder {
 
   std::shared_ptr<Boost> compile_boost(std::span<const PhraseSpec> phrases) const;
 
-  // Up to `nbest` different texts, best first.
+  // Up to `nbest` different texts, best first. A batch lies on one device, with one stream.
   std::vector<Transcript> decode(const Request& request, size_t nbest) const;
   std::vector<std::vector<Transcript>> decode_batch(std::span<const Request> requests, size_t nbest,
                                                     const Poll& poll) const;
@@ -54,11 +61,32 @@ class Decoder {
   // The threads worth waking for this many frames in all.
   int threads_for(size_t frames) const;
 
+  bool uses_device(const Emissions& emissions) const;
+  cuda::Device& device_for(const Emissions& emissions) const;
+
  private:
+  using Found = std::vector<std::vector<Transcript>>;
+  struct DeviceCall {
+    cuda::Device& device;
+    std::span<const Request> requests;
+    size_t nbest;
+    const Poll& poll;
+    bool names_items;  // in errors
+  };
+
+  // A thread keeps its work space between calls unless an outsized input has grown it past this.
+  static constexpr size_t kKeptBytes = size_t{16} << 20;
+
+  std::vector<Transcript> decode_on_host(const Request& request, size_t nbest) const;
+  Found decode_with_device(const DeviceCall& call) const;
+  // Unless it `searches`, the device only prunes.
+  Found run_on_device(const DeviceCall& call, bool searches) const;
+
   std::shared_ptr<const Lexicon> lexicon_;
   Settings settings_;
   Rules rules_;
   uint64_t identity_;
+  mutable cuda::Race race_;
 };
 
 // Runs `task`, and names the item in the message of any rejection.

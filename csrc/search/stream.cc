@@ -56,7 +56,45 @@ Stream::Stream(std::shared_ptr<const Decoder> decoder, std::shared_ptr<const Boo
 
 void Stream::prune(const Emissions& chunk) {
   decoder_->check_shape(chunk, beam_);
+  searched_.reset();
   pruned_ = pruner_.prune(chunk, setup_.rules.prune_rule());
+}
+
+// The beams live on the host, and sending one both ways costs about as much as a chunk's search.
+// So the device searches only if it is asked to.
+void Stream::run_on_device(const Decoder& decoder, std::span<Stream* const> streams,
+                           std::span<const Emissions> chunks, int threads, bool names_items) {
+  const auto as_item = [&](size_t item, auto work) { names_items ? for_item(item, work) : work(); };
+  std::vector<cuda::Task> tasks;
+  tasks.reserve(streams.size());
+  for (size_t item = 0; item < streams.size(); ++item) {
+    Stream& stream = *streams[item];
+    as_item(item, [&] { stream.decoder_->check_shape(chunks[item], stream.beam_); });
+    tasks.push_back({&chunks[item], &stream.setup_, &stream.beam_});
+  }
+  const bool searches = decoder.settings().backend == Backend::kCuda;
+  const auto receive = [&](size_t item, const cuda::Outcome& outcome) {
+    Stream& stream = *streams[item];
+    const cuda::Outcome kept = outcome.kept_in(stream.from_device_);
+    stream.searched_ = searches ? std::optional(kept) : std::nullopt;
+    if (!searches) stream.pruned_ = kept.pruned();
+  };
+  cuda::Device& device = decoder.device_for(chunks.front());
+  const cuda::Goal goal = searches ? cuda::Goal::kBeam : cuda::Goal::kSurvivors;
+  std::vector<char> storage;
+  for (size_t item :
+       cuda::run({device, chunks.front().stream, goal, tasks, receive, threads, {}})) {
+    as_item(item, [&] { streams[item]->prune(device.fetch(chunks[item], storage)); });
+  }
+}
+
+Update Stream::advance() {
+  if (searched_) {
+    searched_->advance(beam_);
+  } else {
+    decoder_->search(setup_.rules, pruned_, beam_);
+  }
+  return report();
 }
 
 Update Stream::report() {
@@ -92,9 +130,13 @@ Update Stream::report() {
 
 Update Stream::feed(const Emissions& chunk) {
   const Claim claim(*this);
-  prune(chunk);
-  decoder_->search(setup_.rules, pruned_, beam_);
-  return report();
+  if (decoder_->uses_device(chunk)) {
+    Stream* const self = this;
+    run_on_device(*decoder_, {&self, 1}, {&chunk, 1}, 1, false);
+  } else {
+    prune(chunk);
+  }
+  return advance();
 }
 
 std::vector<Update> Stream::feed_batch(const Decoder& decoder, std::span<Stream* const> streams,
@@ -110,14 +152,15 @@ std::vector<Update> Stream::feed_batch(const Decoder& decoder, std::span<Stream*
     frames += chunks[item].frames;
   }
   const int threads = decoder.threads_for(frames);
-  parallel_for(streams.size(), threads,
-               [&](size_t item) { for_item(item, [&] { streams[item]->prune(chunks[item]); }); });
+  if (!chunks.empty() && decoder.uses_device(chunks.front())) {
+    run_on_device(decoder, streams, chunks, threads, true);
+  } else {
+    parallel_for(streams.size(), threads,
+                 [&](size_t item) { for_item(item, [&] { streams[item]->prune(chunks[item]); }); });
+  }
   std::vector<Update> updates(streams.size());
-  parallel_for(streams.size(), threads, [&](size_t item) {
-    Stream& stream = *streams[item];
-    stream.decoder_->search(stream.setup_.rules, stream.pruned_, stream.beam_);
-    updates[item] = stream.report();
-  });
+  parallel_for(streams.size(), threads,
+               [&](size_t item) { updates[item] = streams[item]->advance(); });
   return updates;
 }
 
@@ -129,6 +172,7 @@ Transcript Stream::finish() {
   finished_ = true;
   beam_ = {};
   pruner_ = {};
+  from_device_ = std::vector<char>();
   return std::move(history_);
 }
 

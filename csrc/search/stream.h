@@ -1,7 +1,9 @@
 #pragma once
 
 #include <atomic>
+#include <optional>
 
+#include "cuda/batch.h"
 #include "search/decoder.h"
 
 namespace verbeam {
@@ -27,7 +29,11 @@ class Stream {
  private:
   class Claim;
 
+  // These two take in chunks, and may reject them. Only advance() then changes the stream.
   void prune(const Emissions& chunk);
+  static void run_on_device(const Decoder& decoder, std::span<Stream* const> streams,
+                            std::span<const Emissions> chunks, int threads, bool names_items);
+  Update advance();
   Update report();
 
   std::shared_ptr<const Decoder> decoder_;
@@ -36,6 +42,8 @@ class Stream {
   Beam beam_;
   Pruner pruner_;
   PrunedView pruned_;
+  std::optional<cuda::Outcome> searched_;  // in place of pruned_, from a search on a device
+  std::vector<char> from_device_;          // the data of either
   Transcript history_;
   uint32_t speech_end_ = 0;  // of the final words
   bool keep_history_;

@@ -78,7 +78,10 @@ class Formatter:
 
 # Decoding
 
+AUTO_TRIALS: int
+
 def simd_name() -> str: ...
+def gpu_counts() -> dict[str, int]: ...
 def words(
     transcript: object,
     word: type[Word],
@@ -117,6 +120,8 @@ class Decoder:
         settings: Settings,
         widen_for_nbest: bool,
         threads: int,
+        backend: str,
+        platform: int,
         transcript: type[Transcript],
         update: type[Update],
         frame_seconds: float | None,

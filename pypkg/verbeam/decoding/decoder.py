@@ -1,6 +1,7 @@
 """The decoder's public face. The search itself is in csrc/search."""
 
 import math
+import os
 from collections.abc import Sequence
 from typing import Any, Literal, cast
 
@@ -19,8 +20,11 @@ from verbeam.files import StrPath
 Backend = Literal["auto", "cpu", "cuda", "flashlight"]
 BoostSource = Boost | PhraseSource | None
 
-_BACKENDS = ("auto", "cpu", "flashlight")
+_BACKENDS = ("auto", "cpu", "cuda", "flashlight")
 _MAX_THREADS = 1024
+# For tests alone: this variable puts an emulator in the GPU's place. See csrc/cuda/device.h.
+_EMULATOR_VARIABLE = "_VERBEAM_TEST_GPU"
+_PLATFORMS = ("", "emulator", "cramped")
 
 
 class Decoder:
@@ -113,6 +117,14 @@ class Decoder:
             return self._native.decode_batch(batch, lengths, each, nbest)
         return self._native.decode_batch(batch, lengths, self._compiled(lists), nbest)
 
+    def warm_up(self, batch: Any, lengths: Any = None, nbest: int = 1) -> None:
+        """Pay now for a GPU's set-up, for batches of this size and on this device.
+
+        It uploads the tables, reserves the work space and lets backend="auto" make its choice.
+        """
+        for _ in range(_core.AUTO_TRIALS):
+            self.decode_batch(batch, lengths, nbest=nbest)
+
     def compile_boost(self, phrases: Boost | PhraseSource) -> Boost:
         """Compile a list of phrases, a map from phrase to weight, or a file, for repeated use."""
         if isinstance(phrases, Boost):
@@ -170,6 +182,8 @@ class Decoder:
             self.settings,
             widen_for_nbest,
             self.threads,
+            self.backend,
+            _PLATFORMS.index(os.environ.get(_EMULATOR_VARIABLE, "")),
             Transcript,
             Update,
             self.frame_seconds,

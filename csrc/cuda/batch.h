@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "cuda/device.h"
+#include "search/beam.h"
+#include "search/writer.h"
+
+namespace verbeam::cuda {
+
+struct Task {
+  const Emissions* emissions;  // on the device, or on the host to be copied there
+  const Setup* setup;
+  const Beam* beam;  // to go on from, or null to start afresh
+};
+
+// What came back for one task.
+class Outcome {
+ public:
+  Outcome(Goal goal, const Report& report, size_t frames, const char* data)
+      : goal_(goal), report_(report), frames_(frames), data_(data) {}
+
+  // The same, over a copy of the data that lasts as long as `storage`.
+  Outcome kept_in(std::vector<char>& storage) const;
+
+  // For Goal::kSurvivors.
+  PrunedView pruned() const;
+  // For Goal::kBeam: takes the task's beam, or one just started, through the frames.
+  void advance(Beam& beam) const;
+  // For Goal::kBestPath.
+  Transcript transcript(const Setup& setup) const;
+
+ private:
+  Goal goal_;
+  Report report_;
+  size_t frames_;
+  const char* data_;
+};
+
+struct Batch {
+  Device& device;
+  StreamHandle stream;
+  Goal goal;
+  std::span<const Task> tasks;
+  // Gets each finished task's number and an outcome that holds until it returns.
+  std::function<void(size_t, const Outcome&)> receive;
+  int threads;                 // that call `receive`
+  std::function<void()> poll;  // as for parallel_for
+};
+
+// Runs the tasks, in as many jobs as the memory requires. Returns, in order, those that the host
+// must take from their emissions: suspect ones, and any that do not fit the device even alone.
+std::vector<size_t> run(const Batch& batch);
+
+}  // namespace verbeam::cuda

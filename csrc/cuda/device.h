@@ -1,0 +1,64 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <vector>
+
+#include "cuda/runtime.h"
+
+namespace verbeam::cuda {
+
+// The emulators are for tests.
+enum class Platform : uint8_t { kGpu, kEmulator, kCrampedEmulator };
+
+// What the process has done on devices so far. Tests and benchmarks read it.
+struct Counts {
+  std::atomic<uint64_t> table_uploads, allocations, jobs, searched, reruns, left_to_host;
+};
+inline Counts counts;
+
+// Memory that is kept from call to call.
+class Buffer {
+ public:
+  explicit Buffer(Memory memory) : memory_(memory) {}
+
+  // Growing loses the content.
+  char* at_least(Runtime& runtime, size_t bytes);
+
+ private:
+  Memory memory_;
+  std::shared_ptr<char> data_;
+  size_t bytes_ = 0;
+};
+
+struct WorkSpace {
+  Buffer device{Memory::kDevice}, pinned{Memory::kPinned};
+};
+
+// One GPU, shared by all decoders and threads for the life of the process.
+class Device {
+ public:
+  // kHost means the calling thread's current GPU. Throws with the reason if it cannot be used.
+  static Device& open(Platform platform, int number);
+  // Throws as open() would for want of a GPU, but creates no context.
+  static void require(Platform platform);
+
+  explicit Device(std::unique_ptr<Runtime> runtime) : runtime_(std::move(runtime)) {}
+
+  Runtime& runtime() const { return *runtime_; }
+
+  // Each call in progress has a work space to itself.
+  WorkSpace borrow();
+  // Only once the device has finished with it.
+  void give_back(WorkSpace space);
+
+  // A view of `emissions` on the host: the same, or a copy in `storage`.
+  Emissions fetch(const Emissions& emissions, std::vector<char>& storage) const;
+
+ private:
+  std::unique_ptr<Runtime> runtime_;
+  std::mutex mutex_;
+  std::vector<WorkSpace> idle_;
+};
+
+}  // namespace verbeam::cuda

@@ -1,0 +1,13 @@
+import pytest
+from gpus import EMULATORS, real_gpus, using_gpu
+
+
+@pytest.fixture(params=[*EMULATORS, *real_gpus()])
+def gpu(request):
+    return request.param
+
+
+@pytest.fixture
+def on_gpu(gpu):
+    with using_gpu(gpu) as move:
+        yield move
