@@ -18,7 +18,7 @@ class EmulatedWarp;
 // each time, and they change places at atomic operations, so a missing barrier changes results.
 class LaneScheduler {
  public:
-  enum class Call : uint8_t { kSync, kBallot, kBroadcast, kMax, kMin, kSum, kExit, kNone };
+  enum class Call : uint8_t { kSync, kBallot, kMatch, kBroadcast, kMax, kMin, kSum, kExit, kNone };
   using Values = std::array<uint64_t, kLanes>;
 
   LaneScheduler();
@@ -49,6 +49,13 @@ class EmulatedWarp {
 
   uint32_t ballot(bool vote) {
     return reduce(Call::kBallot, uint32_t{vote} << lane, std::bit_or{});
+  }
+
+  uint32_t match(uint64_t key) {
+    const LaneScheduler::Values& keys = scheduler_.meet(Call::kMatch, key);
+    uint32_t same = 0;
+    for (uint32_t at = 0; at < kLanes; ++at) same |= uint32_t{keys[at] == key} << at;
+    return same;
   }
 
   template <class T>

@@ -22,6 +22,12 @@ struct GpuWarp {
     return __ballot_sync(kAll, vote);
   }
 
+  // A bit for each lane with the same key.
+  VERBEAM_KERNEL uint32_t match(uint64_t key) const {
+    sync();
+    return __match_any_sync(kAll, key);
+  }
+
   template <class T>
   VERBEAM_KERNEL T broadcast(T value, uint32_t from_lane) const {
     sync();

@@ -52,6 +52,9 @@ class WarpSearch {
             hold_token(rules_, frame, 0, hypothesis(i));
           }
           warp_.sync();
+        } else if (frame.sole_token() == rules_.lexicon.blank && size_ <= kLanes &&
+                   !rules_.log_add) {
+          take_blank();
         } else if (!take_frame(frame, report.score)) {
           return false;
         }
@@ -66,6 +69,8 @@ class WarpSearch {
  private:
   static constexpr uint32_t kFree = UINT32_MAX;
   static constexpr Score kOut = INT32_MIN;  // the rank of a candidate that is not kept
+
+  VERBEAM_KERNEL uint32_t lanes_before() const { return (1u << warp_.lane) - 1; }
 
   VERBEAM_KERNEL Hypothesis& hypothesis_in(uint32_t side, uint32_t index) {
     return index < SearchMemory::kHypotheses ? memory_.hypotheses[side][index]
@@ -120,6 +125,32 @@ class WarpSearch {
 
   VERBEAM_KERNEL uint32_t settled_before(uint32_t at) const {
     return at ? frame_in_tile(0, at - 1).sole_token() : settled_;
+  }
+
+  // All the steps for a lone blank. No score changes, so the top stays 0 and hypotheses only merge.
+  VERBEAM_KERNEL void take_blank() {
+    const auto blank_after = [&](const Hypothesis& from) {
+      Move move{from.state, kNoEntry, kNoWord, 0, false};
+      move.state.token = rules_.lexicon.blank;
+      return move;
+    };
+    const Hypothesis from = hypothesis(smaller(warp_.lane, size_ - 1));
+    const Move move = blank_after(from);
+    const uint64_t key = key_of<kBoost>(rules_, from, move);
+    const uint32_t others = UINT32_MAX >> (kLanes - size_) & ~(1u << warp_.lane);
+    bool kept = warp_.lane < size_;
+    for (uint32_t same = warp_.match(key) & others; kept && same; same &= same - 1) {
+      const Hypothesis& other = hypothesis(Warp::lowest_bit(same));
+      kept = wins_merge(move, from, blank_after(other), other);
+    }
+    const uint32_t keeping = warp_.ballot(kept);
+    if (kept) {
+      Hypothesis& next = hypothesis(Warp::count_bits(keeping & lanes_before())) = from;
+      next.state = move.state;
+      next.key = key;
+    }
+    size_ = Warp::count_bits(keeping);
+    warp_.sync();
   }
 
   VERBEAM_KERNEL bool take_frame(const Frame& frame, int64_t& offset) {
@@ -290,7 +321,6 @@ class WarpSearch {
   // Step 6.
   VERBEAM_KERNEL bool advance(const Frame& frame) {
     const WordRivals rivals = find_rivals();
-    const uint32_t lanes_before = (1u << warp_.lane) - 1;
     size_ = 0;
     for (uint32_t first = 0; first < count_; first += kLanes) {
       const uint32_t i = first + warp_.lane;
@@ -301,9 +331,9 @@ class WarpSearch {
       if (kept) {
         const Candidate& one = candidate(i);
         const Hypothesis& from = hypothesis(one.from);
-        const uint32_t step = steps_ + Warp::count_bits(emitting & lanes_before);
+        const uint32_t step = steps_ + Warp::count_bits(emitting & lanes_before());
         if (one.move.emits) item_.steps[step] = step_of(from, one.move, frame.index, rivals);
-        hypothesis_in(side_ ^ 1, size_ + Warp::count_bits(keeping & lanes_before)) =
+        hypothesis_in(side_ ^ 1, size_ + Warp::count_bits(keeping & lanes_before())) =
             take(rules_, frame, one.survivor, from, one.move, one.key, step);
       }
       size_ += Warp::count_bits(keeping);
