@@ -100,9 +100,7 @@ struct BoundDecoder {
           {items[item], each ? boost_in(PyList_GET_ITEM(boosts.ptr(), item)) : shared});
     }
     auto found = without_gil([&] { return decoder->decode_batch(requests, nbest, signal_poll()); });
-    py::list transcripts;
-    for (auto& ranked : found) transcripts.append(results.transcript(std::move(ranked)));
-    return transcripts;
+    return results.transcripts(std::move(found));
   }
 
   std::unique_ptr<BoundStream> stream(std::shared_ptr<Boost> boost, bool keep_history) const {

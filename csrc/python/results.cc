@@ -128,6 +128,24 @@ py::object Results::transcript(std::vector<Transcript> found) const {
   return best;
 }
 
+py::list Results::transcripts(std::vector<std::vector<Transcript>> batch) const {
+  // Collections in mid-batch would free nothing, and cost more than the objects do.
+  struct PausedCollector {
+    const bool was_enabled = PyGC_Disable();
+    ~PausedCollector() {
+      if (was_enabled) PyGC_Enable();
+    }
+  } paused;
+  py::list list(batch.size());
+  for (size_t item = 0; item < batch.size(); ++item) {
+    // Other threads wrote them.
+    if (item + 8 < batch.size()) prefetch(batch[item + 8].data());
+    if (item + 4 < batch.size()) prefetch(batch[item + 4].front().text.data());
+    PyList_SET_ITEM(list.ptr(), item, transcript(std::move(batch[item])).release().ptr());
+  }
+  return list;
+}
+
 py::object Results::update(Update update) const {
   py::object object = instance_of(update_type_);
   fields().final_count.set(object, py::int_(update.final_count));

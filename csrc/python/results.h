@@ -15,6 +15,7 @@ class Results {
 
   // The first, with all of them as its alternatives.
   py::object transcript(std::vector<Transcript> found) const;
+  py::list transcripts(std::vector<std::vector<Transcript>> batch) const;
   py::object update(Update update) const;
 
  private:

@@ -23,6 +23,9 @@ class Word(NamedTuple):
 class Transcript:
     """The text of one utterance. `timesteps` holds the first frame of each of `tokens`."""
 
+    # What a decoder fills in has slots, so that a result needs no dict until more is read.
+    __slots__ = ("__dict__", "__weakref__", "_frame_seconds", "_native", "score", "text")
+
     _native: object
     _frame_seconds: float | None
     _runners_up: Iterable["Transcript"] = ()
