@@ -232,8 +232,9 @@ bool Rewriter::continues_span(const Word& word, const Word& next) const {
   const Tag &tag = best_tag(word), &next_tag = best_tag(next);
   const int own = word.decision->classes[0];
   return (!tag.keeps && !next_tag.keeps) || (own == next.decision->classes[0] && !plain_[own]) ||
-         joins_word_after(tag) || tag.swap == Swap::kNext || joins_word_before(next_tag) ||
-         next_tag.swap == Swap::kPrevious || next_tag.swap == Swap::kRunStart;
+         joins_word_after(tag, next.key) || tag.swap == Swap::kNext ||
+         joins_word_before(next_tag) || next_tag.swap == Swap::kPrevious ||
+         next_tag.swap == Swap::kRunStart;
 }
 
 bool Rewriter::rewrite(Passage& passage, const Casing* casing,

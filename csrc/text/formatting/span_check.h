@@ -24,8 +24,9 @@ struct Rewriting {
 // split or half converted.
 bool keeps_value(const Rewriting& rewriting, const ReadingCheck& is_reading);
 
-// Whether the fragment would join a kept word on that side by a symbol, as "@" and "-19" do.
+// Whether the fragment would join a kept word on that side: by a symbol, as "@" and "-19" do, or
+// as the "u" of "u k's".
 bool joins_word_before(const Tag& tag);
-bool joins_word_after(const Tag& tag);
+bool joins_word_after(const Tag& tag, std::string_view word);
 
 }  // namespace verbeam::formatting
