@@ -40,6 +40,7 @@ USUAL_READINGS = {
     "5'11\"": "five foot eleven inches",
     'he said "take 5" twice': 'he said "take five" twice',
     "9 in 10": "nine in ten",
+    "5 ft 10 in": "five feet ten inches",
     # Dates and times
     "April 9, 1912": "April ninth nineteen twelve",
     "on 3 Sept. 2005": "on the third of September two thousand five",

@@ -11,9 +11,16 @@ namespace {
 
 // The words of a text in lower case, each followed by a space.
 std::string words_of(std::string_view text, LowerCase lower) {
-  const Tokens tokens(text, lower);
   std::string words;
   words.reserve(text.size() + 1);
+  // A recogniser's words are nearly always in this form already.
+  char previous = ' ';
+  const bool ready = std::ranges::all_of(text, [&](char c) {
+    const bool after_letter = std::exchange(previous, c) != ' ';
+    return (c >= 'a' && c <= 'z') || (c == ' ' && after_letter);
+  });
+  if (ready && previous != ' ') return std::move(words.append(text) += ' ');
+  const Tokens tokens(text, lower);
   for (int i = 0; i < tokens.size(); ++i) {
     if (tokens[i].type != Token::kPunctuation) words.append(tokens[i].folded) += ' ';
   }
@@ -81,7 +88,9 @@ bool Normalizer::is_reading(std::string_view written, std::string_view spoken) c
 
   // A heap of (token, place in the words), so that each state comes up after all that lead to it.
   using State = std::pair<int, size_t>;
-  std::vector<State> open{{0, 0}};
+  std::vector<State> open;
+  open.reserve(16);
+  open.emplace_back(0, 0);
   for (State last{-1, 0}; !open.empty();) {
     std::ranges::pop_heap(open, std::greater());
     const State state = open.back();

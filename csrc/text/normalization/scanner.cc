@@ -34,7 +34,7 @@ Scanner::Scanner(const Tables& tables, const Tokens& tokens, Mode mode)
   for (int i = 0; i < tokens.size(); ++i) {
     entries_.push_back(tokens[i].digits() ? nullptr : tables.find(tokens[i].folded));
   }
-  spans_.reserve(tokens.size() + 4);
+  spans_.reserve(tokens.size() + 12);
   // Until the loop reaches a token, its slot says whether some span ends there.
   first_span_[0] = true;
   for (int i = 0; i < tokens.size(); ++i) {

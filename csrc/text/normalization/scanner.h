@@ -87,6 +87,8 @@ class Scanner {
     const Entries* entries = entries_at(token);
     return entries && entries->roles & roles;
   }
+  // Whether any spelling in the tables starts with the token.
+  bool listed(int token) const { return entries_at(token) != nullptr; }
   // The longest spelling in the tables that starts at `token` and has one of `roles`.
   Match match(int token, uint32_t roles) const;
   // Whether the token is `mark` and touches the one before.

@@ -141,7 +141,7 @@ std::optional<Unit> simple_unit_at(const Scanner& text, int at, bool after_slash
     for (const Entry& row : match.entries->rows) {
       if (!(row.role & kAnyUnit) || (row.written == written) != exact) continue;
       const bool fits = row.role == kUnit || prefixed || after_slash ||
-                        (row.role == kAttachedUnit && text[at].tight);
+                        (row.role == kAttachedUnit && (text[at].tight || text[at - 2].is("ft")));
       // Among small letters, "MS" or "NS" is a name sooner than a unit.
       const bool initials = written.size() == 2 && text[at].upper && !text[at].tight &&
                             !text.tokens().caseless() && written[0] != 'K';
@@ -358,6 +358,11 @@ void read_amount(Scanner& text, int at) {
   const Reading sign = negative ? say("minus") | "negative" : silence();
   at += negative;
   read_price(text, at, sign);
+  // Most numbers stand alone, and need none of what follows.
+  const Token& next = text[at + 1];
+  const bool alone = next.type == Token::kEdge ||
+                     (next.word() && !next.is("sq") && !next.is("cu") && !text.listed(at + 1));
+  if (text[at].digits() && !negative && alone) return;
   for (const std::optional<Quantity>& bare : {fraction_at(text, at), number_at(text, at)}) {
     if (!bare) continue;
     const std::optional<Ratio> ratio = bare->numeral ? std::nullopt : ratio_at(text, at);

@@ -113,6 +113,8 @@ std::optional<Numeral> numeral_at(const Scanner& text, int at) {
     return Numeral{at + 2, "", text[at + 1].text, false};
   }
   if (!text[at].digits()) return {};
+  if (!text[at + 1].digits() && !text.attached_digits(at + 2))
+    return Numeral{at + 1, std::string(text[at].text), "", false};
   Numeral numeral{at + 1, "", "", false};
   if (text[at].size() <= 3 && text[at].text[0] != '0') {
     numeral.end = end_of_comma_groups(text, at);
