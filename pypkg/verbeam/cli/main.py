@@ -18,6 +18,7 @@ COMMANDS = {
     "format": "turn spoken text into written text: numbers, marks and capitals",
     "normalize": "turn written text into spoken text",
     "score": "measure word and character error rates",
+    "tagger": "train, measure or import a model for `format`",
 }
 
 

@@ -1,0 +1,151 @@
+"""Labelled rows as a corpus for all four heads."""
+
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import count, zip_longest
+from pathlib import Path
+
+import numpy as np
+
+from verbeam.files import StrPath, read_lines
+from verbeam.formatting.model_folder import MARKS
+from verbeam.training.tagger.corpus import UNLABELLED, Corpus, case_of
+from verbeam.training.tagger.fragments import DELETE, SELF
+from verbeam.training.tagger.google_format import PLAIN
+from verbeam.training.tagger.labelling import (
+    CLASS_LIST,
+    LABEL_MAP,
+    NO_LETTERS,
+    ROWS,
+    STYLES,
+    label_name,
+)
+from verbeam.training.tagger.written_text import STOP, own_cases
+
+# How often a row runs on into the next, so that values are also met in the middle of a text.
+_RUN_ON = 0.3
+
+
+def read_heads(folders: Sequence[StrPath]) -> dict[str, list[str]]:
+    """The labels of these folders together. The first of each head leaves a word alone."""
+    heads = {"tags": [label_name(SELF), label_name(DELETE)], "classes": [PLAIN]}
+    for folder in folders:
+        for head, name in ("tags", LABEL_MAP), ("classes", CLASS_LIST):
+            lines = (line.strip() for line in read_lines(Path(folder) / name))
+            heads[head] = list(dict.fromkeys([*heads[head], *filter(None, lines)]))
+    return heads
+
+
+def read_rows(folder: StrPath, heads: dict[str, list[str]]) -> Corpus:
+    """Without a styles file, as from NeMo's own scripts, the rows train only tags and classes."""
+    path, styles_path = Path(folder) / ROWS, Path(folder) / STYLES
+    tag_ids = {name: index for index, name in enumerate(heads["tags"])}
+    tag_ids |= {name.removeprefix("DELETE|"): index for name, index in tag_ids.items()}
+    tag_ids |= {tag: tag_ids[label_name(tag)] for tag in (SELF, DELETE)}
+    class_ids = {name: index for index, name in enumerate(heads["classes"])}
+    words: dict[str, int] = defaultdict(count().__next__)
+    styles: dict[str, int] = defaultdict(count().__next__)
+    text, styled, tags, classes, ends = array("i"), array("i"), array("h"), array("h"), []
+    has_styles = styles_path.exists()
+    lines = zip_longest(
+        read_lines(path), read_lines(styles_path) if has_styles else [], fillvalue=""
+    )
+    for number, (row, style) in enumerate(lines, 1):
+        if not row.strip() and not style.strip():
+            continue
+        try:
+            own_words, own_tags, own_classes = _parse(row, tag_ids, class_ids)
+            if has_styles and len(style.split()) != len(own_words):
+                raise ValueError(f"the same line of {STYLES} has another number of words")
+        except ValueError as error:
+            raise ValueError(f"{path}, line {number}: {error}") from None
+        text.extend(map(words.__getitem__, own_words))
+        styled.extend(map(styles.__getitem__, style.split()))
+        tags.extend(own_tags)
+        classes.extend(own_classes)
+        ends.append(len(text))
+    if not ends:
+        raise ValueError(f"{path} has no rows")
+    labels = {"tags": np.array(tags, np.int16), "classes": np.array(classes, np.int16)}
+    apart = np.random.default_rng(0).random(len(ends)) > _RUN_ON * has_styles
+    corpus = Corpus(
+        str(folder),
+        list(words),
+        np.array(text, np.int32),
+        labels,
+        np.array(ends),
+        apart,
+        natural=False,
+    )
+    if has_styles:
+        _add_styles(corpus, list(styles), np.array(styled))
+    return corpus
+
+
+def _parse(
+    row: str, tag_ids: dict[str, int], class_ids: dict[str, int]
+) -> tuple[list[str], list[int], list[int]]:
+    spoken, tagged, spans = [*row.split("\t"), "", ""][:3]
+    words, tags = spoken.lower().split(), tagged.split()
+    if not words or len(words) != len(tags):
+        raise ValueError(f"{len(words)} words have {len(tags)} tags")
+    if unknown := [tag for tag in tags if tag not in tag_ids]:
+        raise ValueError(f"the tag {unknown[0]!r} is not in {LABEL_MAP}")
+    classes = [0] * len(words)
+    for span in filter(str.strip, spans.split(";")):
+        kind, start, end = [*span.split(), "", ""][:3]
+        if not (start.isdecimal() and end.isdecimal() and int(start) < int(end) <= len(words)):
+            raise ValueError(f"{span!r} is not a class and a span of the row's words")
+        if kind not in class_ids:
+            raise ValueError(f"the class {kind!r} is not in {CLASS_LIST}")
+        classes[int(start) : int(end)] = [class_ids[kind]] * (int(end) - int(start))
+    return words, [tag_ids[tag] for tag in tags], classes
+
+
+def _add_styles(corpus: Corpus, styles: list[str], styled: np.ndarray) -> None:
+    own_marks = [MARKS.index(style[-1]) if style[-1] in MARKS else 0 for style in styles]
+    spellings = [
+        style[:-1] if mark else style for style, mark in zip(styles, own_marks, strict=True)
+    ]
+    marks = np.array(own_marks, np.int16)[styled]
+    last_words = corpus.sentence_ends - 1
+    marks[last_words] = np.maximum(marks[last_words], STOP)
+    cases = np.array([case_of(spelling) for spelling in spellings], np.int16)[styled]
+    opens = np.roll(marks >= STOP, 1)
+    own_cases(corpus.text, cases, opens & (corpus.labels["tags"] == 0))
+    cases[np.array([spelling == NO_LETTERS for spelling in spellings])[styled]] = UNLABELLED
+    corpus.labels |= {"marks": marks, "cases": cases}
+    corpus.spellings = Counter()
+    for spelling, times in zip(spellings, np.bincount(styled).tolist(), strict=True):
+        corpus.spellings[spelling] += times
+
+
+def settle_kept_words(corpora: Sequence[Corpus]) -> None:
+    """Decide which kept words the tag and class heads learn from.
+
+    Text without tags is taken to keep every word, except those that the rows nearly always
+    rewrite: a number spelled out in a transcript is no reason to leave it so. Of the words that are
+    never rewritten a sample is enough, which spares most of the largest head's work.
+    """
+    seen: Counter[str] = Counter()
+    rewritten: Counter[str] = Counter()
+    for corpus in corpora:
+        if "tags" in corpus.labels:
+            changed = np.bincount(
+                corpus.text[corpus.labels["tags"] > 0], minlength=len(corpus.words)
+            )
+            seen.update(dict(zip(corpus.words, corpus.word_counts().tolist(), strict=True)))
+            rewritten.update(dict(zip(corpus.words, changed.tolist(), strict=True)))
+    chance = np.random.default_rng(0)
+    for corpus in corpora:
+        size = len(corpus.text)
+        tags = corpus.labels.setdefault("tags", np.zeros(size, np.int16))
+        classes = corpus.labels.setdefault("classes", np.zeros(size, np.int16))
+        shares = [rewritten[word] / (seen[word] + 5) for word in corpus.words]
+        share = np.array(shares, np.float32)[corpus.text]
+        usually, often = share > 0.9, share > 0.5
+        doubtful = usually | (often & (np.roll(usually, 1) | np.roll(usually, -1)))
+        in_use = often | np.roll(often, 1) | np.roll(often, -1) | (share > 0.002)
+        skipped = (classes == 0) & (doubtful | (~in_use & (chance.random(size, np.float32) > 0.1)))
+        tags[skipped] = classes[skipped] = UNLABELLED

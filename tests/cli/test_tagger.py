@@ -1,0 +1,154 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+from toy_corpus import google_file, sentences
+from transformers import BertTokenizer, DistilBertConfig, DistilBertModel
+from verbeam import Formatter
+from verbeam.cli.main import main
+from verbeam.formatting.model_folder import read_model
+from verbeam.training.tagger import starting_point
+
+TEXT = "Where is my iPhone? Yes, Paris has 25. We paid $31.\n" * 60
+
+
+@pytest.fixture(autouse=True)
+def small_network(monkeypatch):
+    sizes = {"piece_width": 32, "pair_width": 16, "pair_buckets": 101, "hidden": 32, "width": 64}
+    monkeypatch.setattr(starting_point, "COMPACT", starting_point.COMPACT | sizes)
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)
+
+
+def tagger(*words):
+    return main(["tagger", *map(str, words)])
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("data")
+    corpus = google_file(folder / "corpus.tsv", sentences(1500))
+    (folder / "text.txt").write_text(TEXT)
+    aligned, vocab = folder / "aligned.tsv", folder / "vocab.txt"
+    assert tagger("align", corpus, "-o", aligned) == 0
+    assert tagger("vocab", aligned, "-o", vocab) == 0
+    assert (
+        tagger("label", corpus, "--alignments", aligned, "--vocab", vocab, "-o", folder / "rows")
+        == 0
+    )
+    return folder
+
+
+def test_the_steps_make_a_tagger_that_formats(data, tmp_path, capsys):
+    model = tmp_path / "model"
+    schedule = "--words", 30_000, "--step-words", 200, "--rate", 0.015
+    assert tagger("train", "--rows", data / "rows", *schedule, "-o", model) == 0
+    spoken = ["we paid forty two dollars", "yes paris has seventeen", "where is my iphone"]
+    written = ["We paid $42.", "Yes, Paris has 17.", "Where is my iPhone?"]
+    assert Formatter(model).format_batch(spoken) == written
+
+    unseen = google_file(tmp_path / "unseen.tsv", sentences(50, seed=1))
+    (tmp_path / "unseen.txt").write_text("Where is my iPhone?\n")
+    capsys.readouterr()
+    assert (
+        tagger("evaluate", unseen, "--text", tmp_path / "unseen.txt", "--model", model, "--json")
+        == 0
+    )
+    figures = json.loads(capsys.readouterr().out)
+    assert figures["sentence_accuracy"] >= 96
+    assert (figures["wrong_digits"], figures["punctuation_f1"], figures["case_f1"]) == (0, 100, 100)
+
+    # A further run keeps what it does not train, and adds the new text's words.
+    (tmp_path / "more.txt").write_text("Where is my zebra?\n" * 30)
+    more = "--text", tmp_path / "more.txt", "--words", 20, "--step-words", 20, "--rate", 1e-5
+    assert tagger("train", "--init", model, *more, "-o", tmp_path / "more") == 0
+    assert Formatter(tmp_path / "more").format_batch(spoken) == written
+    assert "zebra" in read_model(tmp_path / "more").vocabulary.split()
+
+
+def test_a_resumed_run_ends_with_the_same_weights(data, tmp_path, capsys):
+    run = "train", "--rows", data / "rows", "--text", f"{data / 'text.txt'}:0.5"
+    run += "--words", 600, "--step-words", 100
+    assert tagger(*run, "-o", tmp_path / "whole") == 0
+    for _ in range(2):
+        assert tagger(*run, "--minutes", 0, "-o", tmp_path / "spells") == 0
+        assert "run this again" in capsys.readouterr().err
+    assert tagger(*run, "-o", tmp_path / "spells") == 0
+    whole, spells = read_model(tmp_path / "whole"), read_model(tmp_path / "spells")
+    np.testing.assert_equal(spells.tensors, whole.tensors)
+
+    assert tagger(*run, "--seed", 1, "-o", tmp_path / "spells") == 1
+    assert "other data or settings" in capsys.readouterr().err
+
+
+def test_one_command_from_written_text_alone(data, tmp_path, capsys):
+    run = "all", "--text", data / "text.txt", "--invented", 50, "--words", 500, "--step-words", 250
+    assert tagger(*run, "--minutes", 0, "-o", tmp_path / "model") == 0
+    assert "sentences to label" in capsys.readouterr().err
+    assert tagger(*run, "-o", tmp_path / "model") == 0
+    printed = capsys.readouterr()
+    assert "sentences to label" not in printed.err
+    assert "MONEY" in printed.out
+    assert "punctuation F1" in printed.out
+    assert "DELETE|_$<<" in read_model(tmp_path / "model").heads["tags"]
+
+
+@pytest.fixture(scope="module")
+def encoder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("encoder")
+    pieces = [
+        "[PAD]",
+        "[UNK]",
+        "[CLS]",
+        "[SEP]",
+        "[MASK]",
+        "where",
+        "is",
+        "my",
+        "i",
+        "##phone",
+        "rome",
+    ]
+    BertTokenizer({piece: at for at, piece in enumerate(pieces)}).save_pretrained(folder)
+    sizes = {"dim": 16, "hidden_dim": 16, "n_heads": 2, "n_layers": 1}
+    torch.manual_seed(0)
+    DistilBertModel(DistilBertConfig(vocab_size=len(pieces), **sizes)).save_pretrained(folder)
+    return folder
+
+
+def test_a_hugging_face_encoder(data, encoder, tmp_path):
+    run = "train", "--rows", data / "rows", "--words", 4000, "--step-words", 100, "--rate", 0.02
+    assert tagger(*run, "--encoder", encoder, "-o", tmp_path / "model") == 0
+    assert Formatter(tmp_path / "model").format("where is my iphone") == "Where is my iPhone?"
+
+
+def test_pretrained_words_join_the_compact_vocabulary(data, encoder, tmp_path):
+    start = "--embeddings-from", encoder, "--cased-tokenizers", encoder
+    assert (
+        tagger("train", "--text", data / "text.txt", *start, "--words", 50, "-o", tmp_path / "m")
+        == 0
+    )
+    model = read_model(tmp_path / "m")
+    assert "rome" in model.vocabulary.split()
+    assert np.isfinite(model.weight("encoder.pieces.weight")).all()
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["train"], "nothing to train on"),
+        (["train", "--text", "text.txt", "--device", "abacus"], "'abacus'"),
+        (["train", "--rows", "missing"], "label_map.txt"),
+        (["train", "--text", "text.txt", "--init", "rows"], "no tagger.json"),
+        (["align", "text.txt"], "text.txt, line 1"),
+        (["vocab", "corpus.tsv"], "corpus.tsv, line 1"),
+    ],
+)
+def test_bad_input_writes_nothing(data, tmp_path, monkeypatch, capsys, words, cause):
+    monkeypatch.chdir(data)
+    assert tagger(*words, "-o", tmp_path / "out") == 1
+    assert cause in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()
