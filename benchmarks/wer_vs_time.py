@@ -109,7 +109,7 @@ def draw(results, path):
         ncols=len(labels) + 1,
         frameon=False,
     )
-    figure.suptitle("LibriSpeech with a word 4-gram, over each decoder's beam settings")
+    figure.suptitle("LibriSpeech with a word 4-gram: beam settings, with lines through the best")
     figure.savefig(path, dpi=110)
 
 

@@ -172,6 +172,7 @@ def test_unusable_models_are_refused(run, tmp_path, model):
     [
         (["transcribe", "a.wav", "absent.wav"], "absent.wav"),
         (["transcribe", "a.wav", "--window-seconds", 0], "at least 2 seconds"),
+        (["transcribe", "a.wav", "--model", "./absent"], "no model folder ./absent"),
         (["transcribe", "a.wav", "--device", "abacus"], "cannot use the device abacus"),
         (["transcribe", "a.wav", "-o", "a.wav"], "named like an input"),
         (["emit", "a.wav", "-o", "a.wav"], "must end in .npz"),

@@ -106,6 +106,8 @@ class AcousticModel:
 
 
 def _load(name: str) -> tuple[Any, Any, Any]:
+    if name.startswith((".", "/")) and not Path(name).is_dir():
+        raise FileNotFoundError(f"there is no model folder {name}")
     transformers = require("transformers", "audio")
     # Its notices are meant for people who train; a weight that is really missing is caught below.
     transformers.logging.set_verbosity_error()
