@@ -63,7 +63,8 @@ class Job {
   void read() {
     Passage& passage =
         passage_.emplace(text_.text, text_.origins, text_.frozen, formatter_.letters);
-    finished_ = !live() && passage.finished();
+    // Within its own marks the search prunes differently, and might find more.
+    finished_ = !live() && passage.finished(formatter_.hyper_string && !formatter_.casing);
     if (formatter_.casing && !finished_ && passage.shouts()) passage.lower_case();
     if (formatter_.english) {
       if (formatter_.rewriter) passage.split_hyphens(is_number_word);

@@ -163,11 +163,13 @@ bool Passage::shouts() const {
   return capitals > 1 || (capitals == 1 && !words.back().has_mark);
 }
 
-bool Passage::finished() const {
+bool Passage::finished(bool marks_suffice) const {
   if (words.empty()) return true;
   if (!words.back().ends_sentence && !words.back().abbreviation) return false;
   const Word& first = words.front();
-  if (!first.has_capital && letters_.capital(first.text) != first.text) return false;
+  const bool small = !first.has_capital && letters_.capital(first.text) != first.text;
+  const auto inner = std::span(words).first(words.size() - 1);
+  if (small && !(marks_suffice && std::ranges::any_of(inner, &Word::has_mark))) return false;
   size_t clause = 0;
   for (const Word& word : words) {
     clause = word.has_mark ? 0 : clause + 1;

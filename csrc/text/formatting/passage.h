@@ -58,8 +58,9 @@ class Passage {
   void split_hyphens(bool (*is_number)(std::string_view key));
   // Whether it is all in capitals, as some recognisers write.
   bool shouts() const;
-  // Whether it has its marks and capitals already.
-  bool finished() const;
+  // Whether it has its marks and capitals already. With `marks_suffice`, text in small letters
+  // counts too if it has a mark inside.
+  bool finished(bool marks_suffice) const;
   void lower_case();
 
   // Sets all that follows from the word's text and trail.

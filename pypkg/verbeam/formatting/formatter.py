@@ -19,7 +19,7 @@ Formattable = TypeVar("Formattable", str, Transcript)
 
 # In log10. A mark costs a path one more probability, so without these the search would use few.
 MARK_BONUSES = {",": 0.4, ".": 0.7, "?": 0.4, ":": 0.0, ";": 0.0}
-BEAM = 2.5
+BEAM = 2.2
 
 
 class Columns(NamedTuple):
