@@ -7,6 +7,7 @@ from itertools import count, zip_longest
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from verbeam.files import StrPath, read_lines
 from verbeam.formatting.model_folder import MARKS
@@ -125,27 +126,37 @@ def settle_kept_words(corpora: Sequence[Corpus]) -> None:
     """Decide which kept words the tag and class heads learn from.
 
     Text without tags is taken to keep every word, except those that the rows nearly always
-    rewrite: a number spelled out in a transcript is no reason to leave it so. Of the words that are
-    never rewritten a sample is enough, which spares most of the largest head's work.
+    rewrite even when alone: "twenty" spelled out in a transcript is no reason to leave it so, but
+    "three" is. Of the words that are never rewritten a sample is enough, which spares most of the
+    largest head's work.
     """
-    seen: Counter[str] = Counter()
+    kept: Counter[str] = Counter()
     rewritten: Counter[str] = Counter()
+    rewritten_alone: Counter[str] = Counter()
     for corpus in corpora:
         if "tags" in corpus.labels:
-            changed = np.bincount(
-                corpus.text[corpus.labels["tags"] > 0], minlength=len(corpus.words)
-            )
-            seen.update(dict(zip(corpus.words, corpus.word_counts().tolist(), strict=True)))
-            rewritten.update(dict(zip(corpus.words, changed.tolist(), strict=True)))
+            changed, in_span = corpus.labels["tags"] > 0, corpus.labels["classes"] > 0
+            alone = changed & ~_beside(in_span)
+            for tally, chosen in (kept, ~changed), (rewritten, changed), (rewritten_alone, alone):
+                times = np.bincount(corpus.text[chosen], minlength=len(corpus.words))
+                tally.update(dict(zip(corpus.words, times.tolist(), strict=True)))
+
+    def shares(tally: Counter[str], corpus: Corpus) -> NDArray[np.float32]:
+        by_word = [tally[word] / (tally[word] + kept[word] + 5) for word in corpus.words]
+        return np.array(by_word, np.float32)[corpus.text]
+
     chance = np.random.default_rng(0)
     for corpus in corpora:
         size = len(corpus.text)
         tags = corpus.labels.setdefault("tags", np.zeros(size, np.int16))
         classes = corpus.labels.setdefault("classes", np.zeros(size, np.int16))
-        shares = [rewritten[word] / (seen[word] + 5) for word in corpus.words]
-        share = np.array(shares, np.float32)[corpus.text]
-        usually, often = share > 0.9, share > 0.5
-        doubtful = usually | (often & (np.roll(usually, 1) | np.roll(usually, -1)))
-        in_use = often | np.roll(often, 1) | np.roll(often, -1) | (share > 0.002)
+        share, usually = shares(rewritten, corpus), shares(rewritten_alone, corpus) > 0.8
+        often = share > 0.5
+        doubtful = usually | (often & _beside(usually))
+        in_use = (share > 0.002) | _beside(often)
         skipped = (classes == 0) & (doubtful | (~in_use & (chance.random(size, np.float32) > 0.1)))
         tags[skipped] = classes[skipped] = UNLABELLED
+
+
+def _beside(chosen: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    return np.roll(chosen, 1) | np.roll(chosen, -1)
