@@ -14,7 +14,7 @@ namespace {
 constexpr size_t kMaxNbest = 10'000;
 constexpr uint32_t kHypothesesPerText = 8;
 // Spelling an unknown word is not free, or one would swallow its neighbours.
-constexpr float kUnknownLog10PerByte = -0.5f;
+constexpr float kUnknownLog10PerByte = -0.8f;
 // Less work than this is done before another thread wakes.
 constexpr size_t kFramesPerThread = 200;
 

@@ -43,7 +43,7 @@ def language_score(table, text, closed):
                 n for n in range(len(word) + 1) if any(w[:n] == word[:n] for w in vocabulary)
             )
             further = max(0, len(word) - known - 1)
-            score += WEIGHTS["unk_score"] - 0.5 * WEIGHTS["lm_weight"] * further
+            score += WEIGHTS["unk_score"] - 0.8 * WEIGHTS["lm_weight"] * further
     return score
 
 

@@ -99,7 +99,7 @@ def test_absent_phrases_change_nothing(decoder, word_lm):
 def test_file_as_users_save_it(decoder, tmp_path):
     path = tmp_path / "boost.txt"
     path.write_bytes(
-        "\ufeff Nova  Grid \r\n\r\n# Names\r\ncat\t-1.5\t\r\nNguyen\t\twin\r\nBoeing 747\r\n".encode()
+        "\ufeff Nova  Grid \r\n\r\n# Pets\ncat\t-1.5\t\r\nNguyen\t\twin\r\nBoeing 747\r\n".encode()
     )
     expected = [
         ("Nova Grid", 1, None),

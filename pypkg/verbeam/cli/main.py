@@ -4,6 +4,7 @@ import argparse
 import importlib
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 
 # Each has a module of its name with `add_arguments(parser)` and `run(arguments)`. Only the chosen
@@ -32,6 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             module = importlib.import_module(f"verbeam.cli.{name}")
             module.add_arguments(command)
     arguments = parser.parse_args(words)
+    warnings.formatwarning = lambda message, *_: f"verbeam {arguments.command}: {message}\n"
     try:
         module.run(arguments)
         sys.stdout.flush()

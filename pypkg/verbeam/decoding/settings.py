@@ -72,7 +72,7 @@ def with_defaults(given: Mapping[str, Any], *, pieces: bool, lm: bool, token_lm:
     if token_lm:
         lm_weight, word_score = (0.4, 0.5) if pieces else (1.0, 0.5)
     else:
-        lm_weight, word_score = (0.4, 0.4) if pieces else (1.3, 0.5)
+        lm_weight, word_score = (0.4, 0.5) if pieces else (1.35, 0.0)
     lm_weight = given.get("lm_weight", lm_weight)
     word_score = given.get("word_score", word_score if lm else 0.0)
     # The margins cover what the LM can overturn. Paths through a closed vocabulary can dead-end,
@@ -85,7 +85,7 @@ def with_defaults(given: Mapping[str, Any], *, pieces: bool, lm: bool, token_lm:
         "token_threshold": round(3.25 + 1.5 * lm_weight + spare, 3),
         "lm_weight": lm_weight,
         "word_score": word_score,
-        "unk_score": round(word_score - 2.5 * lm_weight, 3),
+        "unk_score": round(word_score - 2 * lm_weight, 3),
         "sil_score": 0.0,
         "log_add": False,
     }
