@@ -51,14 +51,18 @@ void Lexicon::add_words(std::vector<WordSpec> words) {
   const auto identity = [](const WordSpec& word) {
     return std::tie(word.spelling, word.text, word.lm_word);
   };
-  std::ranges::sort(words, {}, identity);
+  if (!std::ranges::is_sorted(words, {}, identity)) std::ranges::sort(words, {}, identity);
   words.erase(std::ranges::unique(words, {}, identity).begin(), words.end());
 
   const bool scored = lm_ && !lm_scores_tokens_;
+  if (scored &&
+      std::ranges::all_of(words, [](auto& word) { return word.lm_word == kUnknownWord; })) {
+    reject("the language model has none of the lexicon's words");
+  }
   std::vector<TrieKey> keys;
   for (uint32_t i = 0; i < words.size(); ++i) {
     WordSpec& word = words[i];
-    const WordId lm_word = scored ? lm_->find(word.lm_word) : kUnknownWord;
+    const WordId lm_word = scored ? word.lm_word : kUnknownWord;
     entries_.push_back({lm_word, i + 1 < words.size() && words[i + 1].spelling == word.spelling});
     entry_texts_.push_back(std::move(word.text));
     keys.push_back({word.spelling, i, scored ? usable_unigram(lm_->view(), lm_word) : 0});

@@ -23,7 +23,7 @@ struct TokenSpec {
 struct WordSpec {
   std::string text;
   std::string spelling;  // its tokens' keys, with a space for each separator inside it
-  std::string lm_word;
+  WordId lm_word = kUnknownWord;
 };
 
 struct LexiconSpec {

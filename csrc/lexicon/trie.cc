@@ -44,8 +44,8 @@ class CellAllocator {
 }  // namespace
 
 std::vector<TrieNode> build_trie(std::vector<TrieKey> keys) {
-  std::sort(keys.begin(), keys.end(),
-            [](const TrieKey& a, const TrieKey& b) { return a.bytes < b.bytes; });
+  if (!std::ranges::is_sorted(keys, {}, &TrieKey::bytes))
+    std::ranges::sort(keys, {}, &TrieKey::bytes);
   struct Branch {
     NodeId node;
     size_t depth, begin, end;

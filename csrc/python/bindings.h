@@ -8,6 +8,8 @@ namespace py = pybind11;
 
 void bind_lm(py::module_& module);
 
+void bind_lexicon(py::module_& module);
+
 void bind_decoding(py::module_& module);
 
 void bind_text(py::module_& module);

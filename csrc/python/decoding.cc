@@ -8,25 +8,7 @@
 namespace verbeam::python {
 namespace {
 
-using TokenRow = std::tuple<std::string, std::string, std::string, bool, bool>;
-using WordRow = std::tuple<std::string, std::string, std::string>;
 using Texts = std::vector<std::string_view>;
-
-std::shared_ptr<Lexicon> make_lexicon(std::vector<TokenRow> tokens, uint32_t blank,
-                                      std::optional<std::vector<WordRow>> words,
-                                      std::shared_ptr<LanguageModel> lm, bool lm_scores_tokens,
-                                      bool words_end_anywhere, bool spaced) {
-  const py::gil_scoped_release unlocked;
-  LexiconSpec spec{{}, blank, {}, std::move(lm), lm_scores_tokens, words_end_anywhere, spaced};
-  for (TokenRow& row : tokens)
-    spec.tokens.push_back(std::make_from_tuple<TokenSpec>(std::move(row)));
-  if (words) {
-    spec.words.emplace();
-    for (WordRow& row : *words)
-      spec.words->push_back(std::make_from_tuple<WordSpec>(std::move(row)));
-  }
-  return std::make_shared<Lexicon>(std::move(spec));
-}
 
 // Lets Ctrl-C through, without taking the GIL for every item.
 Poll signal_poll() {
@@ -175,7 +157,6 @@ void bind_decoding(py::module_& module) {
   module.def("simd_name", &simd_name);
   module.def("gpu_counts", &gpu_counts);
   module.attr("AUTO_TRIALS") = cuda::Race::kTrials;
-  py::class_<Lexicon, std::shared_ptr<Lexicon>>(module, "Lexicon").def(py::init(&make_lexicon));
   py::class_<Boost, std::shared_ptr<Boost>>(module, "Boost")
       .def("unspellable", &Boost::unspellable);
   py::class_<BoundStream>(module, "Stream",

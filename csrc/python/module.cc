@@ -6,5 +6,6 @@ PYBIND11_MODULE(_core, module) {
   verbeam::python::bind_formatting(module);
   verbeam::python::bind_lm(module);
   verbeam::python::bind_text(module);
+  verbeam::python::bind_lexicon(module);
   verbeam::python::bind_decoding(module);
 }

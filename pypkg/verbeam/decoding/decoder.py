@@ -165,8 +165,9 @@ class Decoder:
             # Imported late, because it needs NumPy.
             from verbeam.decoding.flashlight import FlashlightTables
 
+            listed = self._lexicon.listed() if self._lexicon else None
             self._flashlight_tables = FlashlightTables(
-                self.token_set, self._custom_lm or self.lm, self._lexicon, self._tables.spelling
+                self.token_set, self._custom_lm or self.lm, listed, self._tables.spelling
             )
 
     def _configure(self) -> None:

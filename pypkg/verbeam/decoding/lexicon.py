@@ -1,36 +1,63 @@
 """Lexicons in flashlight's format: a word and one of its spellings on each line."""
 
 import os
-import re
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
+from verbeam import _core
 from verbeam.decoding.tokens import SEPARATORS, TokenSet
 from verbeam.files import StrPath, read_lines
 
 LexiconSource = StrPath | Mapping[str, Iterable[Sequence[str]]]
 Spelled = tuple[str, list[int]]
 
-_COMMA_SEPARATED = re.compile(r".+[,;]\D+")
+_Content = str | list[tuple[str, list[str]]]
 
 
-def read_lexicon(source: LexiconSource, token_set: TokenSet) -> list[Spelled]:
-    """Each word with the token ids of a spelling. Warns of spellings that the tokens lack."""
-    ids = _symbol_ids(token_set)
-    name = source if isinstance(source, str | os.PathLike) else "the lexicon"
-    entries: list[Spelled] = []
-    faults: list[str] = []
-    for word, symbols in _rows(source):
-        try:
-            entries.append((word, [ids[symbol] for symbol in symbols]))
-        except KeyError as error:
-            faults.append(f"{word!r} has the symbol {error.args[0]!r}, which is not a token")
-    if not entries:
-        raise ValueError(f"{name} has no word that the tokens can spell: {[*faults, 'empty'][0]}")
-    if faults:
-        listed = "; ".join(faults[:5])
-        warnings.warn(f"{name}: left out {len(faults)} of the spellings: {listed}", stacklevel=2)
-    return entries
+class Spellings:
+    """Words with their token ids. It keeps what it was made from, so that it pickles."""
+
+    def __init__(self, content: _Content, token_set: TokenSet) -> None:
+        self._made_from = content, token_set
+        self.native = _core.Spellings(list(_symbol_ids(token_set).items()))
+        if isinstance(content, str):
+            self.native.parse(content)
+        else:
+            for word, symbols in content:
+                self.native.add(word, symbols)
+
+    def listed(self, most: int | None = None) -> list[Spelled]:
+        """All the spellings, or an even sample of about `most`."""
+        words = self.native.words().split("\n")[:-1]
+        step = 1 + len(words) // most if most else 1
+        return [(words[at], self.native.tokens(at)) for at in range(0, len(words), step)]
+
+    def __reduce__(self) -> tuple[type["Spellings"], tuple[Any, ...]]:
+        return type(self), self._made_from
+
+
+def read_lexicon(source: LexiconSource, token_set: TokenSet) -> Spellings:
+    """Warns of spellings that the tokens lack."""
+    content: _Content
+    if isinstance(source, Mapping):
+        name = "the lexicon"
+        content = [(word, list(symbols)) for word in source for symbols in source[word]]
+    else:
+        name, content = os.fspath(source), "\n".join(read_lines(source))
+    try:
+        spellings = Spellings(content, token_set)
+    except ValueError as error:
+        raise ValueError(f"{name}, {error}") from None
+    faults = "; ".join(
+        f"{word!r} has the symbol {symbol!r}, which is not a token"
+        for word, symbol in spellings.native.faults()
+    )
+    if not len(spellings.native):
+        raise ValueError(f"{name} has no word that the tokens can spell: {faults or 'it is empty'}")
+    if count := spellings.native.left_out():
+        warnings.warn(f"{name}: left out {count} of the spellings: {faults}", stacklevel=3)
+    return spellings
 
 
 def _symbol_ids(token_set: TokenSet) -> dict[str, int]:
@@ -41,23 +68,3 @@ def _symbol_ids(token_set: TokenSet) -> dict[str, int]:
         # A file cannot hold a space as a symbol.
         ids |= dict.fromkeys(SEPARATORS, token_set.separator)
     return ids | exact
-
-
-def _rows(source: LexiconSource) -> Iterator[tuple[str, Sequence[str]]]:
-    if isinstance(source, Mapping):
-        yield from ((word, symbols) for word in source for symbols in source[word])
-        return
-    for number, line in enumerate(read_lines(source), 1):
-        fields = line.split()
-        if fields and "\t" not in line and _COMMA_SEPARATED.fullmatch(fields[0]):
-            raise ValueError(
-                f"{source}, line {number}: {fields[0]!r} looks like two cells of a CSV file; put a"
-                " tab between the word and its tokens"
-            )
-        if len(fields) == 1:
-            raise ValueError(
-                f"{source}, line {number}: {fields[0]!r} has no spelling; write the word and then"
-                " its tokens, or make the file with `verbeam lexicon`"
-            )
-        if fields:
-            yield fields[0], fields[1:]
