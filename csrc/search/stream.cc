@@ -1,5 +1,7 @@
 #include "search/stream.h"
 
+#include <algorithm>
+
 #include "base/thread_pool.h"
 #include "search/expand.h"
 #include "search/finish.h"
@@ -9,6 +11,27 @@ namespace {
 
 // Small, so that many streams fit in the cache together.
 constexpr size_t kStepSlack = 64;
+
+constexpr size_t kCacheLine = 64;
+// The pruning kernel fetches the rest ahead by itself.
+constexpr size_t kChunkHeadBytes = 1024;
+
+void prefetch_bytes(const void* begin, size_t size) {
+  for (size_t at = 0; at < size; at += kCacheLine) prefetch(static_cast<const char*>(begin) + at);
+}
+
+// A chunk is little work and a stream's state is cold, so a thread takes a run of streams and
+// fetches each while it works on the one before.
+template <class Warm, class Work>
+void for_streams(size_t count, int threads, Warm warm, Work work) {
+  const size_t run = std::clamp<size_t>(count / (4 * threads), 1, 32);
+  parallel_for((count + run - 1) / run, threads, [&](size_t index) {
+    for (size_t item = index * run, end = std::min(count, item + run); item < end; ++item) {
+      if (item + 1 < end) warm(item + 1);
+      work(item);
+    }
+  });
+}
 
 // Ends the open word as it stands, without asking the LM.
 Step provisional_end(const Rules& rules, const Hypothesis& best, uint32_t frame) {
@@ -51,7 +74,14 @@ Stream::Stream(std::shared_ptr<const Decoder> decoder, std::shared_ptr<const Boo
       boost_(std::move(boost)),
       setup_(decoder_->setup(boost_.get(), 1)),
       keep_history_(keep_history) {
+  beam_.steps.reserve(2 * kStepSlack);
   beam_.start(setup_.rules);
+  if (keep_history_) {
+    // A sentence's worth, to spare the many small steps of growth.
+    history_.text.reserve(128);
+    history_.words.reserve(24);
+    history_.tokens.reserve(128);
+  }
 }
 
 void Stream::prune(const Emissions& chunk) {
@@ -88,6 +118,17 @@ void Stream::run_on_device(const Decoder& decoder, std::span<Stream* const> stre
   }
 }
 
+void Stream::warm() const {
+  prefetch_bytes(beam_.hypotheses.data(), beam_.hypotheses.size() * sizeof(Hypothesis));
+  const size_t recent = std::min(beam_.steps.size(), kStepSlack / 2);
+  prefetch_bytes(&beam_.steps.back() + 1 - recent, (recent + 8) * sizeof(Step));
+  prefetch_bytes(pruned_.survivors, 4 * kCacheLine);
+  prefetch(pruned_.ends);
+  prefetch(history_.text.data() + history_.text.size());
+  prefetch(history_.words.data() + history_.words.size());
+  prefetch(history_.tokens.data() + history_.tokens.size());
+}
+
 Update Stream::advance() {
   if (searched_) {
     searched_->advance(beam_);
@@ -109,9 +150,13 @@ Update Stream::report() {
   const size_t last = path.size() - 1;
   path.push_back(provisional_end(setup_.rules, best, beam_.frames));
 
-  Update update;
-  const Extent settled = write_path(setup_, path, agreed, update.words);
-  update.final_count = settled.words;
+  thread_local Transcript thread_written;
+  Transcript& written = thread_written;
+  written.text.clear();
+  written.words.clear();
+  written.tokens.clear();
+  const Extent settled = write_path(setup_, path, agreed, written);
+  Update update{{written.text, written.words, {}}, settled.words};
   // From the steps, since a closed vocabulary does not show a word until it is whole.
   uint32_t speech_end = 0;
   for (size_t at = 0; at <= last; ++at) {
@@ -121,7 +166,7 @@ Update Stream::report() {
   }
   update.trailing_silence = beam_.frames - std::max(speech_end, speech_end_);
 
-  if (keep_history_) append(setup_, update.words, settled.words, settled.tokens, history_);
+  if (keep_history_) append(setup_, written, settled.words, settled.tokens, history_);
   beam_.offset += settled.refund;
   beam_.root = settled.step == last ? best.step : path[settled.step + 1].parent;
   beam_.collect(setup_.rules, kStepSlack);
@@ -155,12 +200,17 @@ std::vector<Update> Stream::feed_batch(const Decoder& decoder, std::span<Stream*
   if (!chunks.empty() && decoder.uses_device(chunks.front())) {
     run_on_device(decoder, streams, chunks, threads, true);
   } else {
-    parallel_for(streams.size(), threads,
-                 [&](size_t item) { for_item(item, [&] { streams[item]->prune(chunks[item]); }); });
+    const auto warm = [&](size_t item) {
+      prefetch_bytes(streams[item], sizeof(Stream));
+      if (chunks[item].frame_stride > 0) prefetch_bytes(chunks[item].data, kChunkHeadBytes);
+    };
+    for_streams(streams.size(), threads, warm,
+                [&](size_t item) { for_item(item, [&] { streams[item]->prune(chunks[item]); }); });
   }
   std::vector<Update> updates(streams.size());
-  parallel_for(streams.size(), threads,
-               [&](size_t item) { updates[item] = streams[item]->advance(); });
+  for_streams(
+      streams.size(), threads, [&](size_t item) { streams[item]->warm(); },
+      [&](size_t item) { updates[item] = streams[item]->advance(); });
   return updates;
 }
 

@@ -33,6 +33,7 @@ class Stream {
   void prune(const Emissions& chunk);
   static void run_on_device(const Decoder& decoder, std::span<Stream* const> streams,
                             std::span<const Emissions> chunks, int threads, bool names_items);
+  void warm() const;  // prefetches what advance() will touch
   Update advance();
   Update report();
 

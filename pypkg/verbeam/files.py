@@ -1,5 +1,6 @@
 """Reading users' text files, and writing files whole or not at all. "-" is a standard stream."""
 
+import io
 import os
 import sys
 from collections.abc import Iterator
@@ -47,6 +48,8 @@ def replacing(path: StrPath) -> Iterator[Path]:
 @contextmanager
 def writing_text(path: StrPath) -> Iterator[TextIO]:
     if path == "-":
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
         yield sys.stdout
         return
     with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:

@@ -63,7 +63,7 @@ class Decoder:
             raise ValueError(f"frame_seconds must be a positive number, not {frame_seconds!r}")
         if threads is not None and threads not in range(1, _MAX_THREADS + 1):
             raise ValueError(f"threads must be from 1 to {_MAX_THREADS}, not {threads!r}")
-        self._given = (read_settings(settings) if settings else {}) | checked(
+        self.given_settings = (read_settings(settings) if settings else {}) | checked(
             {
                 "open_vocabulary": open_vocabulary,
                 "beam_size": beam_size,
@@ -146,7 +146,7 @@ class Decoder:
     def replace(self, **settings: Any) -> "Decoder":
         """A decoder with some settings changed, which shares this one's tables."""
         other = object.__new__(type(self))
-        vars(other).update(vars(self), _given=checked(self._given | settings))
+        vars(other).update(vars(self), given_settings=checked(self.given_settings | settings))
         other._configure()
         return other
 
@@ -172,12 +172,14 @@ class Decoder:
 
     def _configure(self) -> None:
         self.settings = with_defaults(
-            self._given,
+            self.given_settings,
             pieces=self.token_set.scheme != "characters",
             lm=self.lm is not None or self._custom_lm is not None,
             token_lm=self._tables.token_lm,
         )
-        widen_for_nbest = self._given.keys().isdisjoint(("beam_threshold", "token_threshold"))
+        widen_for_nbest = self.given_settings.keys().isdisjoint(
+            ("beam_threshold", "token_threshold")
+        )
         self._native = _core.Decoder(
             self._tables.native,
             self.settings,
@@ -193,7 +195,7 @@ class Decoder:
             from verbeam.decoding.flashlight import FlashlightSearch
 
             search = FlashlightSearch(
-                self._flashlight_tables, self.settings, self._given, self.frame_seconds
+                self._flashlight_tables, self.settings, self.given_settings, self.frame_seconds
             )
             self._native = cast(_core.Decoder, search)
 

@@ -16,8 +16,7 @@ from verbeam.decoding.language_model import LanguageModel
 from verbeam.decoding.lexicon import Spelled
 from verbeam.decoding.settings import Settings
 from verbeam.decoding.spelling import Spelling
-from verbeam.decoding.tables import lm_forms
-from verbeam.decoding.token_lm import token_lm_words
+from verbeam.decoding.token_lm import lm_form, token_lm_words
 from verbeam.decoding.tokens import TokenSet
 from verbeam.decoding.transcript import Transcript
 from verbeam.decoding.word_splitter import WordSplitter
@@ -70,7 +69,7 @@ class FlashlightTables:
         elif token_words is not None:
             self.lm = _load_kenlm(lm, [*token_words, UNKNOWN])
         else:
-            self.lm = _load_kenlm(lm, lm_forms(self.words, lm))
+            self.lm = _load_kenlm(lm, [lm_form(word, lm) or word for word in self.words])
         self.trie = None if lexicon is None else self._build_trie(lexicon)
         self.ends_with_separator = any(split[-1] == self.silence for _, split in lexicon or ())
 

@@ -67,4 +67,4 @@ def _symbol_ids(token_set: TokenSet) -> dict[str, int]:
     if token_set.separator is not None:
         # A file cannot hold a space as a symbol.
         ids |= dict.fromkeys(SEPARATORS, token_set.separator)
-    return ids | exact
+    return {**ids, **token_set.aliases, **exact}

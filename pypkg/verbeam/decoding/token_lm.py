@@ -35,11 +35,13 @@ def token_lm_words(token_set: TokenSet, lm: LanguageModel) -> list[str] | None:
     return None
 
 
+def lm_form(word: str, lm: LanguageModel) -> str | None:
+    """The word in the letter case that the LM has it in."""
+    return next((form for form in (word, word.lower(), word.upper()) if form in lm), None)
+
+
 def _by_name(token_set: TokenSet, lm: LanguageModel) -> list[str]:
-    words = [
-        next((form for form in (name, name.lower(), name.upper()) if form in lm), "<unk>")
-        for name in token_set.names
-    ]
+    words = [lm_form(name, lm) or "<unk>" for name in token_set.names]
     if token_set.separator is not None and words[token_set.separator] == "<unk>":
         words[token_set.separator] = next((name for name in SEPARATORS if name in lm), "")
     return words

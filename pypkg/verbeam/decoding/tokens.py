@@ -42,7 +42,8 @@ class TokenSet:
     """A model's tokens. docs/decoding.md gives the rules that find the blank and the separator.
 
     `names` and `pieces` have an item for each column, the blank included. `separator` is the index
-    of the token that only parts words, if there is one.
+    of the token that only parts words, if there is one. `aliases` holds other names by which a
+    lexicon may call the tokens.
     """
 
     def __init__(
@@ -58,6 +59,7 @@ class TokenSet:
             self.blank = _index_of(blank, self.names, "blank", len(self.names))
         if self.blank == len(self.names):
             self.names.append("<blank>")
+        self.aliases: Mapping[str, int] = {}
         others = self.names[: self.blank] + self.names[self.blank + 1 :]
         self.scheme = _find_scheme(others)
         self.separator = self._find_separator(separator, others)

@@ -112,7 +112,7 @@ def tune(
     if not decoder.settings.open_vocabulary:
         # JSON has no infinity.
         weights |= {"unk_score": None, "open_vocabulary": False}
-    settings = {name: v for name, v in (decoder._given | weights).items() if v is not None}
+    settings = {name: v for name, v in (decoder.given_settings | weights).items() if v is not None}
     return Tuning(settings, trials.metric, start, best, trials.rates, axes)
 
 

@@ -3,7 +3,7 @@
 import importlib
 import math
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -13,7 +13,6 @@ from verbeam.compat.torchaudio.dictionary import Dictionary
 from verbeam.decoding.custom_lm import FlashlightLM
 from verbeam.decoding.decoder import Decoder
 from verbeam.decoding.language_model import LanguageModel
-from verbeam.decoding.lexicon import LexiconSource, _rows
 from verbeam.decoding.token_lm import token_lm_words
 from verbeam.decoding.tokens import TokenSet
 from verbeam.decoding.transcript import Transcript
@@ -123,7 +122,6 @@ def ctc_decoder(
     """`lm` is a file, a `verbeam.LanguageModel`, or a `CTCDecoderLM`, which flashlight runs."""
     tokens_dict = Dictionary(tokens)
     token_set = _token_set(tokens_dict, blank_token, sil_token, sil_score)
-    spellings = _without_aliases(lexicon, tokens_dict) if lexicon else None
     word_dict = None if lm_dict is None else Dictionary(lm_dict)
     settings: dict[str, Any] = {
         "beam_size": beam_size,
@@ -145,7 +143,7 @@ def ctc_decoder(
             word_dict = word_dict or _in_flashlights_order(lexicon)
             words = ["<unk>" if word == unk_word else word for word in word_dict.names]
         lm = FlashlightLM(lm, words)
-    decoder = build_decoder(token_set, lm, spellings, **settings)
+    decoder = build_decoder(token_set, lm, lexicon or None, **settings)
     return CTCDecoder(decoder, nbest, tokens_dict, word_dict, bool(lexicon))
 
 
@@ -157,27 +155,18 @@ def _token_set(tokens: Dictionary, blank_token: str, sil_token: str, sil_score: 
     # Models of pieces have no silence, so their users name the blank.
     if silence == blank and sil_score:
         raise ValueError("sil_score must be 0 when sil_token is the blank")
-    return TokenSet(tokens.names, blank, None if silence == blank else silence)
-
-
-def _without_aliases(lexicon: StrPath, tokens: Dictionary) -> LexiconSource:
-    if len(tokens.indexes) <= len(tokens.names):
-        return lexicon
-    names = {alias: tokens.names[index] for alias, index in tokens.indexes.items()}
-    spellings: dict[str, list[Sequence[str]]] = {}
-    for word, symbols in _rows(lexicon):
-        spellings.setdefault(word, []).append([names.get(symbol, symbol) for symbol in symbols])
-    return spellings
+    token_set = TokenSet(tokens.names, blank, None if silence == blank else silence)
+    token_set.aliases = tokens.indexes
+    return token_set
 
 
 def _in_flashlights_order(lexicon: StrPath) -> Dictionary:
     """The word indexes that the original would pass to a custom LM."""
     flashlight = importlib.import_module("flashlight.lib.text.dictionary")
     # load_words reads bytes as they are, so it would take a byte order mark for a letter.
-    listed = dict.fromkeys(word for word, _ in _rows(lexicon))
     words = flashlight.create_word_dict(flashlight.load_words(os.fspath(lexicon)))
     entries = (words.get_entry(index) for index in range(words.index_size()))
-    return Dictionary(word if word in listed else word.removeprefix("\ufeff") for word in entries)
+    return Dictionary(word.removeprefix("\ufeff") for word in entries)
 
 
 def _check_token_words(listed: list[str], token_set: TokenSet, lm: LanguageModel) -> None:
