@@ -151,7 +151,7 @@ class Current {
   };
 
   static const Driver& driver() {
-    static const Driver found;
+    static const Driver found{};
     return found;
   }
 
