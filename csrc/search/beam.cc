@@ -32,10 +32,10 @@ uint32_t Beam::common_step() const {
 }
 
 void Beam::trace(uint32_t last, std::vector<Step>& path) const {
-  size_t length = 1;
-  for (uint32_t step = last; step != root; step = steps[step].parent) ++length;
-  path.resize(length);
-  for (uint32_t step = last; length > 0; step = steps[step].parent) path[--length] = steps[step];
+  path.clear();
+  for (uint32_t step = last; step != root; step = steps[step].parent) path.push_back(steps[step]);
+  path.push_back(steps[root]);
+  std::ranges::reverse(path);
 }
 
 void Beam::compact(const Rules& rules) {

@@ -28,7 +28,7 @@ class CachedLm {
   }
 
  private:
-  static constexpr size_t kLines = 512;
+  static constexpr size_t kLines = 2048;
   struct Line {
     uint64_t key;
     WordScore score;

@@ -14,7 +14,7 @@ constexpr size_t kStepSlack = 64;
 
 constexpr size_t kCacheLine = 64;
 // The pruning kernel fetches the rest ahead by itself.
-constexpr size_t kChunkHeadBytes = 1024;
+constexpr size_t kChunkHeadBytes = 3072;
 
 void prefetch_bytes(const void* begin, size_t size) {
   for (size_t at = 0; at < size; at += kCacheLine) prefetch(static_cast<const char*>(begin) + at);
@@ -158,13 +158,16 @@ Update Stream::report() {
   const Extent settled = write_path(setup_, path, agreed, written);
   Update update{{written.text, written.words, {}}, settled.words};
   // From the steps, since a closed vocabulary does not show a word until it is whole.
-  uint32_t speech_end = 0;
-  for (size_t at = 0; at <= last; ++at) {
-    if (path[at].token == kNoToken || !setup_.rules.lexicon.tokens[path[at].token].key.size)
-      continue;
-    (at < settled.step ? speech_end_ : speech_end) = path[at + 1].previous_end;
-  }
-  update.trailing_silence = beam_.frames - std::max(speech_end, speech_end_);
+  const auto speech_end_before = [&](size_t step) {
+    for (; step > 0; --step) {
+      const uint32_t token = path[step - 1].token;
+      if (token != kNoToken && setup_.rules.lexicon.tokens[token].key.size)
+        return path[step].previous_end;
+    }
+    return speech_end_;
+  };
+  update.trailing_silence = beam_.frames - speech_end_before(last + 1);
+  speech_end_ = speech_end_before(settled.step);
 
   if (keep_history_) append(setup_, written, settled.words, settled.tokens, history_);
   beam_.offset += settled.refund;
@@ -202,7 +205,8 @@ std::vector<Update> Stream::feed_batch(const Decoder& decoder, std::span<Stream*
   } else {
     const auto warm = [&](size_t item) {
       prefetch_bytes(streams[item], sizeof(Stream));
-      if (chunks[item].frame_stride > 0) prefetch_bytes(chunks[item].data, kChunkHeadBytes);
+      const Emissions& chunk = chunks[item];
+      prefetch_bytes(chunk.data, std::min(chunk.frames * chunk.frame_stride, kChunkHeadBytes));
     };
     for_streams(streams.size(), threads, warm,
                 [&](size_t item) { for_item(item, [&] { streams[item]->prune(chunks[item]); }); });

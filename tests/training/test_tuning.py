@@ -13,7 +13,7 @@ from verbeam.training.tuning import LADDERS, tune
 SPEECH = {
     "lm": ("the cat sat", spoken("the Xat sat", X={"c": -3.5, "m": 0})),
     "not-too-much-lm": ("the mat sat", spoken("the Xat sat", X={"c": -6, "m": 0})),
-    "name": ("pass the salk", spoken("pass the salX", X={"k": 0, "t": -7.5})),
+    "name": ("pass the salk", spoken("pass the salX", X={"k": 0, "t": -5})),
     "plain": ("we met at noon", spoken("we met at noon")),
 }
 EMISSIONS = {key: matrix for key, (_, matrix) in SPEECH.items()}
