@@ -62,6 +62,12 @@ def test_good_tags_are_taken(script, spoken, written):
         ("two=_2 point=. five=5 one=-1_", "two point five one"),
         ("six=_6 oh=:0 five=:5_", "at six oh five"),
         ("three=_3 forty=4 seven=7_", "at three forty seven pm"),
+        ("seven=_7 seventeen=17_", "at seven seventeen a m"),
+        ("eight=_8_@TIME nineteen=_19_", "at eight nineteen am"),
+        ("nineteen=_19 ten=:10_", "on may third nineteen ten"),
+        ("one=1 five=5_ zero=_0_", "one one one five zero"),
+        ("nine=_9:00_ twenty=_20_", "at nine twenty am"),
+        ("four=_4@MONEY euros=_€<<@MONEY fourteen=:14_@MONEY", "four euros fourteen"),
         ("five=_5 people=KEEP", "five people"),
     ],
 )

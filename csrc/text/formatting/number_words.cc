@@ -172,6 +172,12 @@ class NumberParser {
 
 bool is_number_word(std::string_view key) { return sense_of(key).number(); }
 bool is_ordinal_word(std::string_view key) { return sense_of(key).ordinal; }
+bool is_month(std::string_view key) { return sense_of(key).kind == kMonth; }
+
+bool is_digit_word(std::string_view key) {
+  const Sense sense = sense_of(key);
+  return sense.kind == kZero || (sense.kind == kUnit && !sense.ordinal);
+}
 
 bool is_large_scale(std::string_view key) {
   const Sense sense = sense_of(key);

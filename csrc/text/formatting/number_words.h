@@ -10,6 +10,8 @@ namespace verbeam::formatting {
 
 bool is_number_word(std::string_view key);
 bool is_ordinal_word(std::string_view key);
+bool is_digit_word(std::string_view key);
+bool is_month(std::string_view key);
 // "million" and above, which may stay a word after digits.
 bool is_large_scale(std::string_view key);
 

@@ -195,6 +195,9 @@ class Rewriter::Search {
   // A mark may part two things, but not "$5 | million", "5 | p.m." or a telephone number.
   bool may_take_mark(const WrittenToken& token, const WrittenToken& next) const {
     if (token.last != next.first || words_[token.last - 1].unbroken) return false;
+    const bool in_string = token.last > token.first + 1 && is_digit_word(words_[next.first].key) &&
+                           is_digit_word(words_[token.last - 2].key) && has_digit(next.text);
+    if (in_string && words_[token.last - 1].link == Link::kNeighbour) return false;
     const uint32_t own = tagged_[token.last - 1].semiotic_class;
     if (own != tagged_[next.first].semiotic_class) return true;
     return rewriter_.listable_[own] && has_digit(token.text) && has_digit(next.text) &&

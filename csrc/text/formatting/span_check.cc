@@ -8,7 +8,7 @@ namespace verbeam::formatting {
 namespace {
 
 constexpr std::string_view kSigns[] = {"$", "€", "£", "¥", "%"};
-constexpr std::string_view kDayHalves[] = {"am", "pm", "a.m", "p.m", "a.m.", "p.m."};
+constexpr std::string_view kDayHalves[] = {"am", "pm", "a.m", "p.m"};
 
 bool among(std::string_view set, char c) { return set.find(c) != set.npos; }
 bool is_letter(char c) { return c >= 'a' && c <= 'z'; }
@@ -44,28 +44,50 @@ bool is_malformed(std::string_view text, bool is_ratio) {
     const size_t after = leading_digits(text.substr(at + 1));
     if (among(",.:/-", c) && among(",.:/-$", text[at + 1]) && !(at == 0 && c == '-')) return true;
     if (c == ',' && (decimal || digits == 0 || digits > 3 || after != 3)) return true;
-    if (c == ':' && digits > 0 && !is_ratio && (digits > 2 || after != 2)) return true;
+    const bool is_clock = digits == at && digits <= 2 && after == 2;
+    const bool has_seconds = digits == 2 && at > 3 && text[at - 3] == ':' && after == 2;
+    if (c == ':' && digits > 0 && !is_ratio && !is_clock && !has_seconds) return true;
     decimal = c == '.' || (decimal && is_digit(c));
     digits = is_digit(c) ? digits + 1 : 0;
   }
   return false;
 }
 
-// "347 pm" is a time that has lost its colon.
-bool is_bare_time(std::string_view text, std::string_view next) {
+// Whether "am" or "pm" follows the numbers that start at a word.
+bool leads_to_day_half(std::span<const Word> words, size_t at) {
+  while (at < words.size() && is_number_word(words[at].key) && words[at].link != Link::kNone) ++at;
+  if (at + 1 >= words.size() || !touches(words[at], words[at + 1])) return false;
+  const std::string_view next = words[at + 1].key;
+  const bool spelled = at + 2 < words.size() && words[at + 2].key == "m";
+  return spelled ? next == "a" || next == "p" : std::ranges::count(kDayHalves, next) > 0;
+}
+
+// "347 pm" has lost its colon, and in "may third nineteen ten" a year is not "19:10".
+bool mistakes_a_time(std::span<const Word> passage, size_t first, size_t last,
+                     std::string_view text) {
   const size_t digits = leading_digits(text);
-  const std::string_view half = digits < text.size() ? text.substr(digits) : next;
-  return digits >= 3 && std::ranges::count(kDayHalves, half) > 0;
+  if (digits == 0) return false;
+  size_t number = last - 1;
+  while (number > first && !is_number_word(passage[number].key)) --number;
+  const bool timed = passage[number].link == Link::kNone && leads_to_day_half(passage, number);
+  if (timed) {
+    const bool has_minutes = number > first && passage[first].link == Link::kNeighbour;
+    return digits >= 3 || (has_minutes && text.find_first_of(":.") != digits);
+  }
+  const bool dated =
+      first > 0 && (is_ordinal_word(passage[first - 1].key) || is_month(passage[first - 1].key));
+  return dated && digits == 2 && text.substr(2).starts_with(':') && text >= "13";
 }
 
 bool has_misshapen_number(const Rewriting& rewriting) {
   const auto& [passage, first, last, tagged, tokens] = rewriting;
   const bool is_ratio = std::ranges::count(tagged, "to", &TaggedWord::text) > 0;
-  const std::string_view after = last < passage.size() ? passage[last].key : "";
-  for (size_t i = 0; i < tokens.size(); ++i) {
-    if (tokens[i].kept) continue;
-    const std::string_view next = i + 1 < tokens.size() ? tokens[i + 1].text : after;
-    if (is_malformed(tokens[i].text, is_ratio) || is_bare_time(tokens[i].text, next)) return true;
+  for (const WrittenToken& token : tokens) {
+    if (token.kept) continue;
+    if (is_malformed(token.text, is_ratio) ||
+        mistakes_a_time(passage, first + token.first, first + token.last, token.text)) {
+      return true;
+    }
   }
   // "zero point two one" is not "0.2-1".
   for (size_t i = 1; i < tagged.size(); ++i) {
@@ -102,15 +124,25 @@ bool is_fraction(std::string_view text) {
 
 // Whether a space may stand between two tokens that come from neighbouring numbers.
 bool may_stand_apart(const WrittenToken& left, const WrittenToken& right,
-                     std::span<const Word> words, std::span<const TaggedWord> tagged) {
-  const size_t at = right.first;
+                     const Rewriting& rewriting) {
+  const auto words = rewriting.passage.subspan(rewriting.first);
+  const auto tagged = rewriting.tagged;
+  const size_t at = right.first, right_digits = leading_digits(right.text);
   if (right.kept && is_ordinal_word(words[at].key)) return true;
-  // A year, or a number with its unit, is complete.
   const bool bare = leading_digits(left.text) == left.text.size();
-  if (!left.kept && (!bare || left.text.size() >= 4)) return true;
+  if (right.text.find(':') == right.text.npos && leads_to_day_half(words, at)) {
+    return bare && left.text.size() == 4;
+  }
+  // A number with its sign or unit is complete.
+  if (!left.kept && !bare) return has_digit(left.text);
+  // A string of digits may be grouped, but drops none off its end.
+  const bool in_string = is_digit_word(words[at - 1].key) && is_digit_word(words[at].key) &&
+                         at > left.first + 1 && words[at - 2].link == Link::kNeighbour;
+  if (in_string) return right_digits >= 3;
+  // So is a year.
+  if (!left.kept && left.text.size() >= 4) return true;
   if (left.kept || right.kept) return false;
   // "19 84" and "3 47" are one number cut in two, unless the model hears a break; "45 37" is not.
-  const size_t right_digits = leading_digits(right.text);
   return left.text.size() > 2 || (left.text.size() == 2 && left.text > "20") || right_digits > 2 ||
          right_digits < left.text.size() ||
          tagged[at - 1].semiotic_class != tagged[at].semiotic_class ||
@@ -132,7 +164,7 @@ bool splits_a_number(const Rewriting& rewriting) {
         break;
       }
       case Link::kNeighbour:
-        if (!may_stand_apart(left, right, words, rewriting.tagged)) return true;
+        if (!may_stand_apart(left, right, rewriting)) return true;
         break;
       case Link::kRange: {
         // The end of a range next to its "to": the other end must be in digits too.
