@@ -1,7 +1,7 @@
 """Each drop-in beside its original, both at the original's defaults, an utterance a call.
 
 tests/compat/peers.py says how to install the originals. They are slow, so both sides decode the
-same part of the set; VERBEAM_WHOLE_SETS=1 takes all of it, in about ten minutes.
+same part of the set; VERBEAM_WHOLE_SETS=1 takes all of it, which takes twenty minutes.
 """
 
 import dataclasses
@@ -78,7 +78,7 @@ def test_pyctcdecode_hotwords(measure, benchmark, beam_search, data, model, side
 @sides
 def test_torchaudio(measure, data, lm_file, model, side):
     # With pieces the original tries all 1,025 tokens at every frame.
-    speech = part_of(data, model, 4 if model == "wav2vec2" else 30)
+    speech = part_of(data, model, 4 if model == "wav2vec2" else 60)
     tokens = read_tokens(speech.folder)
     marks = {"blank_token": "<pad>", "sil_token": "|" if "|" in tokens else "<pad>"}
     build = module_of(side, "torchaudio").ctc_decoder
@@ -102,12 +102,12 @@ def as_nemo_has_it(speech, lexicon):
     return dataclasses.replace(speech, emissions=emissions), vocabulary
 
 
-@sides
-@pytest.mark.parametrize("boosted", [False, True])
-def test_nemo(measure, benchmark, data, lm_file, tmp_path, model, side, boosted):
-    """Boosted: the rare words of the part's utterances, at a score of 40."""
+@pytest.mark.parametrize("case", ["verbeam", "verbeam-boosted", "original"])
+def test_nemo(measure, benchmark, data, lm_file, tmp_path, model, case):
+    """Boosted: the utterances' rare words at a score of 40. That derails the original."""
+    side, _, boosted = case.partition("-")
     lexicon, boost = tmp_path / "lexicon.txt", tmp_path / "boost.tsv"
-    speech, vocabulary = as_nemo_has_it(part_of(data, model, 8 if boosted else 4), lexicon)
+    speech, vocabulary = as_nemo_has_it(part_of(data, model, 4), lexicon)
     pairs = zip(speech.boost_lists(), speech.references, strict=True)
     rare = sorted({word for listed, text in pairs for word in text.split() if word in listed})
     boost.write_text("".join(f"{word}\t40\n" for word in rare), "utf-8")
@@ -118,5 +118,5 @@ def test_nemo(measure, benchmark, data, lm_file, tmp_path, model, side, boosted)
     def decode():
         return [" ".join(decoder(matrix)[0][0]["words"]) for matrix in speech.emissions]
 
-    texts = measure("NeMo boosted" if boosted else "NeMo", speech, decode, ROUNDS[side])
+    texts = measure("NeMo", speech, decode, ROUNDS[side])
     benchmark.extra_info |= biased_error_rates(speech.references, texts, [rare] * len(texts))

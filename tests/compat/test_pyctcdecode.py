@@ -110,6 +110,8 @@ def test_the_acoustic_score_leaves_out_hotwords_and_unknown_words(decoder):
     "convert",
     [
         lambda x: x + 7,
+        lambda x: x + 200,
+        lambda x: x - 200,
         lambda x: np.exp(log_softmax(x)),
         lambda x: np.exp(log_softmax(x)).astype(np.float16),
         lambda x: x.astype(np.float64),

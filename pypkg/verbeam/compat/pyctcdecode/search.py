@@ -15,15 +15,18 @@ from verbeam.decoding.phrases import Phrase
 from verbeam.decoding.spelling import Spelling, case_of, marks_in
 from verbeam.decoding.token_lm import token_lm_words
 from verbeam.decoding.tokens import TokenSet
-from verbeam.decoding.transcript import Transcript
+from verbeam.decoding.transcript import Transcript, Word
 from verbeam.decoding.word_splitter import WordSplitter
 
 WordFrames = tuple[str, tuple[int, int]]
 # The text, its words, the acoustic score and the full score.
 Beam = tuple[str, list[WordFrames], float, float]
 
+# A Word's start_frame and end_frame.
+_FRAMES = slice(Word._fields.index("start_frame"), Word._fields.index("end_frame") + 1)
 _MOST_BEAMS = 10_000
 _SAMPLE = 500
+_SAFE_EXPONENT = 70
 _LEAST_PROBABILITY = 1e-15
 # How far from 1 a frame's probabilities may sum, in bfloat16.
 _ROUNDING = 0.02
@@ -81,7 +84,7 @@ class Search:
                 [
                     (
                         transcript.text,
-                        [(w.text, (w.start_frame, w.end_frame)) for w in transcript.words],
+                        [(word[0], word[_FRAMES]) for word in transcript.words],
                         transcript.score - shift - language_score,
                         transcript.score - shift,
                     )
@@ -203,6 +206,10 @@ def _log_scale(matrix: Any) -> Any:
 def _log_normaliser(matrix: Any) -> float:
     """What log-softmax would take from every path's score."""
     values = matrix.astype(np.float32, copy=False)
-    peaks = values.max(axis=1)
-    totals = np.exp(values - peaks[:, None]).sum(axis=1)
-    return float(peaks.sum(dtype=np.float64) + np.log(totals).sum(dtype=np.float64))
+    with np.errstate(over="ignore", divide="ignore"):
+        logs = np.log(np.exp(values).sum(axis=1))
+    # Only scores far from 0 need the slow way, which cannot overflow.
+    extreme = np.abs(logs) > _SAFE_EXPONENT
+    if extreme.any():
+        logs[extreme] = np.logaddexp.reduce(values[extreme], axis=1)
+    return float(logs.sum(dtype=np.float64))
