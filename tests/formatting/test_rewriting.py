@@ -68,6 +68,8 @@ def test_good_tags_are_taken(script, spoken, written):
         ("one=1 five=5_ zero=_0_", "one one one five zero"),
         ("nine=_9:00_ twenty=_20_", "at nine twenty am"),
         ("four=_4@MONEY euros=_€<<@MONEY fourteen=:14_@MONEY", "four euros fourteen"),
+        ("point=.", "at this point we know"),
+        ("one=_1_ third=_3rd_@DATE", "one third"),
         ("five=_5 people=KEEP", "five people"),
     ],
 )

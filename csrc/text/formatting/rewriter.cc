@@ -9,7 +9,7 @@
 namespace verbeam::formatting {
 namespace {
 
-constexpr int kMostTries = 256;
+constexpr int kMostTries = 1024;
 constexpr std::string_view kListableClasses[] = {"CARDINAL", "ORDINAL", "DECIMAL",
                                                  "DATE",     "MONEY",   "MEASURE"};
 

@@ -89,6 +89,14 @@ bool has_misshapen_number(const Rewriting& rewriting) {
       return true;
     }
   }
+  // "at this point we" has no decimal point.
+  for (size_t at = first; at < last; ++at) {
+    if (passage[at].key == "point" &&
+        tagged[at - first].tag->fragment.find('.') != std::string::npos &&
+        !(at + 1 < last && is_number_word(passage[at + 1].key))) {
+      return true;
+    }
+  }
   // "zero point two one" is not "0.2-1".
   for (size_t i = 1; i < tagged.size(); ++i) {
     const std::string_view key = tagged[i].text, fragment = tagged[i].tag->fragment;
@@ -128,7 +136,11 @@ bool may_stand_apart(const WrittenToken& left, const WrittenToken& right,
   const auto words = rewriting.passage.subspan(rewriting.first);
   const auto tagged = rewriting.tagged;
   const size_t at = right.first, right_digits = leading_digits(right.text);
-  if (right.kept && is_ordinal_word(words[at].key)) return true;
+  if (is_ordinal_word(words[at].key)) {
+    // "one third" is a fraction.
+    if (words[at - 1].key == "one" && left.text.size() <= 3) return false;
+    if (right.kept) return true;
+  }
   const bool bare = leading_digits(left.text) == left.text.size();
   if (right.text.find(':') == right.text.npos && leads_to_day_half(words, at)) {
     return bare && left.text.size() == 4;
