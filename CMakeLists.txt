@@ -51,7 +51,8 @@ if(with_cuda)
   find_package(CUDAToolkit 12 REQUIRED)
   target_sources(verbeam_core PRIVATE csrc/cuda/kernels.cu)
   # CMake before 3.25.2 cannot ask nvcc for C++20, so what the kernels include keeps to C++17.
-  set_target_properties(verbeam_core PROPERTIES CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden)
+  set_target_properties(verbeam_core PROPERTIES CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden
+                        CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
   set_source_files_properties(csrc/cuda/kernels.cu
                               PROPERTIES COMPILE_OPTIONS "--fmad=false;--threads=0")
   # The static runtime looks for the driver on first use, so the module loads without one.
