@@ -7,6 +7,7 @@ import pytest
 import verbeam
 from synthetic import LETTERS, spoken, write_lm
 from verbeam.cli.main import main
+from verbeam.decoding.settings import write_settings
 from verbeam.training.tuning import LADDERS, tune
 
 # Each needs the weights on one side of a line, and the defaults are on the wrong side of some.
@@ -90,7 +91,9 @@ def command(tmp_path, word_lm, monkeypatch):
 
 
 def test_the_command_saves_what_decode_loads(command, tmp_path, capsys):
-    assert main([*command, "--word-score", "0.25", "-o", "tuned.json", "--plot", "wer.svg"]) == 0
+    write_settings("tuned.json", {"lm_weight": 0.1, "unk_score": -10, "token_threshold": 8})
+    flags = ["--settings", "tuned.json", "--word-score", "0.25", "--plot", "wer.svg"]
+    assert main([*command, *flags, "-o", "tuned.json"]) == 0
     *table, _, before, after = capsys.readouterr().out.splitlines()
     assert table[1].split() == ["0.25"]
     assert "word_score 0.25" in after
