@@ -20,15 +20,18 @@ struct Draft {
 // Gives the last drafts the caller's spelling of the phrase that they have just completed.
 void respell(std::span<Draft> drafts, std::string_view text, uint32_t spoken_words) {
   size_t first = drafts.size();
-  for (uint32_t covered = 0; first > 0 && covered < spoken_words;) {
-    covered += drafts[--first].spoken_words;
-  }
+  uint32_t covered = 0;
+  while (first > 0 && covered < spoken_words) covered += drafts[--first].spoken_words;
   drafts = drafts.subspan(first);
   for (Draft& draft : drafts) draft.boosted = true;
-  if (drafts.front().absorbed) return;
+  // A phrase that starts inside a longer entry, piece or phrase must not replace the whole of it.
+  if (covered != spoken_words || drafts.front().absorbed) return;
+  // The others are gaps, as between two separators, or marks alone.
+  const auto is_word = [](const Draft& draft) { return draft.spoken_words > 0; };
   const bool word_for_word =
-      static_cast<size_t>(std::ranges::count(text, ' ')) + 1 == drafts.size();
+      std::ranges::count(text, ' ') + 1 == std::ranges::count_if(drafts, is_word);
   for (Draft& draft : drafts) {
+    if (word_for_word && !is_word(draft)) continue;
     draft.absorbed = !word_for_word && &draft != &drafts.front();
     draft.spelling = word_for_word ? text.substr(0, text.find(' ')) : text;
     if (word_for_word) text.remove_prefix(std::min(text.size(), draft.spelling.size() + 1));
@@ -52,7 +55,10 @@ void find_phrases(const Setup& setup, std::span<const Step> path, std::span<Draf
       if (path[at].token == kNoToken) continue;
       const Token& token = setup.rules.lexicon.tokens[path[at].token];
       if (token.starts_word && at > draft.first) end_word();
-      for (const char byte : setup.lexicon->bytes(token.key)) node = boost.advance(node, byte);
+      for (const char byte : setup.lexicon->bytes(token.key)) {
+        node = boost.advance(node, byte);
+        draft.spoken_words += byte == ' ';  // a piece may hold several words
+      }
     }
     if (path[draft.last].entry != kEmptyEntry) end_word();
     draft.settled = node == kRoot;
@@ -109,9 +115,11 @@ class WordWriter {
     if (spelling.empty() && known && setup_.rules.lexicon.entries)
       spelling = lexicon_.entry_text(end.entry);
     if (!spelling.empty() && letters_begin < letters_end) {
-      const std::string_view marks = std::string_view(out_.text).substr(letters_end);
-      const size_t replaced = (spelling.ends_with(marks) ? size() : letters_end) - letters_begin;
-      out_.text.replace(letters_begin, replaced, spelling);
+      const std::string_view text = out_.text;
+      const std::string_view opening = text.substr(0, letters_begin).substr(word.text_begin);
+      if (spelling.starts_with(opening)) letters_begin = word.text_begin;
+      if (spelling.ends_with(text.substr(letters_end))) letters_end = size();
+      out_.text.replace(letters_begin, letters_end - letters_begin, spelling);
     }
     word.text_end = size();
     out_.words.push_back(word);

@@ -132,3 +132,29 @@ def test_doubtful_line_is_named(decoder, tmp_path, content):
 def test_bad_lists(decoder, boost, error, message):
     with pytest.raises(error, match=message):
         decoder().compile_boost(boost)
+
+
+def test_a_repeated_separator_inside_a_phrase_is_no_word(decoder):
+    words = decoder().decode(spoken("nova  grid"), boost=["Nova Grid"]).words
+    assert [word.text for word in words] == ["Nova", "Grid"]
+    longer = [Phrase("Nova Grid Ltd", spoken="nova grid")]
+    assert decoder().decode(spoken("nova  grid"), boost=longer).text == "Nova Grid Ltd"
+
+
+def test_a_piece_of_several_words_is_respelled_alone(decoder):
+    tokens = [*PIECES, "▁of▁the"]
+    for before, text in ([], "OTS"), (["▁we"], "we OTS"):
+        frames = frames_of([*before, "▁of▁the", "▁sun"], tokens)
+        boost = [Phrase("OTS", spoken="of the sun")]
+        assert decoder(tokens).decode(frames, boost=boost).text == text
+
+
+def test_a_phrase_does_not_replace_the_entry_that_it_ends(decoder):
+    search = decoder(lexicon={"New York": ["new|york|"], "in": ["in|"]}, open_vocabulary=False)
+    assert search.decode(spoken("in new york"), boost=["York"]).text == "in New York"
+
+
+def test_marks_of_a_phrase_are_not_doubled(decoder):
+    tokens = [*LETTERS, ".", "!", "("]
+    frames = spoken(".net yahoo! (net.", tokens)
+    assert decoder(tokens).decode(frames, boost=[".NET", "Yahoo!"]).text == ".NET Yahoo! (.NET."
