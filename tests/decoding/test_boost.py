@@ -158,3 +158,28 @@ def test_marks_of_a_phrase_are_not_doubled(decoder):
     tokens = [*LETTERS, ".", "!", "("]
     frames = spoken(".net yahoo! (net.", tokens)
     assert decoder(tokens).decode(frames, boost=[".NET", "Yahoo!"]).text == ".NET Yahoo! (.NET."
+
+
+@pytest.mark.parametrize(
+    ("boost", "texts"),
+    [
+        (lambda: [("Nova",), ("Grid",)], ["Nova grid", "nova Grid"]),
+        (lambda: (("Nova", "Grid"), ()), ["Nova Grid", "nova grid"]),
+        (lambda: ([name] for name in ("Nova", "Grid")), ["Nova grid", "nova Grid"]),
+        (lambda: [[("Nova", 2)], [("Grid", 1), ("x", 1)]], ["Nova grid", "nova Grid"]),
+        (lambda: [["Nova", 2], ("Grid", 1.5)], ["Nova Grid"] * 2),
+        (lambda: iter(["Nova", "Grid"]), ["Nova Grid"] * 2),
+        (lambda: Phrase("Nova"), ["Nova grid"] * 2),
+    ],
+)
+def test_lists_for_each_item_are_told_from_one_for_all(decoder, boost, texts):
+    transcripts = decoder().decode_batch([spoken("nova grid")] * 2, boost=boost())
+    assert [transcript.text for transcript in transcripts] == texts
+
+
+def test_one_phrase_serves_as_a_list_but_a_record_is_no_phrase(decoder):
+    assert decoder().decode(spoken("nova"), boost=Phrase("Nova")).text == "Nova"
+    with pytest.raises(TypeError, match="expected a phrase"):
+        decoder().compile_boost([{"text": "Nova"}])
+    with pytest.raises(FileNotFoundError, match="put a single phrase in a list"):
+        decoder().compile_boost("nova grid, " * 50)

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal, cast
 
 from verbeam import _core
@@ -10,7 +10,7 @@ from verbeam.decoding.boost import Boost
 from verbeam.decoding.custom_lm import FlashlightLM
 from verbeam.decoding.language_model import LanguageModel
 from verbeam.decoding.lexicon import LexiconSource, read_lexicon
-from verbeam.decoding.phrases import PhraseSource
+from verbeam.decoding.phrases import Phrase, PhraseSource, is_phrase
 from verbeam.decoding.settings import checked, read_settings, with_defaults
 from verbeam.decoding.tables import Tables
 from verbeam.decoding.tokens import TokenSet, TokenSource
@@ -111,8 +111,10 @@ class Decoder:
 
         `boost` is one list of phrases for all the items, or a list with one (or None) for each.
         """
-        lists: Any = boost
-        if isinstance(lists, list | tuple) and not all(isinstance(x, str | tuple) for x in lists):
+        lists: Any = list(boost) if isinstance(boost, Iterator) else boost
+        if isinstance(lists, Phrase):
+            lists = [lists]
+        if isinstance(lists, list | tuple) and not all(map(is_phrase, lists)):
             each = [self._compiled(phrases) for phrases in lists]
             return self._native.decode_batch(batch, lengths, each, nbest)
         return self._native.decode_batch(batch, lengths, self._compiled(lists), nbest)

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
-from pathlib import Path
+from numbers import Real
 from typing import NamedTuple
 
 from verbeam.files import StrPath, read_lines
@@ -17,17 +17,28 @@ class Phrase(NamedTuple):
     spoken: str | None = None
 
 
-PhraseSource = StrPath | Mapping[str, float] | Iterable[str | Phrase]
+PhraseSource = StrPath | Phrase | Mapping[str, float] | Iterable[str | Phrase]
 
 _ENDS_IN_NUMBER = re.compile(r".*\S[ ,;:]+(?:([-+]\d[\d.]*|\d*\.\d+)|\d+)")
+
+
+def is_phrase(item: object) -> bool:
+    """Tells a phrase, or a phrase with its weight, from a list of phrases."""
+    if isinstance(item, str):
+        return True
+    return isinstance(item, tuple | list) and len(item) > 1 and isinstance(item[1], Real)
 
 
 def list_phrases(source: PhraseSource) -> list[Phrase]:
     if isinstance(source, str | os.PathLike):
         return _read(source)
+    if isinstance(source, Phrase):
+        source = [source]
     phrases = []
     for item in source.items() if isinstance(source, Mapping) else source:
         try:
+            if isinstance(item, Mapping):  # which would unpack to its keys
+                raise TypeError
             phrase = Phrase(item) if isinstance(item, str) else Phrase(*item)
             phrases.append(
                 Phrase(" ".join(phrase.text.split()), float(phrase.weight), phrase.spoken)
@@ -38,7 +49,7 @@ def list_phrases(source: PhraseSource) -> list[Phrase]:
 
 
 def _read(path: StrPath) -> list[Phrase]:
-    if isinstance(path, str) and path != "-" and not Path(path).exists():
+    if isinstance(path, str) and path != "-" and not os.path.lexists(path):
         raise FileNotFoundError(f"there is no boost file {path!r}; put a single phrase in a list")
     lines = enumerate((line.strip() for line in read_lines(path)), 1)
     rows = [(number, line) for number, line in lines if line and not line.startswith("# ")]
