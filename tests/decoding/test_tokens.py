@@ -126,3 +126,14 @@ def test_lexicon_faults_are_named(decoder, tmp_path):
     path.write_text("go g o |\nhome\n")
     with pytest.raises(ValueError, match="line 2: 'home' has no spelling"):
         decoder(lexicon=path)
+
+
+@pytest.mark.parametrize("spellings", ["c a t |", ["c a t |"], ["cat|"], [[*"cat|"]]])
+def test_lexicon_as_a_map(decoder, spellings):
+    search = decoder(lexicon={"cat": spellings}, open_vocabulary=False)
+    assert search.decode(spoken("cat")).text == "cat"
+
+
+def test_one_spelling_is_not_taken_for_several(decoder):
+    with pytest.raises(ValueError, match="list of spellings, but 'cat' has"):
+        decoder(lexicon={"cat": ["c", "a", "t"]})

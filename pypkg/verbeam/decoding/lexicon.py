@@ -42,7 +42,7 @@ def read_lexicon(source: LexiconSource, token_set: TokenSet) -> Spellings:
     content: _Content
     if isinstance(source, Mapping):
         name = "the lexicon"
-        content = [(word, list(symbols)) for word in source for symbols in source[word]]
+        content = [(word, symbols) for word in source for symbols in _listed(word, source[word])]
     else:
         name, content = os.fspath(source), "\n".join(read_lines(source))
     try:
@@ -58,6 +58,17 @@ def read_lexicon(source: LexiconSource, token_set: TokenSet) -> Spellings:
     if count := spellings.native.left_out():
         warnings.warn(f"{name}: left out {count} of the spellings: {faults}", stacklevel=3)
     return spellings
+
+
+def _listed(word: str, spellings: Iterable[Sequence[str]]) -> list[list[str]]:
+    """A string is split as a file's line is, or else into characters."""
+    given = [spellings] if isinstance(spellings, str) else list(spellings)
+    if len(word) > 1 and len(given) > 1 and all(isinstance(s, str) and len(s) == 1 for s in given):
+        raise ValueError(
+            f"the lexicon maps each word to a list of spellings, but {word!r} has {given};"
+            f" write [{given}] for one spelling"
+        )
+    return [s.split() if isinstance(s, str) and " " in s.strip() else list(s) for s in given]
 
 
 def _symbol_ids(token_set: TokenSet) -> dict[str, int]:
