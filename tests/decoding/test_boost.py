@@ -183,3 +183,16 @@ def test_one_phrase_serves_as_a_list_but_a_record_is_no_phrase(decoder):
         decoder().compile_boost([{"text": "Nova"}])
     with pytest.raises(FileNotFoundError, match="put a single phrase in a list"):
         decoder().compile_boost("nova grid, " * 50)
+
+
+def test_a_word_is_boosted_as_the_lexicon_spells_it(decoder):
+    lexicon = {"nguyen": ["win|"], "wit": ["wit|"], "we": ["we|"], "met": ["met|"]}
+    frames = spoken("we met wiX", X={"t": 0.0, "n": -2.0})
+    assert decoder(lexicon=lexicon).decode(frames).text == "we met wit"
+    for phrase in "Nguyen", "met Nguyen":
+        assert decoder(lexicon=lexicon).decode(frames, boost=[phrase]).text == "we met Nguyen"
+
+    phonemes = ["<blank>", "K", "S", "AE", "T"]
+    search = decoder(phonemes, lexicon={"cat": [["K", "AE", "T"]], "sat": [["S", "AE", "T"]]})
+    frames = frames_of([{"S": 0.0, "K": -2.0}, "AE", "T"], phonemes)
+    assert search.decode(frames, boost=["Cat"]).text == "Cat"

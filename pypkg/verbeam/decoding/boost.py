@@ -4,6 +4,7 @@ import re
 import unicodedata
 import warnings
 from collections.abc import Sequence
+from itertools import islice, product
 
 from verbeam import _core
 from verbeam.decoding.phrases import Phrase, PhraseSource, list_phrases
@@ -61,6 +62,8 @@ def _plain_keys(phrases: list[str], tables: Tables) -> list[str] | None:
         return None
     if not (tables.spaced and tables.spelling.case and _PLAIN_LIST.fullmatch(joined)):
         return None
+    if tables.lexicon and any(map(tables.irregular_keys, joined.split())):
+        return None
     keys = tables.spelling.case(joined).split("\n")
     return keys if len(keys) == len(phrases) else None
 
@@ -78,5 +81,8 @@ def _keys(phrase: Phrase, tables: Tables) -> list[str]:
         forms += [re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", f)) for f in forms]
     if not tables.spelling.case:
         forms += [case(form) for form in forms for case in (str.lower, str.capitalize, str.title)]
-    words = (tables.spelling.key(form).split() for form in forms)
+    words: list[Sequence[str]] = [tables.spelling.key(form).split() for form in forms]
+    if tables.lexicon:
+        choices = (tables.irregular_keys(w) or [tables.spelling.key(w)] for w in spoken.split())
+        words += (" ".join(keys).split() for keys in islice(product(*choices), _MOST_READINGS))
     return list(dict.fromkeys(" ".join(w if tables.spaced else "".join(w)) for w in words))

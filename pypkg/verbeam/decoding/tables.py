@@ -1,5 +1,7 @@
 """Builds the tables that a search reads, from tokens, a language model and a lexicon."""
 
+from functools import cached_property
+
 from verbeam import _core
 from verbeam.decoding.language_model import LanguageModel
 from verbeam.decoding.lexicon import Spellings
@@ -71,6 +73,33 @@ class Tables:
         elif word_lm and fold_lm:
             spec.respell_lm([_encode(fold_lm(word)) for word in word_lm.words()])
         self.native = spec.build()
+        self.lexicon = lexicon
+        self._pieces = token_set.pieces
+        self._irregular: dict[str, list[str]] = {}
+
+    def irregular_keys(self, word: str) -> list[str]:
+        """How the lexicon spells a word, where that is not by the word's own letters."""
+        word = word.lower()
+        if word not in self._irregular and self.lexicon and word in self._rows:
+            own = self.spelling.key(word).lower()
+            keys = (self._key_of(self.lexicon.native.tokens(row)) for row in self._rows[word])
+            self._irregular[word] = [key for key in dict.fromkeys(keys) if key.lower() != own]
+        return self._irregular.get(word, [])
+
+    @cached_property
+    def _rows(self) -> dict[str, list[int]]:
+        words = self.lexicon.native.words() if self.lexicon else ""
+        rows: dict[str, list[int]] = {}
+        for row, word in enumerate(words.lower().split("\n")[:-1]):
+            rows.setdefault(word, []).append(row)
+        return rows
+
+    def _key_of(self, tokens: list[int]) -> str:
+        pieces = (self._pieces[token] for token in tokens)
+        spelled = b"".join(
+            b" " * p.starts_word + _encode(self.spelling.key(p.text)) for p in pieces
+        )
+        return " ".join(spelled.decode(errors="replace").split())
 
 
 def _encode(text: str) -> bytes:
