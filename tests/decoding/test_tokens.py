@@ -10,6 +10,7 @@ from verbeam.decoding.tokens import TokenSet
     [
         (["a", " ", "b"], ["a", " ", "b", " "], "a b"),
         (["a", "<space>", "b"], ["<space>", "a", "<space>", "b"], "a b"),
+        (["a", "[SPACE]", "b"], ["a", "[SPACE]", "b"], "a b"),
         (["<unk>", "<s>", "[NOISE]", "|", "a", "b"], ["<s>", "a", "<unk>", "b", "[NOISE]"], "ab"),
         (["▁un", "do", "▁it", "|"], ["▁un", "do", "▁it", "|"], "undo it|"),
         (["un", "##do", "it", "[UNK]", "."], ["un", "##do", "[UNK]", "it", "."], "undo it."),
@@ -48,6 +49,10 @@ def test_blank_rule(tokens, blank):
         (["a", "|"], {"blank": 3}, "from 0 to 2"),
         (["a", "_"], {"blank": 1, "separator": "_"}, "both"),
         ({"a": 0, "b": 2}, {}, "count up from 0"),
+        ({0: "a", 1: "b"}, {}, "from token to id, but 0 has 'a'"),
+        ({"eng": {"a": 0}, "fra": {"a": 0}}, {}, "one for each language"),
+        (["hel@@", "lo"], {}, "'hel@@' mark how a word ends"),
+        (["hel", "lo</w>"], {}, "mark how a word ends"),
         ([], {}, "from 1 to"),
     ],
 )
@@ -137,3 +142,8 @@ def test_lexicon_as_a_map(decoder, spellings):
 def test_one_spelling_is_not_taken_for_several(decoder):
     with pytest.raises(ValueError, match="list of spellings, but 'cat' has"):
         decoder(lexicon={"cat": ["c", "a", "t"]})
+
+
+def test_a_set_of_tokens_is_refused():
+    with pytest.raises(TypeError, match="no order"):
+        TokenSet({"a", "b", "|"})

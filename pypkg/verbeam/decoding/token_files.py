@@ -31,7 +31,7 @@ def _from_json(content: Any) -> list[str]:
         content = vocabulary | added
     if isinstance(content, list) and all(isinstance(token, str) for token in content):
         return content
-    if isinstance(content, dict) and all(isinstance(index, int) for index in content.values()):
+    if isinstance(content, dict):
         return in_id_order(list(content.items()))
     raise ValueError("expected a list of tokens, a map from token to id, or a tokenizer.json")
 
@@ -56,6 +56,14 @@ def _from_lines(lines: list[str]) -> list[str | None]:
 
 
 def in_id_order(pairs: list[tuple[str, int]]) -> list[str]:
+    for token, index in pairs:
+        if isinstance(index, dict):
+            raise ValueError(
+                f"expected a list of tokens or a map from token to id, but {token!r} holds a map;"
+                " if there is one for each language, pass that of yours"
+            )
+        if not hasattr(index, "__index__"):
+            raise ValueError(f"expected a map from token to id, but {token!r} has {index!r}")
     pairs = sorted(pairs, key=lambda pair: pair[1])
     for expected, (token, index) in enumerate(pairs):
         if index != expected:

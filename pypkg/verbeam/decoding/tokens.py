@@ -13,11 +13,12 @@ TokenSource = StrPath | Iterable[str] | Mapping[str, int]
 Scheme = Literal["characters", "sentencepiece", "byte-level", "wordpiece"]
 
 MAX_TOKENS = 1_000_000
-SEPARATORS = ("|", " ", "▁", "<space>", "<SPACE>")
+SEPARATORS = ("|", " ", "▁", "<space>", "<SPACE>", "[SPACE]")
 
 _BLANKS = {"", "<blank>", "[blank]", "<blk>", "<b>", "<ctc_blank>", "<ctc-blank>", "<epsilon>"}
 _STAND_IN_BLANKS = {"<pad>", "[pad]", "<eps>"}
 _SPECIAL = re.compile(r"<[^<>]+>|\[\w{2,}\]|⁇")
+_END_MARKED = re.compile(r"\w+(?:@@|</w>)")
 _BYTE_PIECE = re.compile(r"<0x([0-9A-Fa-f]{2})>")
 
 # Byte-level BPE shows each unprintable byte as the next free character from U+0100.
@@ -89,7 +90,14 @@ class TokenSet:
         found = [name for name in SEPARATORS if name in others]
         if len(found) > 1:
             raise ValueError(f"any of {found} could part the words; choose with `separator=`")
-        return self.names.index(found[0]) if found else None
+        if found:
+            return self.names.index(found[0])
+        if marked := next((name for name in others if _END_MARKED.fullmatch(name)), None):
+            raise ValueError(
+                f"pieces such as {marked!r} mark how a word ends, which is not supported; pass"
+                ' separator="" to have them written as they are'
+            )
+        return None
 
 
 def _list_names(tokens: TokenSource, blank_given: bool) -> list[str]:
@@ -97,6 +105,8 @@ def _list_names(tokens: TokenSource, blank_given: bool) -> list[str]:
         names = _without_empty_rows(read_tokens(tokens), tokens, blank_given)
     elif isinstance(tokens, Mapping):
         names = in_id_order(list(tokens.items()))
+    elif isinstance(tokens, set | frozenset):
+        raise TypeError("a set has no order; list the tokens in the order of the columns")
     else:
         names = list(tokens)
     if not 0 < len(names) <= MAX_TOKENS:
