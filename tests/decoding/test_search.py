@@ -196,3 +196,10 @@ def test_confidence_falls_with_doubt_and_ignores_the_scale(decoder, word_lm):
     assert [w.confidence for w in search.decode(logits).words] == pytest.approx(
         confidences, abs=1e-4
     )
+
+
+def test_an_lm_of_characters_fits_tokens_that_also_hold_pieces(decoder, tmp_path):
+    tokens = ["<blank>", "▁OK", *"你好号"]
+    frames = frames_of(["你", {"号": -0.6, "好": -0.8}], tokens)
+    lm = write_lm(tmp_path / "characters.arpa", ["你 好", "号"])
+    assert decoder(tokens, lm).decode(frames).text == "你好"

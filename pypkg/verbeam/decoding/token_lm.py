@@ -23,7 +23,8 @@ def token_lm_words(token_set: TokenSet, lm: LanguageModel) -> list[str] | None:
         parted = not token_set.marks_words or any(word in SEPARATORS for word in sample)
         if fits and (parted or (single and len(sample) >= _ALPHABET_SIZE)):
             return _by_name(token_set, lm)
-    elif fits and marked:
+    elif fits and (marked or (single and ord(max(sample)) - NEMO_OFFSET >= len(token_set))):
+        # A model of Chinese with some English pieces has an LM of single characters.
         return _by_name(token_set, lm)
     elif single and min(sample) >= chr(NEMO_OFFSET):
         return _by_number(token_set, lm)
