@@ -32,6 +32,14 @@ const py::object& arrays_module() {
   return storage.call_once_and_store_result(find).get_stored();
 }
 
+// Any iterable that is not itself an array.
+bool holds_matrices(py::handle batch) {
+  if (PyList_Check(batch.ptr())) return true;
+  if (PyObject_CheckBuffer(batch.ptr())) return false;
+  return !py::hasattr(batch, "__dlpack__") && !py::hasattr(batch, "__array__") &&
+         py::isinstance<py::iterable>(batch);
+}
+
 }  // namespace
 
 Borrower::~Borrower() {
@@ -106,8 +114,8 @@ Emissions Borrower::matrix(py::handle array) {
 
 std::vector<Emissions> Borrower::batch(py::handle arrays, py::handle lengths) {
   std::vector<Emissions> items;
-  if (PyList_Check(arrays.ptr()) || PyTuple_Check(arrays.ptr())) {
-    items.reserve(py::len(arrays));
+  if (holds_matrices(arrays)) {
+    items.reserve(py::len_hint(arrays));
     for (const py::handle array : arrays) {
       for_item(items.size(), [&] {
         const Emissions& added = items.emplace_back(matrix(array));

@@ -2,6 +2,7 @@ import gc
 import os
 import subprocess
 import sys
+from collections import deque
 
 import numpy as np
 import pytest
@@ -157,3 +158,9 @@ def test_result_owns_its_data(decoder, word_lm):
     frames[:] = np.nan
     gc.collect()
     assert details(transcript) == expected
+
+
+@pytest.mark.parametrize("kind", [tuple, deque, iter, lambda items: (x.copy() for x in items)])
+def test_a_batch_may_be_any_iterable(decoder, kind):
+    transcripts = decoder().decode_batch(kind([spoken("go"), spoken("home")]))
+    assert [transcript.text for transcript in transcripts] == ["go", "home"]
