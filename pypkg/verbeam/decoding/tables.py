@@ -74,16 +74,15 @@ class Tables:
             spec.respell_lm([_encode(fold_lm(word)) for word in word_lm.words()])
         self.native = spec.build()
         self.lexicon = lexicon
-        self._pieces = token_set.pieces
+        self._token_keys = [b" " * starts_word + key for _, key, _, starts_word, _ in tokens]
         self._irregular: dict[str, list[str]] = {}
 
     def irregular_keys(self, word: str) -> list[str]:
         """How the lexicon spells a word, where that is not by the word's own letters."""
         word = word.lower()
         if word not in self._irregular and self.lexicon and word in self._rows:
-            own = self.spelling.key(word).lower()
             keys = (self._key_of(self.lexicon.native.tokens(row)) for row in self._rows[word])
-            self._irregular[word] = [key for key in dict.fromkeys(keys) if key.lower() != own]
+            self._irregular[word] = [key for key in dict.fromkeys(keys) if key.lower() != word]
         return self._irregular.get(word, [])
 
     @cached_property
@@ -95,10 +94,7 @@ class Tables:
         return rows
 
     def _key_of(self, tokens: list[int]) -> str:
-        pieces = (self._pieces[token] for token in tokens)
-        spelled = b"".join(
-            b" " * p.starts_word + _encode(self.spelling.key(p.text)) for p in pieces
-        )
+        spelled = b"".join([self._token_keys[token] for token in tokens])
         return " ".join(spelled.decode(errors="replace").split())
 
 
