@@ -40,7 +40,8 @@ enum Role : uint32_t {
   kPairsCue = 1 << 24,
   kEra = 1 << 25,
   kZone = 1 << 26,
-  kFunctionWord = 1 << 27,
+  kCounted = 1 << 27,
+  kFunctionWord = 1 << 28,
 };
 
 struct Entry {

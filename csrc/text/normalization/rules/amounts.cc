@@ -60,7 +60,8 @@ bool likely_a_pair(const Scanner& text, int at, const Ratio& ratio) {
   const bool season = looks_like_year(text[at]) && ratio.denominator.size() % 2 == 0 &&
                       std::to_string(std::stoi(ratio.numerator) + 1).ends_with(ratio.denominator);
   return season || written == "24/7" || written == "9/11" || written == "50/50" ||
-         written == "20/20" || !text[at + 1].tight || in_code(text, at);
+         written == "20/20" || !text[at + 1].tight || in_code(text, at) ||
+         blood_pressure(text, at + 1);
 }
 
 std::optional<Quantity> fraction_at(const Scanner& text, int at) {
@@ -113,6 +114,11 @@ Quantity scaled(const Scanner& text, Quantity quantity, bool short_forms) {
   }
   if (word.size() <= 3) words |= rare(quantity.reading + plain_word(word.folded));
   return {scale.end, Kind::kDecimal, valued(value, words), value};
+}
+
+// "5m people" are millions; "100m hurdles" are not.
+bool scales_a_count(const Scanner& text, int at) {
+  return text[at].tight && text.has(at, kScale) && text.has(at + 1, kCounted);
 }
 
 struct Unit {
@@ -210,7 +216,7 @@ void read_measure(Scanner& text, int at, Reading sign, const Quantity& quantity)
       !text[unit->end].is("x")) {
     return;
   }
-  const bool part = quantity.kind == Kind::kFraction && quantity.value < 1;
+  const bool part = quantity.kind == Kind::kFraction && quantity.value < 1 && !text[start].is("/");
   const Reading amount = quantity.reading | when(quantity.one(), rare(say("a") | "an"));
   Reading name = quantity.one() || hyphen ? unit->singular | rare(unit->plural)
                                           : unit->plural | unit->singular;
@@ -228,7 +234,7 @@ void read_measure(Scanner& text, int at, Reading sign, const Quantity& quantity)
                           !text[at].text.ends_with('0');
   const bool plan = text[at].is("401") && text[start].is("k");
   const bool usual =
-      unit->usual && !in_code(text, at) && !after_year && !plan &&
+      unit->usual && !in_code(text, at) && !after_year && !plan && !scales_a_count(text, start) &&
       !(text[start].size() == 1 && (cued(text, at, kPairsCue) || street_follows(text, start)));
   const int end = text[unit->end - 1].word() ? text.past_stop(unit->end) : unit->end;
   const Reading words = sign + amount + valued(kUnitName, name);
@@ -335,8 +341,23 @@ void read_trailing_currency(Scanner& text, Reading sign, const Quantity& bare) {
 bool minus_sign(const Scanner& text, int at) {
   if (!text[at + 1].tight || !(text[at].is("-") || text[at].is("−") || text[at].is("–")))
     return false;
+  // "1e-5", but not the "4e-41d4" of a hexadecimal code.
+  if (text[at].tight && text.attached(at - 1, "e") && text[at - 2].digits()) {
+    return text.starts_word(at - 2) && text[at + 1].digits() && text[at + 1].size() <= 3 &&
+           text.ends_word(at + 2) && !text.attached(at + 2, "-");
+  }
   return text[at].is("−") ? !(text[at].tight && text[at - 1].digits())
                           : !text[at].tight || text[at - 1].one_of("([{=<>~:,\"\n");
+}
+
+bool blood_pressure(const Scanner& text, int slash) {
+  const Token &high = text[slash - 1], &low = text[slash + 1];
+  if (!text[slash].is("/") || !high.digits() || !low.digits()) return false;
+  if (high.size() > 3 || low.size() < 2 || value_of(high.text) <= value_of(low.text)) return false;
+  for (int i = slash - 6; i < slash - 1; ++i) {
+    if (text[i].is("bp") || text[i].is("pressure")) return value_of(high.text) >= 60;
+  }
+  return text[slash + 2].is("mmhg") || text[slash + 3].is("hg");
 }
 
 // "people per km²" and "calories/hr".
@@ -375,8 +396,8 @@ void read_amount(Scanner& text, int at) {
     read_measure(text, at, sign, quantity);
     const Quantity shortened = scaled(text, *bare, true);
     if (shortened.end != quantity.end) {
-      const bool usual =
-          text[bare->end].is("bn") || text[bare->end].is("mln") || text[bare->end].is("bln");
+      const bool usual = scales_a_count(text, bare->end) || text[bare->end].is("bn") ||
+                         text[bare->end].is("mln") || text[bare->end].is("bln");
       text.offer_if(usual, shortened.end, Kind::kDecimal, sign + shortened.reading);
     }
     // Bare digits are left to `read_number`, which weighs their context.

@@ -38,6 +38,8 @@ bool spans_range(const Scanner& text, int at, int left) {
   if (chained(left - 1, left - 2) || chained(at + 2, at + 3) || !text.starts_word(left))
     return false;
   if (text[at].tight != text[at + 1].tight) return false;
+  // "Boeing 737-800" and "suite 200-300" are names.
+  if (text[left].size() == 3 && cued(text, left, kPairsCue)) return false;
   if (text[left].tight && text.attached(left - 1, "-") && text[left - 2].word() &&
       !text[left - 2].is("mid"))
     return false;
@@ -63,6 +65,13 @@ void read_dash(Scanner& text, int at) {
     text.offer_if(spans_range(text, at, left), at + 1, Kind::kPlain, range | rare("minus"));
   }
   if (text[left - 1].is("between")) text.offer(at + 1, Kind::kPlain, "and", Span::kOther);
+}
+
+// A ">" may also quote a line, or end an arrow or a tag.
+bool compares(const Scanner& text, int at) {
+  if (!text[at].is(">")) return text[at].is("<");
+  if (text[at].tight) return text[at + 1].tight && (text[at - 1].word() || text[at - 1].is("("));
+  return at > 0 || text[at + 1].tight;
 }
 
 void read_hash(Scanner& text, int at) {
@@ -103,7 +112,7 @@ void read_mark(Scanner& text, int at) {
   if (mark.is("#")) read_hash(text, at);
   if (mark.is(":") && between_numbers) text.offer(at + 1, Kind::kPlain, "to", Span::kOther);
   if (mark.is("/") && between_numbers) {
-    text.offer(at + 1, Kind::kPlain, say("over") | "out of" | "of", Span::kOther);
+    text.offer_if(blood_pressure(text, at), at + 1, Kind::kPlain, say("over") | "out of" | "of");
   }
   if (mark.is("/") && inside && text[at + 1].word()) {
     text.offer(at + 1, Kind::kPlain, rare("per"), Span::kOther);
@@ -123,8 +132,7 @@ void read_mark(Scanner& text, int at) {
     const bool repeated = !mark.is("+") && (text.attached(at + 1, mark.folded) ||
                                             (mark.tight && text[at - 1].is(mark.folded)));
     const bool operates = role == kOperator && number_after(text, at) &&
-                          (text[at - 1].digits() ||
-                           (mark.one_of("<>") && !(mark.is(">") && (at == 0 || mark.tight))));
+                          (text[at - 1].digits() || compares(text, at));
     const bool snake = mark.is("_") && (inside ? !text[at - 1].upper || text[at - 1].size() > 1
                                                : !mark.tight && !text[at + 1].tight);
     const bool usual = (role == kSpokenSymbol && !repeated) || operates || snake;

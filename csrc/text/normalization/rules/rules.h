@@ -52,6 +52,8 @@ std::optional<Numeral> numeral_at(const Scanner& text, int at);
 bool ordinal_suffix(const Scanner& text, int at);
 // Whether the token is a hyphen or a minus sign that makes what follows negative.
 bool minus_sign(const Scanner& text, int at);
+// Whether the token is the slash of "BP 120/80" or "120/80 mmHg".
+bool blood_pressure(const Scanner& text, int slash);
 // Whether a street's name starts here: "N 1st St", "San Tomas Expressway".
 bool street_follows(const Scanner& text, int at);
 // Whether one of `roles` stands just before the token, marks such as ":" and "#" aside.

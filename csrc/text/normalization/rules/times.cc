@@ -91,7 +91,9 @@ void read_time(Scanner& text, int at) {
   Reading hour_name = cardinal(hour), words;
   if (text[at].size() == 2 && hour < 10) hour_name |= rare(two_digits(text[at].text));
   // One value a time, so that "3:47" is not taken for "347". Whole hours equal plain numbers.
-  const double value = minutes == "00" ? hour : -(hour + value_of(minutes) / 64 + 1e4);
+  const auto value_at = [&](int hours) {
+    return minutes == "00" ? hours : -(hours + value_of(minutes) / 64 + 1e4);
+  };
   const auto time_of = [&](Reading name) {
     if (minutes != "00") return clock_time(hour, name, minutes);
     return meridiem ? name + maybe("o'clock") : name + (say("o'clock") | silence());
@@ -111,9 +113,12 @@ void read_time(Scanner& text, int at) {
                                      : words | when(text[at].size() == 2, rare(military));
       if (hour % 12 == 0) words |= hour == 12 ? "noon" : "midnight";
     }
-    if (hour > 12 && hour < 24) words |= rare(time_of(on_the_dial(hour)) + half_of_day(true));
   }
-  text.offer(end, Kind::kTime, valued(value, words));
+  words = valued(value_at(hour), words);
+  if (!meridiem && hour > 12 && hour < 24) {
+    words |= rare(valued(value_at(hour - 12), time_of(on_the_dial(hour)) + half_of_day(true)));
+  }
+  text.offer(end, Kind::kTime, words);
 }
 
 }  // namespace verbeam::text

@@ -145,7 +145,8 @@ void read_word(Scanner& text, int at) {
     if (text.fragment()) read_spelled_plural(text, at);
     if (token.is("x") && text[at + 1].digits() && at > 0) {
       const bool sized = text[at - 1].digits() && !text[at - 1].is("0");
-      text.offer_if(sized, at + 1, Kind::kPlain, say("by") | "times");
+      const bool power = text[at + 1].is("10") && text[at + 2].is("^");
+      text.offer_if(sized, at + 1, Kind::kPlain, power ? say("times") | "by" : say("by") | "times");
     } else if (token.is("x") && text[at - 1].digits()) {
       text.offer(at + 1, Kind::kPlain, "times", Span::kOther);
     }
