@@ -21,6 +21,8 @@ constexpr size_t kAnchorWords = 2;
 constexpr size_t kLongPieceWords = 100;
 // Past this, which only a span of thousands of digits reaches, a piece keeps its usual readings.
 constexpr size_t kMaxCells = size_t{1} << 23;
+// Each word of an amount looks through it for its unit, which must not take quadratic time.
+constexpr int kMaxAmountTokens = 64;
 
 // One of the two texts.
 struct Side {
@@ -94,6 +96,23 @@ bool breaks_a_number(const std::vector<WordPair>& pairs, size_t at, const Tokens
   return splits_a_number(spoken, boundary);
 }
 
+// The names of several words that a span's currency or unit has: "canadian dollar", "degree c".
+std::vector<std::string_view> full_names(const Scanner& scanner, const Span& span) {
+  std::vector<std::string_view> names;
+  if (span.kind != Kind::kMoney && span.kind != Kind::kMeasure) return names;
+  if (span.end - span.begin > kMaxAmountTokens) return names;
+  Scanner::Match row;
+  for (int token = span.begin; token < span.end && !row; ++token) {
+    row = scanner.match(token, span.kind == Kind::kMoney ? kCurrency : kUnit);
+  }
+  // A cell's forms are a chain of choices, with the last form on top.
+  for (const Node* node = row ? row.entry->spoken.node() : nullptr; node; node = node->left) {
+    const std::string_view name = (node->right ? node->right : node)->text;
+    if (name.find(' ') != name.npos) names.push_back(name);
+  }
+  return names;
+}
+
 class Reconciler {
  public:
   Reconciler(const Side& reference, const Side& hypothesis)
@@ -120,9 +139,10 @@ class Reconciler {
 
  private:
   void add(const Piece& said, const Piece& heard) {
-    const bool same = std::ranges::equal(
-        said.words(), heard.words(),
-        [](const auto& a, const auto& b) { return a.text == b.text && a.value == b.value; });
+    const bool same =
+        std::ranges::equal(said.words(), heard.words(), [&](const auto& a, const auto& b) {
+          return a.text == b.text && a.value == b.value && !namesakes(*a.span, *b.span);
+        });
     const bool affordable = said.words().size() * heard.words().size() <= kMaxCells;
     if (!same && affordable && (said.has_choices() || heard.has_choices())) {
       const WordGraph reference = said.graph(heard), hypothesis = heard.graph(said);
@@ -132,6 +152,14 @@ class Reconciler {
     }
     for (const SpokenWord& word : said.words()) append_words(result_.reference, word.text);
     for (const SpokenWord& word : heard.words()) append_words(result_.hypothesis, word.text);
+  }
+
+  // Whether two currencies or units share only a short name, as "°C" and "°F" share "degrees".
+  bool namesakes(const Span& said, const Span& heard) const {
+    const auto ours = full_names(reference_.scanner, said);
+    const auto theirs = full_names(hypothesis_.scanner, heard);
+    return !ours.empty() && !theirs.empty() &&
+           std::ranges::find_first_of(ours, theirs) == ours.end();
   }
 
   void add(const std::vector<WordPair>& pairs) {
@@ -147,7 +175,8 @@ class Reconciler {
       if (said) append_words(result_.reference, said->text);
       if (!heard) continue;
       const bool wrong = pairs[i].same_text() &&
-                         (pairs[i].values_differ() || breaks_a_number(pairs, i, reference_.tokens));
+                         (pairs[i].values_differ() || namesakes(*said->span, *heard->span) ||
+                          breaks_a_number(pairs, i, reference_.tokens));
       if (!wrong || charged.contains(said->span) || charged.contains(heard->span)) {
         append_words(result_.hypothesis, heard->text);
         continue;

@@ -1,5 +1,6 @@
 """Word and character error rates."""
 
+import re
 import unicodedata
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -10,6 +11,8 @@ from operator import itemgetter
 from rapidfuzz.distance import Editops, Levenshtein, MatchingBlock
 
 from verbeam.normalization.readings import english
+
+_FINAL_SIGMA = re.compile(r"Σ(?<=[Ά-ώ]Σ)\b")
 
 
 @dataclass(frozen=True)
@@ -67,11 +70,12 @@ def word_error_rate(references: Sequence[str], hypotheses: Sequence[str]) -> flo
 
 def reconcile(reference: str, hypothesis: str) -> tuple[str, str]:
     """Both texts in lower-case words, each read aloud in the way that brings them closest."""
-    return english().reconcile(
-        unicodedata.normalize("NFC", reference),
-        unicodedata.normalize("NFC", hypothesis),
-        _equal_runs,
-    )
+    return english().reconcile(_composed(reference), _composed(hypothesis), _equal_runs)
+
+
+def _composed(text: str) -> str:
+    # The core lowers one letter at a time, and so cannot tell which sigma ends a word.
+    return _FINAL_SIGMA.sub("ς", unicodedata.normalize("NFC", text))
 
 
 def _equal_runs(reference: list[int], hypothesis: list[int]) -> list[MatchingBlock]:
