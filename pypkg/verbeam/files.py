@@ -3,7 +3,7 @@
 import io
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
@@ -22,6 +22,14 @@ def read_lines(path: StrPath) -> Iterator[str]:
                 yield line.removesuffix("\n")
         except UnicodeDecodeError as error:
             raise ValueError(f"{path} is not UTF-8 text ({error.reason})") from None
+
+
+def refuse_overwriting(inputs: Iterable[StrPath | None], output: StrPath | None) -> None:
+    if output is None or output == "-" or not Path(output).is_file():
+        return
+    for path in inputs:
+        if path and path != "-" and Path(path).exists() and Path(path).samefile(output):
+            raise ValueError(f"the output would overwrite the input {path}")
 
 
 @contextmanager

@@ -132,7 +132,7 @@ def test_a_bad_utterance_is_named_and_leaves_no_output(decode, folder):
         ("plain.npz --tokens tokens.txt --nbest 0", "decode: nbest must be"),
         ("plain.npz --tokens tokens.txt --blank 99", "blank"),
         ("plain.npz --tokens tokens.txt -o plain.npz", "named like an input"),
-        ("plain.npz --tokens tokens.txt -o tokens.txt", "is also an input"),
+        ("plain.npz --tokens tokens.txt -o tokens.txt", "would overwrite the input tokens.txt"),
         ("plain.npz --tokens tokens.txt -o no/out.txt", "no folder"),
     ],
 )
@@ -200,3 +200,8 @@ def test_subtitles_go_to_a_file_for_each_recording(decode, timed, folder):
 )
 def test_outputs_that_cannot_be_made_are_refused(decode, flags, message):
     assert message in decode(f"plain.npz --tokens tokens.txt {flags}", status=1)
+
+
+def test_emissions_of_any_name_are_not_overwritten(decode, folder):
+    (folder / "plain.npz").rename(folder / "calls")
+    assert "would overwrite the input calls" in decode("calls --tokens tokens.txt -o calls", 1)

@@ -128,3 +128,12 @@ def test_the_report_shows_errors_and_keeps_text_as_text(run, tmp_path):
 def test_the_report_never_replaces_an_input(run, tmp_path):
     assert run("red\n", "bed\n", "--html", str(tmp_path / "ref"))[0] == 1
     assert (tmp_path / "ref").read_text() == "red\n"
+
+
+def test_the_report_may_go_to_standard_output(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    status, output, errors = run("red\n", "bed\n", "--html", "-")
+    assert status == 0
+    assert Page(output).texts["bdi"][0] == "red"
+    assert errors.startswith("WER 100.00%")
+    assert not (tmp_path / "-").exists()

@@ -118,7 +118,8 @@ def test_the_command_can_print_the_settings(command, capsys):
         (["--lm-weight", "1", "--word-score", "0", "--unk-score", "0"], "every weight is fixed"),
         (["--plot", "wer.doc"], ".png, .svg or .pdf"),
         (["--plot", "nowhere/wer.png"], "a folder that exists"),
-        (["-o", "./text"], "would be overwritten"),
+        (["-o", "./text"], "would overwrite the input"),
+        (["-o", "wer.png", "--plot", "./wer.png"], "cannot both go"),
     ],
 )
 def test_the_command_refuses_before_it_writes(command, tmp_path, capsys, flags, message):

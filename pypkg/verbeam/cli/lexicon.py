@@ -2,11 +2,10 @@
 
 import argparse
 
-from verbeam.cli.lm import refuse_overwriting
 from verbeam.cli.token_options import add_token_set_arguments
 from verbeam.decoding.language_model import LanguageModel
 from verbeam.decoding.token_lm import token_lm_words
-from verbeam.files import read_lines, writing_text
+from verbeam.files import read_lines, refuse_overwriting, writing_text
 from verbeam.training.tokenizing import Speller, lexicon_lines
 
 

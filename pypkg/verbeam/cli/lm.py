@@ -8,7 +8,7 @@ from pathlib import Path
 
 from verbeam.cli.token_options import add_token_set_arguments
 from verbeam.decoding.language_model import LanguageModel
-from verbeam.files import read_lines
+from verbeam.files import read_lines, refuse_overwriting
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -115,14 +115,6 @@ def _compile(arguments: argparse.Namespace) -> None:
     model = LanguageModel(arguments.model)
     model.save(arguments.output)
     _report(arguments.output, model.counts)
-
-
-def refuse_overwriting(inputs: Iterable[str | None], output: str) -> None:
-    if output == "-" or not Path(output).is_file():
-        return
-    for path in inputs:
-        if path and path != "-" and Path(path).exists() and Path(path).samefile(output):
-            raise ValueError(f"the output would overwrite the input {path}")
 
 
 def _report(output: str, counts: list[int]) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from verbeam import _core
-from verbeam.files import read_lines, writing_text
+from verbeam.files import read_lines, refuse_overwriting, writing_text
 from verbeam.normalization import leaderboard, normalize
 
 
@@ -53,6 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if arguments.log_interval < 0:
         raise ValueError(f"--log_interval must be 0 or more, not {arguments.log_interval}")
+    refuse_overwriting([arguments.interjections], arguments.output)
     if arguments.interjections:
         interjections = leaderboard.read_interjections(arguments.interjections)
     else:

@@ -6,7 +6,7 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from verbeam.files import writing_text
+from verbeam.files import refuse_overwriting, writing_text
 from verbeam.normalization.pairing import Utterances, name_ids, read_utterances
 from verbeam.normalization.scoring import Errors, Score, score
 
@@ -28,13 +28,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="score a missing hypothesis as empty, and skip one that has no reference",
     )
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
-    parser.add_argument("--html", type=Path, metavar="FILE", help="write a report of the errors")
+    parser.add_argument("--html", metavar="FILE", help="write a report of the errors")
 
 
 def run(arguments: argparse.Namespace) -> None:
     inputs = (arguments.reference, arguments.hypothesis)
-    if arguments.html and arguments.html.resolve() in {Path(path).resolve() for path in inputs}:
-        raise ValueError(f"the report would overwrite {arguments.html}")
+    refuse_overwriting(inputs, arguments.html)
     utterances = read_utterances(*inputs, arguments.format, allow_missing=arguments.allow_missing)
     for keys, lack in ((utterances.missing, "hypothesis"), (utterances.extra, "reference")):
         if keys:
@@ -55,11 +54,14 @@ def run(arguments: argparse.Namespace) -> None:
         with writing_text(arguments.html) as page:
             page.write(html_report(utterances, result, title, method))
     if arguments.json:
-        print(json.dumps(_figures(utterances, result)))
+        lines = [json.dumps(_figures(utterances, result))]
     else:
-        print(_summary("WER", "words", result.words))
-        print(_summary("CER", "characters", result.characters))
-        print(method)
+        lines = [
+            _summary("WER", "words", result.words),
+            _summary("CER", "characters", result.characters),
+            method,
+        ]
+    print(*lines, sep="\n", file=sys.stderr if arguments.html == "-" else sys.stdout)
 
 
 def _summary(name: str, unit: str, errors: Errors) -> str:

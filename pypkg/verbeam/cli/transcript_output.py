@@ -14,7 +14,7 @@ from verbeam.cli.format import add_formatter_arguments, formatter_from
 from verbeam.decoding.boost import Boost
 from verbeam.decoding.decoder import Decoder
 from verbeam.decoding.transcript import Transcript
-from verbeam.files import writing_text
+from verbeam.files import refuse_overwriting, writing_text
 from verbeam.formatting.formatter import Formatter
 from verbeam.formatting.subtitles import LINE_LENGTH, to_ctm, to_srt, to_webvtt
 
@@ -137,10 +137,10 @@ def _protect_inputs(arguments: argparse.Namespace) -> None:
     output = Path(arguments.output)
     if output.suffix.lower() in INPUT_SUFFIXES:
         raise ValueError(f"will not write text to {output}, which is named like an input")
-    for flag in ("tokens", "lm", "lexicon", "settings", "boost", "punctuation_lm"):
-        path = getattr(arguments, flag, None)
-        if path and output.is_file() and Path(path).is_file() and output.samefile(path):
-            raise ValueError(f"the output {output} is also an input (--{flag.replace('_', '-')})")
+    flags = ("tokens", "lm", "lexicon", "settings", "boost", "punctuation_lm")
+    sources = [*getattr(arguments, "audio", ()), *getattr(arguments, "emissions", ())]
+    named = [getattr(arguments, flag, None) for flag in flags]
+    refuse_overwriting([*sources, *named], arguments.output)
 
 
 def _kaldi_lines(key: str, transcript: Transcript, nbest: int) -> Iterator[str]:

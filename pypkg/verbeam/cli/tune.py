@@ -1,12 +1,12 @@
 """`verbeam tune`: the best weights for a language model, from emissions and references."""
 
 import argparse
-import os
 import sys
 from pathlib import Path
 
 from verbeam.cli.decoder_options import add_search_arguments, add_token_arguments, make_decoder
 from verbeam.decoding.emission_files import EmissionFiles
+from verbeam.files import refuse_overwriting
 from verbeam.normalization.kaldi import read_kaldi
 from verbeam.training.tuning import LADDERS, check_ids, tune
 from verbeam.training.tuning_report import as_text, plot, plot_format
@@ -54,13 +54,14 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
     inputs = [
         getattr(arguments, name) for name in ("references", "tokens", "lm", "lexicon", "boost")
     ]
-    taken = {os.path.realpath(path) for path in [*arguments.emissions, *inputs] if path}
+    targets = set()
     for path in (arguments.output, arguments.plot):
         if path in (None, "-"):
             continue
+        refuse_overwriting([*arguments.emissions, *inputs], path)
         target = Path(path).resolve()
-        if str(target) in taken:
-            raise ValueError(f"{path} is named twice, and would be overwritten")
+        if target in targets:
+            raise ValueError(f"the settings and the plot cannot both go to {path}")
         if target.is_dir() or not target.parent.is_dir():
             raise ValueError(f"cannot write {path}: it must be a file in a folder that exists")
-        taken.add(str(target))
+        targets.add(target)
