@@ -103,6 +103,7 @@ def test_lexicon_of_a_text_and_of_a_model(capsys):
         ("lm build salt.txt --tokens letters.txt --vocabulary-size 5 -o out", "cannot be limited"),
         ("lm compile salt.txt -o out", "salt.txt: not an ARPA"),
         ("lm compile tokens.vlm -o out.arpa", "no name for a compiled model"),
+        ("lm compile tokens.vlm -o out.packed", "no name for a compiled model"),
         ("lexicon --tokens pieces.txt --lm tokens.vlm -o out", "needs no lexicon"),
         ("lexicon --tokens pieces.txt --words empty.txt -o out", "no words"),
         ("lexicon --tokens pieces.txt --words salt.txt -o salt.txt", "would overwrite"),

@@ -61,7 +61,11 @@ class LanguageModel:
 
     def save(self, path: StrPath) -> None:
         """Write the compiled file, which opens at once and is shared between processes."""
-        if path == "-" or is_arpa_name(path) or Path(path).suffix in (".gz", ".xz"):
+        if (
+            path == "-"
+            or is_arpa_name(path)
+            or Path(path).suffix.lower() in (".gz", ".xz", ".packed")
+        ):
             raise ValueError(f"{path} is no name for a compiled model; use one such as lm.vlm")
         with replacing(path) as partial, partial.open("wb") as file:
             self.native.save(file)
