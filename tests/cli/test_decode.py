@@ -205,3 +205,18 @@ def test_outputs_that_cannot_be_made_are_refused(decode, flags, message):
 def test_emissions_of_any_name_are_not_overwritten(decode, folder):
     (folder / "plain.npz").rename(folder / "calls")
     assert "would overwrite the input calls" in decode("calls --tokens tokens.txt -o calls", 1)
+
+
+@pytest.mark.parametrize(
+    ("error", "line"),
+    [
+        (RuntimeError("CUDA cannot be used"), "CUDA cannot be used"),
+        (MemoryError(), "out of memory"),
+    ],
+)
+def test_a_failing_machine_is_one_line(decode, monkeypatch, error, line):
+    def fail(*_):
+        raise error
+
+    monkeypatch.setattr(decode_command, "make_decoder", fail)
+    assert decode("plain.npz --tokens tokens.txt", 1) == f"verbeam decode: {line}\n"

@@ -82,6 +82,22 @@ def test_damaged_frames_are_refused_by_id(tmp_path):
         list(EmissionFiles([path]))
 
 
+@pytest.mark.parametrize("name", ["e.npy", "e.npz"])
+def test_any_damaged_byte_is_harmless_or_an_ordinary_error(tmp_path, name):
+    path = tmp_path / name
+    (np.save if name == "e.npy" else np.savez)(path, np.zeros((2, 3), np.float32))
+    whole = path.read_bytes()
+    refused = 0
+    for at in range(len(whole)):
+        for byte in b"{,b\x01":
+            path.write_bytes(whole[:at] + bytes([byte]) + whole[at + 1 :])
+            try:
+                list(EmissionFiles([path]))
+            except (ValueError, OSError):
+                refused += 1
+    assert refused > len(whole)
+
+
 def test_files_must_go_together(tmp_path):
     paths = [tmp_path / name for name in ("a.npz", "b.npz", "c.npz")]
     write_emissions(paths[0], HEADER, [("x", [MATRIX])])

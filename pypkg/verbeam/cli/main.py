@@ -41,8 +41,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         # The reader has what it wanted; without this, Python complains again when it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
-    except (ValueError, OSError, ImportError) as error:
-        print(f"verbeam {arguments.command}: {error}", file=sys.stderr)
+    except (ValueError, OSError, ImportError, RuntimeError, MemoryError) as error:
+        reason = "out of memory" if isinstance(error, MemoryError) else error
+        print(f"verbeam {arguments.command}: {reason}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

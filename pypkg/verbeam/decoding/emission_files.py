@@ -13,6 +13,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from tokenize import TokenError
 from typing import IO, Any
 
 import numpy as np
@@ -114,8 +115,11 @@ def utterance_id(name: str) -> str:
 def _naming(place: object) -> Iterator[None]:
     try:
         yield
-    except (ValueError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+    except (ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
         raise ValueError(f"{place}: {error}") from None
+    except (SyntaxError, TypeError, TokenError):
+        # NumPy reads the header as Python source.
+        raise ValueError(f"{place}: the array's header is damaged") from None
 
 
 def _survey(path: Path) -> tuple[EmissionHeader | None, dict[str | None, list[str]]]:
