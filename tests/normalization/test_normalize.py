@@ -50,6 +50,12 @@ USUAL_READINGS = {
     "> 5 said ->6": "> five said ->six",
     "Boeing 737-800": "Boeing seven thirty seven eight hundred",
     "Malcolm X and King Malcolm III": "Malcolm X and King Malcolm the third",
+    "a $2 t-shirt at a $90 B&B": "a two dollars t-shirt at a ninety dollars B and B",
+    "$2 M or $3m-plus": "two million dollars or three million dollars plus",
+    "$(4.2) million": "minus four point two million dollars",
+    "expires 12/2024": "expires twelve twenty twenty four",
+    "odds of 2:1": "odds of two to one",
+    "John 3:1": "John three one",
     "9 in 10": "nine in ten",
     "5 ft 10 in": "five feet ten inches",
     # Dates and times

@@ -53,13 +53,15 @@ bool in_code(const Scanner& text, int at) {
   return !text.starts_word(at) && !(text[at - 1].is("x") && text[at - 2].digits());
 }
 
-// "24/7", "9/11", "50/50" and "2019/20" are pairs of numbers.
+// "24/7", "9/11", "50/50", "12/2024" and "2019/20" are pairs of numbers.
 bool likely_a_pair(const Scanner& text, int at, const Ratio& ratio) {
   if (!text[at].digits()) return false;
   const std::string_view written = text.tokens().folded(at, ratio.end);
   const bool season = looks_like_year(text[at]) && ratio.denominator.size() % 2 == 0 &&
                       std::to_string(std::stoi(ratio.numerator) + 1).ends_with(ratio.denominator);
-  return season || written == "24/7" || written == "9/11" || written == "50/50" ||
+  const bool month = value_of(ratio.numerator) <= 12 && looks_like_year(text[at + 2]) &&
+                     ratio.denominator > "1900" && ratio.denominator != "2000";
+  return season || month || written == "24/7" || written == "9/11" || written == "50/50" ||
          written == "20/20" || !text[at + 1].tight || in_code(text, at) ||
          blood_pressure(text, at + 1);
 }
@@ -103,6 +105,10 @@ Quantity scaled(const Scanner& text, Quantity quantity, bool short_forms) {
   if (!scale || !text.ends_word(scale.end)) return quantity;
   const Token& word = text[quantity.end];
   if (word.size() <= 3 && !short_forms) return quantity;
+  // "$2 t-shirt" and "$5 B&B".
+  const bool starts_compound = text[scale.end].tight && text[scale.end].one_of("-&.") &&
+                               text[scale.end + 1].tight && text[scale.end + 1].word();
+  if (word.size() == 1 && !word.tight && starts_compound) return quantity;
   const int exponent = static_cast<int>(value_of(scale.entry->value));
   Reading words = (quantity.reading | when(quantity.one(), "a")) + scale.entry->spoken;
   double value = quantity.value * std::pow(10.0, exponent);
@@ -301,8 +307,14 @@ void read_price(Scanner& text, int at, Reading sign) {
     sign = say("minus") | "negative";
     ++start;
   }
-  const std::optional<Quantity> bare = quantity_at(text, start);
-  if (!bare) return;
+  const bool bracketed = text.attached(start, "(") && text[start - 1].mark();
+  std::optional<Quantity> bare = quantity_at(text, start + bracketed);
+  if (!bare || (bracketed && !text.attached(bare->end, ")"))) return;
+  if (bracketed) {
+    // Accounts write a loss as "$(4.2) million".
+    sign = say("minus") | "negative";
+    ++bare->end;
+  }
   const bool usual = surely_currency(text, at, currency);
   if (!usual && !text.fragment()) return;
   const Quantity low = scaled(text, *bare, true);

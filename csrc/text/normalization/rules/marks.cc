@@ -67,6 +67,14 @@ void read_dash(Scanner& text, int at) {
   if (text[left - 1].is("between")) text.offer(at + 1, Kind::kPlain, "and", Span::kOther);
 }
 
+// Whether a colon between two numbers means "to". More often it parts chapter and verse.
+bool in_ratio(const Scanner& text, int at) {
+  for (int i = at - 4; i <= at + 3; ++i) {
+    if (text[i].is("ratio") || text[i].is("odds") || text[i].is("scale")) return true;
+  }
+  return false;
+}
+
 // A ">" may also quote a line, or end an arrow or a tag.
 bool compares(const Scanner& text, int at) {
   if (!text[at].is(">")) return text[at].is("<");
@@ -110,7 +118,8 @@ void read_mark(Scanner& text, int at) {
 
   if (mark.dash()) read_dash(text, at);
   if (mark.is("#")) read_hash(text, at);
-  if (mark.is(":") && between_numbers) text.offer(at + 1, Kind::kPlain, "to", Span::kOther);
+  if (mark.is(":") && between_numbers)
+    text.offer_if(in_ratio(text, at), at + 1, Kind::kPlain, "to");
   if (mark.is("/") && between_numbers) {
     text.offer_if(blood_pressure(text, at), at + 1, Kind::kPlain, say("over") | "out of" | "of");
   }
