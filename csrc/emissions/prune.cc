@@ -57,7 +57,7 @@ bool holds_probabilities(const Emissions& emissions) {
     }
     if (!(std::abs(sum - 1) < kRounding)) return false;
   }
-  return emissions.frames > 0;
+  return true;
 }
 
 }  // namespace
@@ -65,10 +65,6 @@ bool holds_probabilities(const Emissions& emissions) {
 const char* simd_name() { return instruction_set().name; }
 
 PrunedView Pruner::prune(const Emissions& emissions, PruneRule rule) {
-  if (holds_probabilities(emissions)) {
-    reject("the emissions are probabilities (each frame sums to 1); pass their logarithm or the ",
-           "logits");
-  }
   thread_local std::vector<char> scratch;
   const size_t scratch_bytes = 3 * (emissions.tokens * size_of(emissions.dtype) + kLineBytes);
   if (scratch.size() < scratch_bytes) scratch.resize(scratch_bytes);
@@ -87,6 +83,10 @@ PrunedView Pruner::prune(const Emissions& emissions, PruneRule rule) {
     task.survivors = survivors_.data();
     instruction_set().prune(task);
     if (task.frame < task.end_frame) reject_frame(emissions, task.frame);
+  }
+  if (task.best_total > 0 && holds_probabilities(emissions)) {
+    reject("the emissions are probabilities (each frame sums to 1); pass their logarithm or the ",
+           "logits");
   }
   return {survivors_.data(), ends_.data(), emissions.frames, task.best_total};
 }

@@ -94,8 +94,8 @@ struct BoundDecoder {
   py::list feed_batch(const py::tuple& handles, py::handle chunks, py::handle lengths) const {
     std::vector<BoundStream*> bound;
     std::vector<Stream*> streams;
+    py::detail::make_caster<BoundStream> caster;  // making one looks the type up
     for (const py::handle handle : handles) {
-      py::detail::make_caster<BoundStream> caster;
       if (!caster.load(handle, false))
         throw py::type_error("streams must come from Decoder.stream()");
       streams.push_back(&bound.emplace_back(static_cast<BoundStream*>(caster))->stream);

@@ -36,28 +36,6 @@ py::object make_capsule(Transcript transcript) {
   return capsule;
 }
 
-// An attribute name, interned once.
-class Field {
- public:
-  explicit Field(const char* name) : name_(own(PyUnicode_InternFromString(name)).release()) {}
-
-  void set(py::handle object, py::handle value) const { py::setattr(object, name_, value); }
-
- private:
-  py::handle name_;
-};
-
-struct Fields {
-  Field text{"text"}, score{"score"}, native{"_native"}, frame_seconds{"_frame_seconds"};
-  Field runners_up{"_runners_up"}, final_count{"_final_count"},
-      trailing_silence{"trailing_silence"};
-};
-
-const Fields& fields() {
-  static const Fields names;
-  return names;
-}
-
 // Instances of the named tuple `type`, whose fields are in this order.
 py::list words(py::handle capsule, py::type type, py::handle frame_seconds, size_t begin,
                size_t end) {
@@ -104,17 +82,33 @@ py::list token_column(py::handle capsule) {
 
 }  // namespace
 
+void Results::Slot::set(py::handle object, py::handle value) const {
+  if (Py_TYPE(descriptor.ptr())->tp_descr_set(descriptor.ptr(), object.ptr(), value.ptr()) != 0) {
+    throw py::error_already_set();
+  }
+}
+
 Results::Results(py::type transcript, py::type update, py::object frame_seconds)
-    : transcript_type_(std::move(transcript)),
-      update_type_(std::move(update)),
+    : transcript_{transcript, {transcript.attr("_native")}, {transcript.attr("_frame_seconds")}},
+      update_{update, {update.attr("_native")}, {update.attr("_frame_seconds")}},
+      text_{transcript.attr("text")},
+      score_{transcript.attr("score")},
+      final_count_{update.attr("_final_count")},
+      trailing_silence_{update.attr("trailing_silence")},
       frame_seconds_(std::move(frame_seconds)) {}
 
+py::object Results::holding(const Kind& kind, Transcript transcript) const {
+  py::object object = instance_of(kind.type);
+  kind.frame_seconds.set(object, frame_seconds_);
+  kind.native.set(object, make_capsule(std::move(transcript)));
+  return object;
+}
+
 py::object Results::one(Transcript transcript) const {
-  py::object object = instance_of(transcript_type_);
-  fields().text.set(object, text_of(transcript.text));
-  fields().score.set(object, py::float_(transcript.score));
-  fields().frame_seconds.set(object, frame_seconds_);
-  fields().native.set(object, make_capsule(std::move(transcript)));
+  const py::object text = text_of(transcript.text), score = py::float_(transcript.score);
+  py::object object = holding(transcript_, std::move(transcript));
+  text_.set(object, text);
+  score_.set(object, score);
   return object;
 }
 
@@ -123,7 +117,7 @@ py::object Results::transcript(std::vector<Transcript> found) const {
   if (found.size() > 1) {
     py::list others;
     for (Transcript& other : std::span(found).subspan(1)) others.append(one(std::move(other)));
-    fields().runners_up.set(best, others);
+    best.attr("_runners_up") = others;
   }
   return best;
 }
@@ -147,11 +141,9 @@ py::list Results::transcripts(std::vector<std::vector<Transcript>> batch) const 
 }
 
 py::object Results::update(Update update) const {
-  py::object object = instance_of(update_type_);
-  fields().final_count.set(object, py::int_(update.final_count));
-  fields().trailing_silence.set(object, py::int_(update.trailing_silence));
-  fields().frame_seconds.set(object, frame_seconds_);
-  fields().native.set(object, make_capsule(std::move(update.words)));
+  py::object object = holding(update_, std::move(update.words));
+  final_count_.set(object, py::int_(update.final_count));
+  trailing_silence_.set(object, py::int_(update.trailing_silence));
   return object;
 }
 

@@ -19,9 +19,21 @@ class Results {
   py::object update(Update update) const;
 
  private:
+  // One of a class's __slots__, set without looking its name up.
+  struct Slot {
+    py::object descriptor;
+    void set(py::handle object, py::handle value) const;
+  };
+  struct Kind {
+    py::type type;
+    Slot native, frame_seconds;
+  };
+
+  py::object holding(const Kind& kind, Transcript transcript) const;
   py::object one(Transcript transcript) const;
 
-  py::type transcript_type_, update_type_;
+  Kind transcript_, update_;
+  Slot text_, score_, final_count_, trailing_silence_;
   py::object frame_seconds_;
 };
 

@@ -139,8 +139,9 @@ Update Stream::advance() {
 }
 
 Update Stream::report() {
-  thread_local std::vector<Step> thread_path;
-  std::vector<Step>& path = thread_path;
+  thread_local std::pair<std::vector<Step>, Transcript> scratch;
+  auto& path = scratch.first;
+  Transcript& written = scratch.second;
   const Hypothesis& best = beam_.best();
   beam_.trace(best.step, path);
   size_t agreed = path.size() - 1;
@@ -150,8 +151,6 @@ Update Stream::report() {
   const size_t last = path.size() - 1;
   path.push_back(provisional_end(setup_.rules, best, beam_.frames));
 
-  thread_local Transcript thread_written;
-  Transcript& written = thread_written;
   written.text.clear();
   written.words.clear();
   written.tokens.clear();
