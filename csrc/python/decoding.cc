@@ -35,7 +35,8 @@ struct BoundStream {
   py::object feed(py::handle chunk) {
     Borrower borrower;
     const Emissions emissions = borrower.matrix(chunk);
-    return results.update(without_gil([&] { return stream.feed(emissions); }));
+    Updates fed = without_gil([&] { return stream.feed(emissions); });
+    return results.update(fed.updates.front(), Results::share(fed));
   }
 
   py::object finish() {
@@ -103,9 +104,15 @@ struct BoundDecoder {
     Borrower borrower;
     const std::vector<Emissions> items = borrower.batch(chunks, lengths);
     auto updates = without_gil([&] { return Stream::feed_batch(*decoder, streams, items); });
-    py::list objects;
-    for (size_t item = 0; item < updates.size(); ++item) {
-      objects.append(bound[item]->results.update(std::move(updates[item])));
+    py::list objects(streams.size());
+    size_t item = 0;
+    for (Updates& run : updates) {
+      const py::object words = Results::share(run);
+      for (const Update& update : run.updates) {
+        PyList_SET_ITEM(objects.ptr(), item,
+                        bound[item]->results.update(update, words).release().ptr());
+        ++item;
+      }
     }
     return objects;
   }

@@ -93,20 +93,22 @@ Results::Results(py::type transcript, py::type update, py::object frame_seconds)
       update_{update, {update.attr("_native")}, {update.attr("_frame_seconds")}},
       text_{transcript.attr("text")},
       score_{transcript.attr("score")},
-      final_count_{update.attr("_final_count")},
+      begin_{update.attr("_begin")},
+      final_end_{update.attr("_final_end")},
+      end_{update.attr("_end")},
       trailing_silence_{update.attr("trailing_silence")},
       frame_seconds_(std::move(frame_seconds)) {}
 
-py::object Results::holding(const Kind& kind, Transcript transcript) const {
+py::object Results::holding(const Kind& kind, py::handle capsule) const {
   py::object object = instance_of(kind.type);
   kind.frame_seconds.set(object, frame_seconds_);
-  kind.native.set(object, make_capsule(std::move(transcript)));
+  kind.native.set(object, capsule);
   return object;
 }
 
 py::object Results::one(Transcript transcript) const {
   const py::object text = text_of(transcript.text), score = py::float_(transcript.score);
-  py::object object = holding(transcript_, std::move(transcript));
+  py::object object = holding(transcript_, make_capsule(std::move(transcript)));
   text_.set(object, text);
   score_.set(object, score);
   return object;
@@ -140,9 +142,13 @@ py::list Results::transcripts(std::vector<std::vector<Transcript>> batch) const 
   return list;
 }
 
-py::object Results::update(Update update) const {
-  py::object object = holding(update_, std::move(update.words));
-  final_count_.set(object, py::int_(update.final_count));
+py::object Results::share(Updates& updates) { return make_capsule(std::move(updates.words)); }
+
+py::object Results::update(const Update& update, py::handle words) const {
+  py::object object = holding(update_, words);
+  begin_.set(object, py::int_(update.begin));
+  final_end_.set(object, py::int_(update.final_end));
+  end_.set(object, py::int_(update.end));
   trailing_silence_.set(object, py::int_(update.trailing_silence));
   return object;
 }

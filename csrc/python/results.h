@@ -16,7 +16,9 @@ class Results {
   // The first, with all of them as its alternatives.
   py::object transcript(std::vector<Transcript> found) const;
   py::list transcripts(std::vector<std::vector<Transcript>> batch) const;
-  py::object update(Update update) const;
+  // `words` is the share() of the Updates that it belongs to.
+  py::object update(const Update& update, py::handle words) const;
+  static py::object share(Updates& updates);
 
  private:
   // One of a class's __slots__, set without looking its name up.
@@ -29,11 +31,11 @@ class Results {
     Slot native, frame_seconds;
   };
 
-  py::object holding(const Kind& kind, Transcript transcript) const;
+  py::object holding(const Kind& kind, py::handle capsule) const;
   py::object one(Transcript transcript) const;
 
   Kind transcript_, update_;
-  Slot text_, score_, final_count_, trailing_silence_;
+  Slot text_, score_, begin_, final_end_, end_, trailing_silence_;
   py::object frame_seconds_;
 };
 

@@ -10,7 +10,7 @@ namespace verbeam {
 namespace {
 
 // Small, so that many streams fit in the cache together.
-constexpr size_t kStepSlack = 64;
+constexpr size_t kStepSlack = 32;
 
 constexpr size_t kCacheLine = 64;
 // The pruning kernel fetches the rest ahead by itself.
@@ -22,16 +22,31 @@ void prefetch_bytes(const void* begin, size_t size) {
 
 // A chunk is little work and a stream's state is cold, so a thread takes a run of streams and
 // fetches each while it works on the one before.
-template <class Warm, class Work>
-void for_streams(size_t count, int threads, Warm warm, Work work) {
-  const size_t run = std::clamp<size_t>(count / (4 * threads), 1, 32);
-  parallel_for((count + run - 1) / run, threads, [&](size_t index) {
-    for (size_t item = index * run, end = std::min(count, item + run); item < end; ++item) {
-      if (item + 1 < end) warm(item + 1);
-      work(item);
-    }
-  });
-}
+class Runs {
+ public:
+  Runs(size_t streams, int threads)
+      : length(std::clamp<size_t>(streams / (4 * threads), 1, 32)),
+        count((streams + length - 1) / length),
+        streams_(streams),
+        threads_(threads) {}
+
+  template <class Warm, class Work>
+  void for_each_stream(Warm warm, Work work) const {
+    parallel_for(count, threads_, [&](size_t run) {
+      for (size_t item = run * length, end = std::min(streams_, item + length); item < end;
+           ++item) {
+        if (item + 1 < end) warm(item + 1);
+        work(item);
+      }
+    });
+  }
+
+  const size_t length, count;
+
+ private:
+  size_t streams_;
+  int threads_;
+};
 
 // Ends the open word as it stands, without asking the LM.
 Step provisional_end(const Rules& rules, const Hypothesis& best, uint32_t frame) {
@@ -74,7 +89,7 @@ Stream::Stream(std::shared_ptr<const Decoder> decoder, std::shared_ptr<const Boo
       boost_(std::move(boost)),
       setup_(decoder_->setup(boost_.get(), 1)),
       keep_history_(keep_history) {
-  beam_.steps.reserve(2 * kStepSlack);
+  beam_.steps.reserve(4 * kStepSlack);
   beam_.start(setup_.rules);
   if (keep_history_) {
     // A sentence's worth, to spare the many small steps of growth.
@@ -85,6 +100,7 @@ Stream::Stream(std::shared_ptr<const Decoder> decoder, std::shared_ptr<const Boo
 }
 
 void Stream::prune(const Emissions& chunk) {
+  prefetch_bytes(beam_.hypotheses.data(), beam_.hypotheses.size() * sizeof(Hypothesis));
   decoder_->check_shape(chunk, beam_);
   searched_.reset();
   pruned_ = pruner_.prune(chunk, setup_.rules.prune_rule());
@@ -119,8 +135,11 @@ void Stream::run_on_device(const Decoder& decoder, std::span<Stream* const> stre
 }
 
 void Stream::warm() const {
-  prefetch_bytes(beam_.hypotheses.data(), beam_.hypotheses.size() * sizeof(Hypothesis));
-  const size_t recent = std::min(beam_.steps.size(), kStepSlack / 2);
+  for (const Hypothesis& hypothesis : beam_.hypotheses) {
+    const NodeId node = hypothesis.state.node;
+    if (node != kOffTrie) prefetch(&setup_.rules.lexicon.trie.nodes[node]);
+  }
+  const size_t recent = std::min(beam_.steps.size(), kStepSlack);
   prefetch_bytes(&beam_.steps.back() + 1 - recent, (recent + 8) * sizeof(Step));
   prefetch_bytes(pruned_.survivors, 4 * kCacheLine);
   prefetch(pruned_.ends);
@@ -129,16 +148,16 @@ void Stream::warm() const {
   prefetch(history_.tokens.data() + history_.tokens.size());
 }
 
-Update Stream::advance() {
+void Stream::advance(Updates& out) {
   if (searched_) {
     searched_->advance(beam_);
   } else {
     decoder_->search(setup_.rules, pruned_, beam_);
   }
-  return report();
+  report(out);
 }
 
-Update Stream::report() {
+void Stream::report(Updates& out) {
   thread_local std::pair<std::vector<Step>, Transcript> scratch;
   auto& path = scratch.first;
   Transcript& written = scratch.second;
@@ -155,7 +174,6 @@ Update Stream::report() {
   written.words.clear();
   written.tokens.clear();
   const Extent settled = write_path(setup_, path, agreed, written);
-  Update update{{written.text, written.words, {}}, settled.words};
   // From the steps, since a closed vocabulary does not show a word until it is whole.
   const auto speech_end_before = [&](size_t step) {
     for (; step > 0; --step) {
@@ -165,17 +183,20 @@ Update Stream::report() {
     }
     return speech_end_;
   };
-  update.trailing_silence = beam_.frames - speech_end_before(last + 1);
+  const auto begin = static_cast<uint32_t>(out.words.words.size());
+  append(setup_, written, written.words.size(), 0, out.words);
+  out.updates.push_back({begin, begin + static_cast<uint32_t>(settled.words),
+                         static_cast<uint32_t>(out.words.words.size()),
+                         beam_.frames - speech_end_before(last + 1)});
   speech_end_ = speech_end_before(settled.step);
 
   if (keep_history_) append(setup_, written, settled.words, settled.tokens, history_);
   beam_.offset += settled.refund;
   beam_.root = settled.step == last ? best.step : path[settled.step + 1].parent;
   beam_.collect(setup_.rules, kStepSlack);
-  return update;
 }
 
-Update Stream::feed(const Emissions& chunk) {
+Updates Stream::feed(const Emissions& chunk) {
   const Claim claim(*this);
   if (decoder_->uses_device(chunk)) {
     Stream* const self = this;
@@ -183,11 +204,13 @@ Update Stream::feed(const Emissions& chunk) {
   } else {
     prune(chunk);
   }
-  return advance();
+  Updates updates;
+  advance(updates);
+  return updates;
 }
 
-std::vector<Update> Stream::feed_batch(const Decoder& decoder, std::span<Stream* const> streams,
-                                       std::span<const Emissions> chunks) {
+std::vector<Updates> Stream::feed_batch(const Decoder& decoder, std::span<Stream* const> streams,
+                                        std::span<const Emissions> chunks) {
   if (streams.size() != chunks.size()) {
     reject("there are ", streams.size(), " streams but ", chunks.size(), " chunks");
   }
@@ -199,6 +222,7 @@ std::vector<Update> Stream::feed_batch(const Decoder& decoder, std::span<Stream*
     frames += chunks[item].frames;
   }
   const int threads = decoder.threads_for(frames);
+  const Runs runs(streams.size(), threads);
   if (!chunks.empty() && decoder.uses_device(chunks.front())) {
     run_on_device(decoder, streams, chunks, threads, true);
   } else {
@@ -207,13 +231,20 @@ std::vector<Update> Stream::feed_batch(const Decoder& decoder, std::span<Stream*
       const Emissions& chunk = chunks[item];
       prefetch_bytes(chunk.data, std::min(chunk.frames * chunk.frame_stride, kChunkHeadBytes));
     };
-    for_streams(streams.size(), threads, warm,
-                [&](size_t item) { for_item(item, [&] { streams[item]->prune(chunks[item]); }); });
+    runs.for_each_stream(
+        warm, [&](size_t item) { for_item(item, [&] { streams[item]->prune(chunks[item]); }); });
   }
-  std::vector<Update> updates(streams.size());
-  for_streams(
-      streams.size(), threads, [&](size_t item) { streams[item]->warm(); },
-      [&](size_t item) { updates[item] = streams[item]->advance(); });
+  std::vector<Updates> updates(runs.count);
+  runs.for_each_stream([&](size_t item) { streams[item]->warm(); },
+                       [&](size_t item) {
+                         Updates& out = updates[item / runs.length];
+                         if (out.updates.empty()) {
+                           out.updates.reserve(runs.length);
+                           out.words.words.reserve(4 * runs.length);
+                           out.words.text.reserve(24 * runs.length);
+                         }
+                         streams[item]->advance(out);
+                       });
   return updates;
 }
 

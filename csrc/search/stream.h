@@ -9,9 +9,14 @@
 namespace verbeam {
 
 struct Update {
-  Transcript words;  // the newly final ones, then the tentative ones
-  size_t final_count = 0;
-  uint32_t trailing_silence = 0;  // in frames
+  uint32_t begin, final_end, end;  // of its newly final and then its tentative words
+  uint32_t trailing_silence;       // in frames
+};
+
+// The updates of consecutive streams. Each has few words, so they share one allocation.
+struct Updates {
+  Transcript words;
+  std::vector<Update> updates;
 };
 
 // One utterance, fed in chunks. A call that is rejected leaves the stream as it was.
@@ -20,10 +25,10 @@ class Stream {
   Stream(std::shared_ptr<const Decoder> decoder, std::shared_ptr<const Boost> boost,
          bool keep_history);
 
-  Update feed(const Emissions& chunk);
+  Updates feed(const Emissions& chunk);
   // If any chunk is rejected, no stream advances.
-  static std::vector<Update> feed_batch(const Decoder& decoder, std::span<Stream* const> streams,
-                                        std::span<const Emissions> chunks);
+  static std::vector<Updates> feed_batch(const Decoder& decoder, std::span<Stream* const> streams,
+                                         std::span<const Emissions> chunks);
   Transcript finish();
 
  private:
@@ -34,8 +39,8 @@ class Stream {
   static void run_on_device(const Decoder& decoder, std::span<Stream* const> streams,
                             std::span<const Emissions> chunks, int threads, bool names_items);
   void warm() const;  // prefetches what advance() will touch
-  Update advance();
-  Update report();
+  void advance(Updates& out);
+  void report(Updates& out);
 
   std::shared_ptr<const Decoder> decoder_;
   std::shared_ptr<const Boost> boost_;

@@ -86,24 +86,26 @@ class Transcript:
 class Update:
     """What one chunk did to a stream. `trailing_silence` counts the frames since the last word."""
 
-    __slots__ = ("_final_count", "_frame_seconds", "_native", "trailing_silence")
+    __slots__ = ("_begin", "_end", "_final_end", "_frame_seconds", "_native", "trailing_silence")
 
     trailing_silence: int
-    _final_count: int
+    _begin: int
+    _final_end: int
+    _end: int
     _frame_seconds: float | None
     _native: object
 
     @property
     def final(self) -> list[Word]:
         """The words that have just become final."""
-        if not self._final_count:
+        if self._begin == self._final_end:
             return []
-        return _core.words(self._native, Word, self._frame_seconds, 0, self._final_count)
+        return _core.words(self._native, Word, self._frame_seconds, self._begin, self._final_end)
 
     @property
     def tentative(self) -> list[Word]:
         """The best guess at what follows the final words; its last word may be unfinished."""
-        return _core.words(self._native, Word, self._frame_seconds, self._final_count)
+        return _core.words(self._native, Word, self._frame_seconds, self._final_end, self._end)
 
     @property
     def trailing_silence_seconds(self) -> float | None:
