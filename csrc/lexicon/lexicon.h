@@ -21,7 +21,7 @@ struct TokenSpec {
 };
 
 struct WordSpec {
-  std::string text;
+  std::string text;      // empty to keep what the tokens write
   std::string spelling;  // its tokens' keys, with a space for each separator inside it
   WordId lm_word = kUnknownWord;
 };

@@ -18,13 +18,12 @@ LexiconSpec make_spec(std::vector<TokenRow> tokens, uint32_t blank,
   return spec;
 }
 
-// `written` has each of the LM's words, in order, as the tokens write it.
+// `written` has each of the LM's words, in order, as the tokens' keys spell it.
 void respell_lm(LexiconSpec& spec, const std::vector<std::string>& written) {
   spec.words.emplace();
   for (WordId id = 0; id < spec.lm->view().word_count; ++id) {
     if (spec.lm->is_marker(id)) continue;
-    const std::string& text = written.at(spec.words->size());
-    spec.words->push_back({text, text, id});
+    spec.words->push_back({"", written.at(spec.words->size()), id});
   }
 }
 

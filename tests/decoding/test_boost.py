@@ -66,6 +66,10 @@ def test_spoken_forms(search):
     assert [(w.start_frame, w.end_frame) for w in transcript.words[1:3]] == [(8, 25), (28, 47)]
 
 
+def test_initials_do_not_match_the_word_that_they_spell(decoder):
+    assert decoder().decode(spoken("us in the u s"), boost=["U.S."]).text == "us in the U.S."
+
+
 def test_unspellable_phrase_is_reported(search):
     with pytest.warns(UserWarning, match="Москва"):
         boost = search.compile_boost(["Москва", "Nova Grid"])

@@ -138,6 +138,14 @@ def test_capitals_and_marks_are_written_but_not_scored(decoder, word_lm):
     assert marked.score == plain.score
 
 
+def test_one_capital_does_not_make_an_lm_cased(decoder, tmp_path):
+    filler = [" ".join(a + b for a in "xyz") for b in "abcdefghijklm"]
+    search = decoder(PIECES, write_lm(tmp_path / "lm.arpa", ["hello I", *filler]))
+    marked = search.decode(frames_of(["▁Hello"], PIECES))
+    plain = search.decode(frames_of(["h", "e", "l", None, "l", "o"], PIECES))
+    assert (marked.text, marked.score) == ("Hello", plain.score)
+
+
 def test_lm_for_another_script_is_refused(decoder, tmp_path):
     with pytest.raises(ValueError, match="can spell only 0"):
         decoder(lm=write_lm(tmp_path / "lm.arpa", ["мы идём домой"]))

@@ -12,6 +12,7 @@ from verbeam.decoding.tables import Tables
 
 _MOST_READINGS = 8
 _WORDS = r"[A-Za-z']+(?: [A-Za-z']+)*"
+_INITIALS = re.compile(r"(?<!\S)(?:[^\W\d]\.){2,}(?!\S)")
 _PLAIN_PHRASE = re.compile(_WORDS)
 _PLAIN_LIST = re.compile(rf"{_WORDS}(?:\n{_WORDS})*")
 
@@ -71,6 +72,9 @@ def _plain_keys(phrases: list[str], tables: Tables) -> list[str] | None:
 def _keys(phrase: Phrase, tables: Tables) -> list[str]:
     """The ways in which the tokens might spell the phrase."""
     spoken = phrase.spoken or phrase.text
+    if "." not in tables.spelling.marks:
+        # Without its stops, "U.S." would be the word "us".
+        spoken = _INITIALS.sub(lambda found: " ".join(found[0].split(".")[:-1]), spoken)
     forms = [spoken]
     if not _PLAIN_PHRASE.fullmatch(spoken):
         from verbeam.normalization import spoken_forms

@@ -12,6 +12,8 @@ from verbeam.decoding.tokens import TokenSet
 _SAMPLE = 500
 # In a model of punctuated text, more than this share of the common words hold a mark.
 _PUNCTUATED = 0.03
+# In one of cased text, more than this share have a capital. Others may still have "I".
+_CASED = 0.03
 _LEAST_SPELLABLE = 0.2
 
 
@@ -120,6 +122,8 @@ def _from_lm(token_set: TokenSet, lm: LanguageModel) -> tuple[Spelling, Case | N
         marks = set()
     texts = [piece.text for piece in token_set.pieces]
     lm_case, token_case = case_of(sample), case_of(texts)
+    if not token_case and sum(word != word.lower() for word in sample) <= _CASED * len(sample):
+        token_case = str.lower
     spelling = Spelling(lm_case or token_case, frozenset(marks))
 
     alphabet = set(_encode(spelling.key("".join(texts))))
