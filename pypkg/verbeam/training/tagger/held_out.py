@@ -24,7 +24,7 @@ def predict(learner: Learner, batcher: Batcher) -> Predictions:
     return {
         head: (torch.cat([logits for logits, _ in parts]), torch.cat([own for _, own in parts]))
         for head, parts in found.items()
-        if any(len(labels) for _, labels in parts)
+        if any(labels.any() for _, labels in parts)
     }
 
 
