@@ -35,7 +35,19 @@ def f1(logits: Tensor, labels: Tensor) -> float:
     return 200 * int(((best == labels) & (labels > 0)).sum()) / max(claimed, 1)
 
 
-def best_bias(logits: Tensor, labels: Tensor) -> Tensor:
+def best_biases(texts: list[Predictions]) -> dict[str, Tensor]:
+    """What to add to the biases of the mark and case heads, judged on these texts."""
+    biases = {}
+    # A model gives too few marks where it is unsure, and users' speech is less familiar to it than
+    # any training text. The hardest of them is the nearest stand-in.
+    if marks := [text["marks"] for text in texts if "marks" in text]:
+        biases["marks"] = _best_bias(*min(marks, key=lambda pair: f1(*pair)))
+    if cases := [text["cases"] for text in texts if "cases" in text]:
+        biases["cases"] = _best_bias(*(torch.cat(column) for column in zip(*cases, strict=True)))
+    return biases
+
+
+def _best_bias(logits: Tensor, labels: Tensor) -> Tensor:
     """The amount to take from the first label's logit that gives the best F1.
 
     The likeliest label is too seldom a mark when several marks share the probability.

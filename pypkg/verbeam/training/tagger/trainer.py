@@ -143,19 +143,15 @@ class Trainer:
 
     def _measure(self) -> dict[str, Tensor]:
         """Print each held-out part's figures, and return the biases to add."""
-        pooled: dict[str, list[tuple[Tensor, Tensor]]] = {"marks": [], "cases": []}
+        natural = []
         for corpus, batcher in self._held_out:
             predictions = held_out.predict(self._learner, batcher)
             figures = ", ".join(f"{h} {held_out.f1(*p):.1f}" for h, p in predictions.items())
             name = Path(corpus.name).name
             tqdm.write(f"{self._words:,} words: held-out F1 on {name}: {figures}", sys.stderr)
-            for head in pooled.keys() & predictions.keys() if corpus.natural else ():
-                pooled[head].append(predictions[head])
-        return {
-            head: held_out.best_bias(*(torch.cat(column) for column in zip(*parts, strict=True)))
-            for head, parts in pooled.items()
-            if parts
-        }
+            if corpus.natural:
+                natural.append(predictions)
+        return held_out.best_biases(natural)
 
     def _resume(self) -> None:
         path = self._folder / CHECKPOINT
