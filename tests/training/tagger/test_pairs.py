@@ -36,11 +36,11 @@ def test_invented_values_are_read_rightly(tmp_path, conversational):
 
 
 def test_house_style(tmp_path):
-    text = "We sold 3 cars and twelve vans for 5 million dollars, up 4 percent."
+    text = "We sold 3 cars and twenty vans for 5 million dollars, up 4 percent."
     [talk] = sampled(tmp_path, text)
-    assert written(talk) == "We sold three cars and 12 vans for $5 million , up 4% ."
+    assert written(talk) == "We sold three cars and 20 vans for $5 million , up 4% ."
     [article] = sampled(tmp_path, text, conversational=False)
-    assert written(article).startswith("We sold 3 cars and 12 vans")
+    assert written(article).startswith("We sold 3 cars and 20 vans")
 
 
 def test_a_reading_in_another_order_is_not_used(tmp_path):

@@ -5,7 +5,7 @@ from random import Random
 
 from verbeam.normalization import Span, normalize, read_spans
 
-_NUMERALS = {normalize(f"{number} cats").split()[0]: number for number in range(2, 100)}
+_NUMERALS = {normalize(str(number)): number for number in [*range(2, 20), *range(20, 100, 10)]}
 _NUMBER_WORD = "|".join(["one", "hundred", "thousand", "million", "billion", *_NUMERALS])
 _LONE_NUMBER = re.compile(rf"(\S+) ({'|'.join(_NUMERALS)})\b(?!-| (?:{_NUMBER_WORD}|and a)\b)")
 _SMALL_NUMERAL = re.compile(r"(^|\b[a-z']+,? |^\w+ )([1-9](?:st|nd|rd|th)?)(?= ([a-z]+))")
