@@ -156,6 +156,18 @@ def test_the_english_lm_is_for_english_models_only(run, tmp_path, monkeypatch, c
     assert defaults == [lm]
 
 
+def test_english_models_give_written_text_by_default(run, tmp_path):
+    folder = save_model(tmp_path / "english")
+    (folder / "README.md").write_text("---\nlanguage: en\n---\n")
+    flags = noise("a.wav", 2), "--model", folder, "--lm", "none"
+    spoken = run("transcribe", *flags, "--no-written").split(maxsplit=1)[1]
+    assert spoken.isupper()
+    written = run("transcribe", *flags)
+    assert not written[2:].isupper()
+    assert written.endswith((".\n", "?\n"))
+    assert "00:00:0" in run("transcribe", *flags, "--format", "srt")
+
+
 def test_unusable_models_are_refused(run, tmp_path, model):
     audio = noise("a.wav", 1)
     headless = save_model(tmp_path / "headless", kind="Wav2Vec2Model")

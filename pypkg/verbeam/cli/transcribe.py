@@ -46,7 +46,7 @@ def _transcripts(arguments: argparse.Namespace) -> Iterator[tuple[str, Transcrip
     decoder = make_decoder(arguments, model.header, default_lm="en" if english else None)
     boost = checked_boost(arguments, decoder)
     check_request(arguments, decoder, len(recordings))
-    formatter = chosen_formatter(arguments)
+    formatter = chosen_formatter(arguments, english)
     no_frames = np.empty((0, len(decoder.token_set)), np.float32)
     for key, chunks in emissions_by_id(model, recordings):
         if arguments.nbest == 1 and arguments.backend != "flashlight":
