@@ -53,22 +53,27 @@ def engine(request):
     return request.getfixturevalue(request.param)
 
 
+def rounds(request):
+    """The peers take seconds a round."""
+    return 9 if request.node.callspec.params["engine"] == "verbeam" else 1
+
+
 def record_rate(benchmark, count, unit):
     if benchmark.stats:
         benchmark.extra_info[f"{unit}_a_second"] = round(count / benchmark.stats.stats.median)
 
 
 @pytest.mark.benchmark(group="format: a batch of 379 sentences")
-def test_batch(benchmark, data, engine):
+def test_batch(benchmark, request, data, engine):
     texts = score_file(data, "google_default.in")[::10]
-    benchmark.pedantic(engine, (texts,), rounds=3)
+    benchmark.pedantic(engine, (texts,), rounds=rounds(request))
     record_rate(benchmark, len(texts), "sentences")
 
 
 @pytest.mark.benchmark(group="format: 100 sentences, one at a time")
-def test_each_alone(benchmark, data, engine):
+def test_each_alone(benchmark, request, data, engine):
     texts = score_file(data, "google_default.in")[::38]
-    benchmark.pedantic(lambda: [engine([text]) for text in texts], rounds=3)
+    benchmark.pedantic(lambda: [engine([text]) for text in texts], rounds=rounds(request))
     record_rate(benchmark, len(texts), "sentences")
 
 

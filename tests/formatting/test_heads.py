@@ -55,6 +55,7 @@ def test_each_part_can_be_turned_off():
         ("at=@@ELECTRONIC dot=.@ELECTRONIC", "jo at mail dot com", "jo@mail.com"),
         ("", "twenty five million", "Twenty five million"),
         ("", "$5 million", "$5 million"),
+        ("", "two euros and one cent", "Two euros and one cent"),
     ],
 )
 def test_no_mark_lands_inside_a_number_or_address(tags, spoken, written):

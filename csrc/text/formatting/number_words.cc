@@ -56,7 +56,7 @@ class Senses {
     add({kPart}, "seventies eighties nineties");
     add({kMonth}, "january february march april may june july august september october");
     add({kMonth}, "november december");
-    add({kSuffix}, "percent dollars euros pounds cents am pm a.m p.m o'clock");
+    add({kSuffix}, "percent dollars euros pounds cent cents am pm a.m p.m o'clock");
     add({kCue}, "dot mister");
   }
 
@@ -83,6 +83,11 @@ class Senses {
 Sense sense_of(std::string_view key) {
   static const Senses senses;
   return senses.of(key);
+}
+
+bool is_currency(std::string_view key) {
+  return key.starts_with("dollar") || key.starts_with("euro") || key.starts_with('$') ||
+         key.starts_with("€");
 }
 
 // Each rule takes the word where it may start and gives the word after it, or its start.
@@ -217,6 +222,11 @@ void link_numbers(std::span<Word> words) {
     }
     if (end < words.size() && sense_of(words[end].key).kind == kSuffix) {
       words[end - 1].unbroken = true;
+      // "five dollars | and | ten cents" is one amount.
+      const size_t sign = at - 1 - (at > 0 && words[at - 1].key == "and");
+      if (words[end].key.starts_with("cent") && sign < at && is_currency(words[sign].key)) {
+        words[sign].unbroken = words[at - 1].unbroken = true;
+      }
     }
     // An "oh" that starts a run is as likely an exclamation.
     const bool exclaims = size == 1 && first.kind == kZero && words[at].key != "zero";

@@ -89,11 +89,14 @@ bool has_misshapen_number(const Rewriting& rewriting) {
       return true;
     }
   }
-  // "at this point we" has no decimal point.
   for (size_t at = first; at < last; ++at) {
-    if (passage[at].key == "point" &&
-        tagged[at - first].tag->fragment.find('.') != std::string::npos &&
-        !(at + 1 < last && is_number_word(passage[at + 1].key))) {
+    const bool before_number = at + 1 < passage.size() && is_number_word(passage[at + 1].key);
+    const std::string_view key = passage[at].key, fragment = tagged[at - first].tag->fragment;
+    if (before_number && fragment == "_&_") return true;
+    // To the readings, a sign for inches may also be a silent quote.
+    if (among(fragment, '"') && !key.starts_with("inch")) return true;
+    // "at this point we" has no decimal point.
+    if (key == "point" && among(fragment, '.') && !(before_number && at + 1 < last)) {
       return true;
     }
   }
