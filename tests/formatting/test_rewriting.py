@@ -20,7 +20,7 @@ PLAIN = {"punctuation": False, "casing": False}
         ("at=@@ELECTRONIC dot=.@ELECTRONIC", "jo at mail dot com", "jo@mail.com"),
         ("u=_u@LETTERS", "the u k's role", "the uk's role"),
         ("twenty=_2 four=4_ seven=_7_", "open twenty four seven", "open 24 7"),
-        ("twelfth=_12th_", "the twelfth one", "the 12th one"),
+        ("twelfth=_12th_ one=_1_|KEEP", "the twelfth one", "the 12th one"),
         ("twenty=_20_", "a twenty second delay", "a 20 second delay"),
         ("one=_1 hundred=00_ two=_2", "one hundred and two hundred", "100 and 200"),
         ("dollars=_$<<@MONEY", "just 5 dollars", "just $5"),

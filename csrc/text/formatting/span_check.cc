@@ -8,6 +8,7 @@ namespace verbeam::formatting {
 namespace {
 
 constexpr std::string_view kSigns[] = {"$", "€", "£", "¥", "%"};
+constexpr std::string_view kOrdinalEndings[] = {"st", "nd", "rd", "th"};
 constexpr std::string_view kDayHalves[] = {"am", "pm", "a.m", "p.m"};
 
 bool among(std::string_view set, char c) { return set.find(c) != set.npos; }
@@ -79,11 +80,21 @@ bool mistakes_a_time(std::span<const Word> passage, size_t first, size_t last,
   return dated && digits == 2 && text.substr(2).starts_with(':') && text >= "13";
 }
 
+// In "the twelfth one" and "the 12th one", the last word is no number.
+bool is_pronoun(std::span<const Word> passage, size_t at) {
+  if (at == 0 || passage[at].link != Link::kNone || leads_to_day_half(passage, at)) return false;
+  const std::string_view before = passage[at - 1].key;
+  const size_t digits = leading_digits(before);
+  const bool in_digits = digits > 0 && std::ranges::count(kOrdinalEndings, before.substr(digits));
+  return (in_digits || is_ordinal_word(before)) && touches(passage[at - 1], passage[at]);
+}
+
 bool has_misshapen_number(const Rewriting& rewriting) {
   const auto& [passage, first, last, tagged, tokens] = rewriting;
   const bool is_ratio = std::ranges::count(tagged, "to", &TaggedWord::text) > 0;
   for (const WrittenToken& token : tokens) {
     if (token.kept) continue;
+    if (token.text == "1" && is_pronoun(passage, first + token.first)) return true;
     if (is_malformed(token.text, is_ratio) ||
         mistakes_a_time(passage, first + token.first, first + token.last, token.text)) {
       return true;
