@@ -70,7 +70,8 @@ def test_good_tags_are_taken(script, spoken, written):
         ("four=_4@MONEY euros=_€<<@MONEY fourteen=:14_@MONEY", "four euros fourteen"),
         ("point=.", "at this point we know"),
         ("one=_1_ third=_3rd_@DATE", "one third"),
-        ("five=_5_ cent=_\"_", "five cent"),
+        ('five=_5_ cent=_"_', "five cent"),
+        ("five=_5_@MONEY dollars=_$<<@MONEY", "five dollars two cents"),
         ("five=_5 people=KEEP", "five people"),
     ],
 )

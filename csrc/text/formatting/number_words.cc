@@ -226,6 +226,10 @@ void link_numbers(std::span<Word> words) {
       const size_t sign = at - 1 - (at > 0 && words[at - 1].key == "and");
       if (words[end].key.starts_with("cent") && sign < at && is_currency(words[sign].key)) {
         words[sign].unbroken = words[at - 1].unbroken = true;
+        const size_t whole = sign - (sign > 0 && is_number_word(words[sign - 1].key));
+        for (size_t i = whole; i < end; ++i) {
+          if (words[i].link == Link::kNone) words[i].link = Link::kAmount;
+        }
       }
     }
     // An "oh" that starts a run is as likely an exclamation.

@@ -24,6 +24,7 @@ enum class Link : uint8_t {
   kNone,
   kNeighbour,  // two numbers that may be one: "nineteen | eighty"
   kRange,      // "five | to | seven"
+  kAmount,     // "five | dollars | ten | cents"
   kSame,       // one number: "twenty | five"
 };
 

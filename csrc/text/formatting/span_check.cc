@@ -178,6 +178,13 @@ bool may_stand_apart(const WrittenToken& left, const WrittenToken& right,
 bool splits_a_number(const Rewriting& rewriting) {
   const auto words = rewriting.passage.subspan(rewriting.first, rewriting.last - rewriting.first);
   const auto tokens = rewriting.tokens;
+  const auto stays_a_number = [](const WrittenToken& token) {
+    return token.kept && is_number_word(token.text) && !is_large_scale(token.text);
+  };
+  if (std::ranges::count(words, Link::kAmount, &Word::link) > 0 &&
+      std::ranges::any_of(tokens, stays_a_number)) {
+    return true;
+  }
   for (size_t i = 1; i < tokens.size(); ++i) {
     const WrittenToken &left = tokens[i - 1], &right = tokens[i];
     if (right.first != left.last || (left.kept && right.kept)) continue;
@@ -204,6 +211,7 @@ bool splits_a_number(const Rewriting& rewriting) {
         }
         break;
       }
+      case Link::kAmount:
       case Link::kNone:
         break;
     }
