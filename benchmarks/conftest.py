@@ -1,5 +1,7 @@
 import functools
 import itertools
+import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -33,6 +35,15 @@ def word_lm(data):
 def word_lm_file(word_lm, tmp_path_factory):
     path = tmp_path_factory.mktemp("lm") / "4gram.lm"
     word_lm.save(path)
+    yield path
+    path.unlink()
+
+
+@pytest.fixture(scope="session")
+def kenlm_binary(word_lm, tmp_path_factory):
+    path = tmp_path_factory.mktemp("kenlm") / "4gram.bin"
+    program = shutil.which("build_binary") or pytest.skip("KenLM's build_binary is not on the PATH")
+    subprocess.run([program, word_lm.path, path], check=True, capture_output=True)
     yield path
     path.unlink()
 

@@ -14,7 +14,6 @@ from accuracy import biased_error_rates
 from compat import peers
 from contenders import read_tokens
 from speech_sets import MODELS, load_speech
-from test_decoding import kenlm_binary  # noqa: F401
 from verbeam.compat import nemo, pyctcdecode, torchaudio
 from verbeam.files import read_lines
 
@@ -34,7 +33,7 @@ def part_of(data, model, every, corpus="librispeech"):
 
 
 @pytest.fixture(scope="module")
-def lm_file(kenlm_binary):  # noqa: F811
+def lm_file(kenlm_binary):
     """Both sides open it quickly."""
     return str(kenlm_binary)
 

@@ -1,8 +1,5 @@
 """Whole utterances with a word 4-gram, on one thread, through to the text."""
 
-import shutil
-import subprocess
-
 import numpy as np
 import pytest
 import verbeam
@@ -109,15 +106,6 @@ def test_beam_512(measure, contender, data, model, name):
         "flashlight": {**FLASHLIGHT_NARROW[model], "beam_size": 512},
     }.get(name, {"beam_width": 512})
     measure("beam 512", speech, lambda: decoder.texts(speech, **settings), ROUNDS[name])
-
-
-@pytest.fixture(scope="module")
-def kenlm_binary(word_lm, tmp_path_factory):
-    path = tmp_path_factory.mktemp("kenlm") / "4gram.bin"
-    program = shutil.which("build_binary") or pytest.skip("KenLM's build_binary is not on the PATH")
-    subprocess.run([program, word_lm.path, path], check=True, capture_output=True)
-    yield path
-    path.unlink()
 
 
 @pytest.mark.parametrize("name", ["verbeam", "verbeam-lexicon", "flashlight"])

@@ -6,6 +6,8 @@ import sys
 
 import pytest
 import verbeam
+from speech_sets import MODELS as ACOUSTIC_MODELS
+from speech_sets import load_speech
 
 kenlm = pytest.importorskip("kenlm")
 
@@ -81,7 +83,7 @@ def test_build_4gram(benchmark, data, text, builder, tmp_path):
     if builder == "verbeam":
         command = [sys.executable, "-m", "verbeam", "lm", "build", data / text, "-o", output]
     else:
-        command = [kenlm_tool("lmplz"), "-o", "4", "-S", "4G", "-T", tmp_path]
+        command = [kenlm_tool("lmplz"), "-o", "4", "-S", "4G", "-T", tmp_path, "--skip_symbols"]
         command += ["--text", data / text, "--arpa", output]
     (peak,) = benchmark.pedantic(megabytes, [CHILD_SCRIPT, *command], rounds=1)
     benchmark.extra_info["peak_mb"] = peak
@@ -90,3 +92,12 @@ def test_build_4gram(benchmark, data, text, builder, tmp_path):
 
 def test_ready_with_the_embedded_model(benchmark, data):
     benchmark.pedantic(verbeam.Decoder, [data / "speech/wav2vec2/tokens.txt", "en"], rounds=5)
+
+
+@pytest.mark.parametrize("model", ACOUSTIC_MODELS)
+@pytest.mark.parametrize("corpus", ["librispeech", "earnings"])
+@pytest.mark.parametrize("lm", ["en", None])
+def test_embedded_model_against_greedy(measure, data, model, corpus, lm):
+    speech = load_speech(data, model, corpus)
+    decoder = verbeam.Decoder(speech.folder / "tokens.txt", lm, threads=1)
+    measure("embedded LM", speech, lambda: [decoder.decode(x).text for x in speech.emissions])
