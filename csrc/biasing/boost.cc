@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/error.h"
+#include "base/fields.h"
 
 namespace verbeam {
 namespace {
@@ -61,12 +62,6 @@ class WordLag {
   NodeId node_ = kRoot;
   Score score_ = 0;
 };
-
-std::string_view pop_word(std::string_view& words) {
-  const std::string_view word = words.substr(0, words.find(' '));
-  words.remove_prefix(std::min(words.size(), word.size() + 1));
-  return word;
-}
 
 void check(const PhraseSpec& spec) {
   const std::string_view name = spec.text.substr(0, 60);
@@ -147,7 +142,7 @@ void Boost::add_phrase(const Rules& rules, const PhraseSpec& spec, Score bonus) 
   };
   for (std::string_view rest = spec.key; !rest.empty();) {
     WordLag lag(rules);
-    for (const char byte : pop_word(rest)) visit(byte, lag.after(byte));
+    for (const char byte : pop_field(rest, ' ')) visit(byte, lag.after(byte));
     const Score full = lag.when_ended();
     // However weak the boost, it opens a closed vocabulary to its words.
     const Score entry = rules.closed && !lag.known() ? std::min(full, kDropCost) : 0;

@@ -4,17 +4,12 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/fields.h"
 
 namespace verbeam {
 namespace {
 
 constexpr size_t kFaultsKept = 5;
-
-std::string_view pop_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find('\n'));
-  text.remove_prefix(std::min(text.size(), line.size() + 1));
-  return line;
-}
 
 void split_fields(std::string_view line, std::vector<std::string_view>& fields) {
   fields.clear();
@@ -61,7 +56,7 @@ void Spellings::add(std::string_view word, std::span<const std::string_view> sym
 void Spellings::parse(std::string_view text) {
   std::vector<std::string_view> fields;
   for (size_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = pop_line(text);
+    const std::string_view line = pop_field(text, '\n');
     split_fields(line, fields);
     if (fields.empty()) continue;
     try {
@@ -97,7 +92,8 @@ std::vector<WordSpec> Spellings::specs(const LexiconSpec& lexicon, std::string_v
   std::string_view words = words_;
   for (size_t index = 0; index < size(); ++index) {
     WordSpec& spec = specs[index];
-    const std::string_view forms[] = {pop_line(words), pop_line(lower), pop_line(upper)};
+    const std::string_view forms[] = {pop_field(words, '\n'), pop_field(lower, '\n'),
+                                      pop_field(upper, '\n')};
     spec.text = forms[0];
     for (const std::string_view form : forms) {
       if (lexicon.lm && spec.lm_word == kUnknownWord) spec.lm_word = lexicon.lm->find(form);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/fields.h"
 #include "search/confidence.h"
 
 namespace verbeam {
@@ -33,8 +34,7 @@ void respell(std::span<Draft> drafts, std::string_view text, uint32_t spoken_wor
   for (Draft& draft : drafts) {
     if (word_for_word && !is_word(draft)) continue;
     draft.absorbed = !word_for_word && &draft != &drafts.front();
-    draft.spelling = word_for_word ? text.substr(0, text.find(' ')) : text;
-    if (word_for_word) text.remove_prefix(std::min(text.size(), draft.spelling.size() + 1));
+    draft.spelling = word_for_word ? pop_field(text, ' ') : text;
   }
 }
 
