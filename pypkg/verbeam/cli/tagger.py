@@ -102,6 +102,7 @@ def _add_training(parser: argparse.ArgumentParser) -> None:
     add, start = parser.add_argument, parser.add_mutually_exclusive_group().add_argument
     start("--encoder", default="compact", help="compact, or a Hugging Face name or folder")
     start("--init", metavar="FOLDER", help='go on from this tagger, or from the embedded "en"')
+    add("--adapter", type=_size, default=0, metavar="RANK", help="train only an adapter on --encoder")
     add("--embeddings-from", metavar="NAME", help="an encoder whose word vectors to build on")
     add(
         "--cased-tokenizers",
@@ -229,6 +230,7 @@ def _train(arguments: argparse.Namespace) -> bool:
         arguments.embeddings_from,
         arguments.cased_tokenizers,
         arguments.language,
+        arguments.adapter,
     )
     schedule = Schedule(
         arguments.words,

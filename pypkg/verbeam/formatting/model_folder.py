@@ -21,7 +21,7 @@ MARKS = ["", ",", ".", "?"]
 CASES = ["lower", "capital", "upper", "mixed"]
 
 # The file that holds each kind of encoder's vocabulary.
-_VOCABULARY_FILES = {"compact": "vocab.txt", "transformers": "tokenizer.json"}
+_VOCABULARY_FILES = {"compact": "vocab.txt", "transformers": "tokenizer.json", "adapter": "tokenizer.json"}
 _SCALE = ".scale"
 
 

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
 from verbeam.extras import require
+from verbeam.formatting.adapter import AdaptedEncoder
 from verbeam.formatting.model_folder import TaggerModel
 
 PAIR_MULTIPLIER = 40503
@@ -73,12 +74,14 @@ class TaggerNetwork(nn.Module):
 
     def __init__(self, model: TaggerModel) -> None:
         super().__init__()
-        if model.tensors:
+        adapted = model.encoder["type"] == "adapter"
+        if model.tensors and not adapted:
             _check_shapes(model)
         self.encoder, self.heads = _parts(model)
         if model.tensors:
             self.load_state_dict(
-                {name: torch.from_numpy(model.weight(name)) for name in model.weight_names}
+                {name: torch.from_numpy(model.weight(name)) for name in model.weight_names},
+                strict=not adapted,
             )
         self.eval()
 
@@ -88,12 +91,30 @@ class TaggerNetwork(nn.Module):
         return {name: head(states) for name, head in self.heads.items()}
 
 
-def _parts(model: TaggerModel) -> tuple[CompactEncoder | TransformerEncoder, nn.ModuleDict]:
-    encoder = (
-        CompactEncoder(model.encoder, len(model.vocabulary.split()))
-        if model.encoder["type"] == "compact"
-        else TransformerEncoder(model.encoder["config"])
-    )
+def own_weights(module: nn.Module) -> dict[str, Tensor]:
+    """The module's state, without the weights of an adapter's base."""
+    borrowed = {
+        id(parameter)
+        for encoder in module.modules()
+        if isinstance(encoder, AdaptedEncoder)
+        for parameter in encoder.parameters()
+        if not parameter.requires_grad
+    }
+    state = module.state_dict(keep_vars=True)
+    return {name: value.detach() for name, value in state.items() if id(value) not in borrowed}
+
+
+Encoder = CompactEncoder | TransformerEncoder | AdaptedEncoder
+
+
+def _parts(model: TaggerModel) -> tuple[Encoder, nn.ModuleDict]:
+    encoder: Encoder
+    if model.encoder["type"] == "compact":
+        encoder = CompactEncoder(model.encoder, len(model.vocabulary.split()))
+    elif model.encoder["type"] == "adapter":
+        encoder = AdaptedEncoder(model.encoder)
+    else:
+        encoder = TransformerEncoder(model.encoder["config"])
     heads = {head: nn.Linear(encoder.width, len(labels)) for head, labels in model.heads.items()}
     return encoder, nn.ModuleDict(heads)
 

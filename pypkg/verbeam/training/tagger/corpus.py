@@ -37,9 +37,9 @@ class Corpus:
     def word_counts(self) -> NDArray[np.int64]:
         return np.bincount(self.text, minlength=len(self.words))
 
-    def split(self) -> tuple["Corpus", "Corpus"]:
+    def split(self, most: int) -> tuple["Corpus", "Corpus"]:
         """The part to train on, and the last sentences, which are held out."""
-        held = min(len(self.text) * _HELD_OUT_SHARE, 30_000 if self.natural else 5000)
+        held = min(len(self.text) * _HELD_OUT_SHARE, most if self.natural else most // 6)
         cut = max(1, int(np.searchsorted(self.sentence_ends, len(self.text) - held)))
         return self._sentences(0, cut), self._sentences(cut, len(self.sentence_ends))
 

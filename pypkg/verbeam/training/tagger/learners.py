@@ -3,7 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from verbeam.formatting.network import CompactEncoder, TaggerNetwork
+from verbeam.formatting.adapter import AdaptedEncoder
+from verbeam.formatting.network import CompactEncoder, TaggerNetwork, own_weights
 from verbeam.training.tagger.batches import Batch
 
 
@@ -18,6 +19,8 @@ class Learner(nn.Module):
     """AdamW on every weight, which suits fine-tuning a pretrained transformer."""
 
     default_rate = 5e-5
+    # Of each text. They are read at every checkpoint, which must stay quick.
+    held_out_words = 5000
 
     def __init__(self, network: TaggerNetwork) -> None:
         super().__init__()
@@ -44,7 +47,34 @@ class Learner(nn.Module):
         optimizer.step()
 
     def weights(self) -> dict[str, Tensor]:
-        return dict(self.network.state_dict())
+        return own_weights(self.network)
+
+
+def has_bfloat16(device: str) -> bool:
+    """Whether the device has instructions for it. Emulated, it is slower than float32."""
+    if torch.device(device).type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu._is_avx512_bf16_supported())
+
+
+class AdapterLearner(Learner):
+    """AdamW on the adapter and the heads."""
+
+    default_rate = 6e-4
+
+    def __init__(self, network: TaggerNetwork, device: str) -> None:
+        super().__init__(network)
+        assert isinstance(network.encoder, AdaptedEncoder)
+        if has_bfloat16(device):
+            network.encoder.cast_base(torch.bfloat16)
+
+    def make_optimizer(self) -> torch.optim.Optimizer:
+        learned = [parameter for parameter in self.parameters() if parameter.requires_grad]
+        return torch.optim.AdamW(learned, betas=(0.9, 0.99), fused=True)
+
+    def states(self, batch: Batch) -> Tensor:
+        states: Tensor = self.network.encoder(batch.ids, batch.lengths, batch.first_pieces)
+        return states
 
 
 class CompactLearner(Learner):
@@ -55,6 +85,7 @@ class CompactLearner(Learner):
     """
 
     default_rate = 4e-3
+    held_out_words = 30_000
     features: Tensor
 
     _MOMENTUM = 0.95

@@ -6,22 +6,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from verbeam.extras import require
+from verbeam.formatting.base_models import load_encoder, load_tokenizer
 from verbeam.formatting.word_pieces import ENDING_PREFIX
-
-
-def load_tokenizer(name: str) -> Any:
-    transformers = require("transformers", "train")
-    return transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-
-
-def load_encoder(name: str) -> Any:
-    transformers = require("transformers", "train")
-    # It would list every weight of the pretraining heads, which a tagger leaves out.
-    transformers.logging.set_verbosity_error()
-    return transformers.AutoModel.from_pretrained(
-        name, dtype=torch.float32, trust_remote_code=False
-    )
 
 
 def known_words(name: str) -> list[str]:

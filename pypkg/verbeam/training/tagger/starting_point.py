@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 import torch
 
+from verbeam.formatting.base_models import load_encoder, load_tokenizer
 from verbeam.formatting.model_folder import TaggerModel
-from verbeam.formatting.network import CompactEncoder, TaggerNetwork
+from verbeam.formatting.network import CompactEncoder, TaggerNetwork, own_weights
 from verbeam.formatting.word_pieces import ENDING_PREFIX, RESERVED_PIECES, CompactPieces
 from verbeam.training.tagger.corpus import Corpus
-from verbeam.training.tagger.pretrained import known_words, load_encoder, load_tokenizer
+from verbeam.training.tagger.pretrained import known_words
 
 COMPACT = {
     "type": "compact",
@@ -30,7 +31,7 @@ _COMMON = 20
 
 
 def weights_of(network: torch.nn.Module) -> dict[str, np.ndarray]:
-    return {name: value.cpu().numpy().copy() for name, value in network.state_dict().items()}
+    return {name: value.cpu().numpy().copy() for name, value in own_weights(network).items()}
 
 
 def _word_counts(corpora: Sequence[Corpus]) -> Counter[str]:
@@ -77,6 +78,12 @@ def new_transformer(name: str, heads: dict[str, list[str]]) -> TaggerModel:
         if f"encoder.model.{key}" in tensors:
             tensors[f"encoder.model.{key}"] = value
     return replace(model, tensors=tensors)
+
+
+def new_adapter(name: str, rank: int, heads: dict[str, list[str]]) -> TaggerModel:
+    vocabulary = load_tokenizer(name).backend_tokenizer.to_str()
+    model = TaggerModel({"type": "adapter", "base": name, "rank": rank}, heads, vocabulary)
+    return replace(model, tensors=weights_of(TaggerNetwork(model)))
 
 
 def continued(

@@ -11,7 +11,7 @@ from verbeam.formatting.model_folder import CASES, MARKS, TaggerModel, read_mode
 from verbeam.formatting.network import TaggerNetwork
 from verbeam.training.tagger import starting_point
 from verbeam.training.tagger.corpus import Corpus, mixed_case_list
-from verbeam.training.tagger.learners import CompactLearner, Learner
+from verbeam.training.tagger.learners import AdapterLearner, CompactLearner, Learner
 from verbeam.training.tagger.pretrained import piece_features
 from verbeam.training.tagger.rows import read_heads, read_rows, settle_kept_words
 from verbeam.training.tagger.trainer import Schedule, Trainer
@@ -30,6 +30,8 @@ class Start:
     embeddings_from: str | None = None
     cased_tokenizers: Sequence[str] = ()
     language: str | None = None
+    # Above zero, a Hugging Face encoder stays as it is and an adapter of this rank is trained.
+    adapter_rank: int = 0
 
 
 def train(
@@ -63,6 +65,8 @@ def train(
         pieces = model.vocabulary.split()
         features = piece_features(pieces, start.embeddings_from, start.cased_tokenizers)
         learner = CompactLearner(network, features, trained=start.model is not None)
+    elif model.encoder["type"] == "adapter":
+        learner = AdapterLearner(network, device)
     schedule = replace(schedule, rate=schedule.rate or learner.default_rate)
     fingerprint = _fingerprint(corpora, model, start, schedule)
     return Trainer(model, learner, corpora, folder, device, fingerprint).run(schedule)
@@ -84,6 +88,8 @@ def _first_model(
     elif start.encoder == "compact":
         tokenizers = [*filter(None, [start.embeddings_from]), *start.cased_tokenizers]
         model = starting_point.new_compact(corpora, heads, tokenizers)
+    elif start.adapter_rank:
+        model = starting_point.new_adapter(start.encoder, start.adapter_rank, heads)
     else:
         model = starting_point.new_transformer(start.encoder, heads)
     spellings = {word.lower(): word for word in model.mixed_case + mixed_case_list(corpora)}

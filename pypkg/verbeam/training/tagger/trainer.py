@@ -16,6 +16,7 @@ from tqdm import tqdm
 
 from verbeam.files import replacing
 from verbeam.formatting.model_folder import TaggerModel, write_model
+from verbeam.formatting.network import own_weights
 from verbeam.training.tagger import held_out
 from verbeam.training.tagger.batches import Batch, Batcher
 from verbeam.training.tagger.corpus import UNLABELLED, Corpus
@@ -62,7 +63,7 @@ class Trainer:
         self._optimizer = learner.make_optimizer()
         self._folder = folder
         self._fingerprint = fingerprint
-        parts = [corpus.split() for corpus in corpora]
+        parts = [corpus.split(learner.held_out_words) for corpus in corpora]
         self._batcher = Batcher([trained for trained, _ in parts], model, device)
         self._held_out = [
             (held, Batcher([replace(held, repeats=1)], model, device))
@@ -127,7 +128,7 @@ class Trainer:
 
     def _save(self) -> None:
         """Write the checkpoint, and beside it the model as it stands."""
-        tensors = {f"learner.{k}": v for k, v in self._learner.state_dict().items()}
+        tensors = {f"learner.{k}": v for k, v in own_weights(self._learner).items()}
         for index, state in self._optimizer.state_dict()["state"].items():
             tensors |= {f"optimizer.{index}.{key}": value for key, value in state.items()}
         run = {
@@ -182,6 +183,6 @@ class Trainer:
             else:
                 index, key = key.split(".")
                 optimizer["state"].setdefault(int(index), {})[key] = value
-        self._learner.load_state_dict(learned)
+        self._learner.load_state_dict(self._learner.state_dict() | learned)
         self._optimizer.load_state_dict(optimizer)
         self._steps, self._words = run["steps"], run["words"]
