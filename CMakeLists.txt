@@ -33,7 +33,7 @@ target_include_directories(verbeam_core PUBLIC csrc)
 target_link_libraries(verbeam_core PUBLIC Threads::Threads)
 set(generated_dir ${PROJECT_BINARY_DIR}/generated)
 include(cmake/english_tables.cmake)
-set_source_files_properties(csrc/text/normalization/english.cc
+set_source_files_properties(csrc/text/en/readings/english.cc
                             PROPERTIES INCLUDE_DIRECTORIES ${generated_dir})
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set_source_files_properties(csrc/emissions/prune_avx2.cc

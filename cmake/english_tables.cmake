@@ -2,7 +2,7 @@
 #   cmake -Dgenerated_dir=FOLDER -P cmake/english_tables.cmake
 
 cmake_policy(VERSION 3.24)
-file(GLOB tables ${CMAKE_CURRENT_LIST_DIR}/../csrc/text/normalization/tables/*.tsv)
+file(GLOB tables ${CMAKE_CURRENT_LIST_DIR}/../csrc/text/en/tables/*.tsv)
 set(literals "")
 foreach(table IN LISTS tables)
   file(READ ${table} rows)

@@ -5,7 +5,7 @@
 
 #include "lm/checksum.h"
 #include "tests/native/toy_speech.h"
-#include "text/formatting/formatter.h"
+#include "text/format/formatter.h"
 
 namespace verbeam::testing {
 namespace {

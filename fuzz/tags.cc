@@ -5,7 +5,7 @@
 #include "fuzz/exercise.h"
 #include "lm/checksum.h"
 #include "tests/native/toy_text.h"
-#include "text/normalization/english.h"
+#include "text/en/readings/english.h"
 
 namespace verbeam::testing {
 namespace {

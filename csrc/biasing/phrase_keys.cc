@@ -5,7 +5,7 @@
 #include "base/fields.h"
 #include "base/unicode.h"
 #include "base/utf8.h"
-#include "text/normalization/english.h"
+#include "text/en/readings/english.h"
 
 namespace verbeam {
 namespace {

@@ -7,9 +7,9 @@
 #include "python/bindings.h"
 #include "python/signals.h"
 #include "python/strings.h"
-#include "text/formatting/compact_network.h"
-#include "text/formatting/formatter.h"
-#include "text/normalization/normalizer.h"
+#include "text/tagger/compact_network.h"
+#include "text/format/formatter.h"
+#include "text/en/readings/normalizer.h"
 
 namespace verbeam::python {
 namespace {
@@ -80,7 +80,7 @@ std::shared_ptr<fm::Network> compact_network(const fm::CompactPieces& pieces,
                                              const py::list& rest) {
   fm::CompactWeights weights{table_of(tables[0]), table_of(tables[1]), {},
                              linear_of(rest[0]),  linear_of(rest[1]),  linear_of(rest[2]),
-                             linear_of(rest[3]),  linear_of(rest[4])};
+                             linear_of(rest[3]),  linear_of(rest[4]), linear_of(rest[5])};
   for (size_t i = 0; i < lstms.size(); i += 4) {
     weights.layers.push_back({fm::Lstm{linear_of(lstms[i]), linear_of(lstms[i + 1])},
                               fm::Lstm{linear_of(lstms[i + 2]), linear_of(lstms[i + 3])}});
@@ -127,28 +127,19 @@ class HostedNetwork : public fm::Network {
   std::optional<fm::CompactPieces> pieces_;
 };
 
-// `heads` has the [words, labels] logits of tags, classes, marks and cases.
+// `heads` has the [words, labels] logits of tags, spans, classes, marks and cases.
 py::bytearray decide_words(size_t count, const py::list& heads) {
-  std::span<const float> all[4];
-  for (size_t head = 0; head < 4; ++head) all[head] = items_of<float>(heads[head]);
+  std::span<const float> all[5];
+  for (size_t head = 0; head < 5; ++head) all[head] = items_of<float>(heads[head]);
   std::vector<fm::Decision> decisions;
   for (size_t i = 0; i < count; ++i) {
     const auto row = [&](int head) {
       const size_t size = all[head].size() / count;
       return all[head].subspan(i * size, size);
     };
-    decisions.push_back(fm::decide({row(0), row(1), row(2), row(3)}));
+    decisions.push_back(fm::decide({row(0), row(1), row(2), row(3), row(4)}));
   }
   return bytes_of(decisions);
-}
-
-fm::ReadingCheck check_with(const text::Normalizer* readings) {
-  if (!readings) return {};
-  return [readings](std::string_view written, std::string_view spoken) {
-    // Digits among the spoken words ("5 dollars") count as their usual reading.
-    return readings->is_reading(written,
-                                fm::has_digit(spoken) ? readings->normalize(spoken) : spoken);
-  };
 }
 
 // An item is a str, or the text, its words' pauses and boosts, how many of them are frozen, whether
@@ -226,7 +217,10 @@ void bind_formatting(py::module_& module) {
   using Formatter = fm::Formatter;
   py::class_<Formatter>(module, "Formatter")
       .def(py::init([](bool punctuation, bool casing, bool english) {
-        return new Formatter{punctuation, casing, english, {}, {}, {}, {}};
+        Formatter formatter;
+        formatter.punctuation = punctuation, formatter.casing = casing;
+        formatter.language = english ? text::find_language("en") : nullptr;
+        return formatter;
       }))
       .def(
           "use_network",
@@ -234,11 +228,9 @@ void bind_formatting(py::module_& module) {
           py::keep_alive<1, 2>())
       .def(
           "use_tags",
-          [](Formatter& self, const Strings& tags, Strings classes,
-             const text::Normalizer* readings) {
-            self.rewriter.emplace(tags, std::move(classes), check_with(readings));
-          },
-          py::keep_alive<1, 4>())
+          [](Formatter& self, Strings tags, Strings spans, Strings classes, bool check) {
+            self.rewriter.emplace(fm::Labels{tags, spans, classes}, check ? self.language : nullptr);
+          })
       .def("use_heads", [](Formatter& self, const Strings& mixed) { self.heads.emplace(mixed); })
       .def("use_lm",
            [](Formatter& self, std::shared_ptr<LanguageModel> model,

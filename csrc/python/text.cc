@@ -4,7 +4,7 @@
 #include "python/bindings.h"
 #include "python/signals.h"
 #include "python/strings.h"
-#include "text/normalization/english.h"
+#include "text/en/readings/english.h"
 #include "text/scoring/reconcile.h"
 
 namespace verbeam::python {

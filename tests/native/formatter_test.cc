@@ -5,7 +5,7 @@
 
 #include "tests/native/toy_speech.h"
 #include "tests/native/toy_text.h"
-#include "text/formatting/compact_network.h"
+#include "text/tagger/compact_network.h"
 
 namespace verbeam::testing {
 namespace {

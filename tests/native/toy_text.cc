@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/fields.h"
-#include "text/normalization/english.h"
+#include "text/en/readings/english.h"
 
 namespace verbeam::testing {
 namespace {

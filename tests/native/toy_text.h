@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "text/formatting/formatter.h"
+#include "text/format/formatter.h"
 
 namespace verbeam::testing {
 

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "text/normalization/numbers.h"
+#include "text/en/readings/numbers.h"
 #include "text/scoring/closest_paths.h"
 
 namespace verbeam::text {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "text/normalization/normalizer.h"
+#include "text/en/readings/normalizer.h"
 
 namespace verbeam::text {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "text/normalization/scanner.h"
+#include "text/en/readings/scanner.h"
 
 namespace verbeam::text {
 

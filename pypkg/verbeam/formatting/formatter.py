@@ -10,7 +10,6 @@ from verbeam.decoding.transcript import Transcript
 from verbeam.files import StrPath
 from verbeam.formatting.live import FormatterStream
 from verbeam.formatting.timing import request_for, single_words, written_words
-from verbeam.normalization.readings import english
 
 if TYPE_CHECKING:
     from verbeam.formatting.model_folder import TaggerModel
@@ -82,9 +81,8 @@ class Formatter:
             self._native = _core.Formatter(punctuation, casing, in_english)
             self._native.use_network(load_network(tagger, self._itn, device))
             if self._itn:
-                readings = english() if check and in_english else None
-                classes = tagger.heads.get("classes", [])
-                self._native.use_tags(tagger.heads["tags"], classes, readings)
+                labels = (tagger.heads.get(head, []) for head in ("tags", "spans", "classes"))
+                self._native.use_tags(*labels, check)
             if uses_heads:
                 self._native.use_heads(tagger.mixed_case)
         else:

@@ -12,9 +12,9 @@ from verbeam.files import StrPath
 from verbeam.formatting.model_folder import CASES, MARKS, TaggerModel, read_model
 
 # In the order that the core and the kernel take them.
-HEADS = ("tags", "classes", "marks", "cases")
-# The int16 values in the record of csrc/text/formatting/decisions.h.
-DECISION_SIZE = 2 * _core.TAG_CHOICES + 8
+HEADS = ("tags", "spans", "classes", "marks", "cases")
+# The int16 values in the record of csrc/text/tagger/decisions.h.
+DECISION_SIZE = 4 * _core.TAG_CHOICES + 7
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]
@@ -32,7 +32,7 @@ def open_model(model: StrPath | TaggerModel) -> TaggerModel:
 
 
 def load_network(model: TaggerModel, with_tags: bool, device: str | None) -> _core.Network:
-    heads = [head for head in HEADS[0 if with_tags else 2 :] if head in model.heads]
+    heads = [head for head in HEADS[0 if with_tags else 3 :] if head in model.heads]
     if device is None or str(device) == "cpu":
         if model.encoder["type"] == "compact":
             return _compact_network(model, heads)

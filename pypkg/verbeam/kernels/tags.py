@@ -1,6 +1,6 @@
 """One launch from a batch of logits to a compact decision on each word.
 
-The record is that of csrc/text/formatting/decisions.h.
+The record is that of csrc/text/tagger/decisions.h.
 """
 
 from collections.abc import Mapping, Sequence

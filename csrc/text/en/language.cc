@@ -1,0 +1,21 @@
+#include "text/language.h"
+
+#include "base/unicode.h"
+#include "text/en/grammar.h"
+
+namespace verbeam::text {
+namespace {
+
+class English : public Language {
+ public:
+  const formatting::Grammar& grammar() const override { return formatting::english_grammar(); }
+};
+
+}  // namespace
+
+const Language* find_language(std::string_view tag) {
+  static const English english;
+  return unicode::lower(tag.substr(0, tag.find_first_of("-_"))) == "en" ? &english : nullptr;
+}
+
+}  // namespace verbeam::text

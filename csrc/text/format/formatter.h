@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "text/format/casing.h"
+#include "text/format/hyper_string.h"
+#include "text/format/rewriter.h"
+
+namespace verbeam::formatting {
+
+// A spoken word as Thutmose's columns show it.
+struct ExplainedWord {
+  std::string word, tag, swapped_tag, semiotic_class;
+};
+
+// Formatted in place.
+struct Text {
+  std::string text;
+  std::vector<Origin> origins;  // empty, or one for each stretch between spaces
+  // For a stream: how many of those it has given out, and whether more may follow.
+  size_t frozen = 0;
+  bool open_ended = false;
+  // Filled if it is there at the start; that takes origins which count the text's words.
+  std::optional<std::vector<ExplainedWord>> explanation;
+};
+
+// Spoken words to written text. It is immutable, so threads may share one.
+struct Formatter {
+  void format(std::span<Text> texts, int threads) const;
+
+  bool punctuation = false, casing = false;
+  const text::Language* language = nullptr;  // null if the library knows nothing of it
+  std::shared_ptr<const Network> network;   // may be null if the next two are empty
+  // If there is one, the mark and case heads are this network's, and `network` does only numbers.
+  std::shared_ptr<const Network> marks_network;
+  std::optional<Rewriter> rewriter;         // empty to leave numbers in words
+  std::optional<Casing> heads;              // marks and case come from here,
+  std::optional<HyperString> hyper_string;  // or from here
+};
+
+}  // namespace verbeam::formatting

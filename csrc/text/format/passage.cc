@@ -1,0 +1,236 @@
+#include "text/format/passage.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/interrupt.h"
+#include "base/utf8.h"
+
+namespace verbeam::formatting {
+namespace {
+
+constexpr std::u32string_view kOpening = U"\"'“‘«„([{¿¡*";
+constexpr std::u32string_view kClosing = U"\"'”’“»)]}*";
+constexpr std::u32string_view kStops = U".?!…。？！؟।";
+constexpr std::u32string_view kPauses = U",:;-–—，、：；،؛";
+constexpr std::string_view kAbbreviations[] = {"mr", "mrs", "ms", "dr",  "prof", "st",
+                                               "jr", "sr",  "vs", "etc", "inc"};
+// Punctuated prose has a mark long before this many words.
+constexpr size_t kLongestClause = 80;
+
+bool among(std::u32string_view set, char32_t c) { return set.find(c) != set.npos; }
+bool is_plain(char c) { return (c >= 'a' && c <= 'z') || is_digit(c); }
+bool is_mark(char32_t c) { return among(kStops, c) || among(kPauses, c); }
+
+std::string_view between(const char* begin, const char* end) { return {begin, end}; }
+
+// "mr", "a.m", "u.s.a"
+bool is_abbreviation(std::string_view key) {
+  if (std::ranges::find(kAbbreviations, key) != std::end(kAbbreviations)) return true;
+  const size_t size = key.size();
+  return size >= 3 && key[size - 2] == '.' && !is_digit(key[size - 1]);
+}
+
+// Takes the next stretch between spaces off `rest`.
+std::string_view pop_token(std::string_view& rest) {
+  const char* begin = nullptr;
+  while (!rest.empty()) {
+    const char* at = rest.data();
+    bool space = false;
+    if (rest[0] > ' ' && rest[0] <= '~') {
+      rest.remove_prefix(1);
+    } else {
+      space = letters::is_space(utf8::pop(rest));
+    }
+    if (space && begin) return between(begin, at);
+    if (!space && !begin) begin = at;
+  }
+  return begin ? between(begin, rest.data()) : std::string_view();
+}
+
+// The token without the punctuation around it; empty if that is all there is.
+std::string_view core_of(std::string_view token) {
+  while (!token.empty() && !is_plain(token.back())) {
+    std::string_view shorter = token;
+    const char32_t c = pop_back(shorter);
+    if (!among(kClosing, c) && !is_mark(c)) break;
+    token = shorter;
+  }
+  while (!token.empty() && !is_plain(token.front())) {
+    std::string_view shorter = token;
+    if (!among(kOpening, utf8::pop(shorter))) break;
+    token = shorter;
+  }
+  return token;
+}
+
+}  // namespace
+
+Passage::Passage(std::string_view text, const std::vector<Origin>& origins, size_t frozen)
+    : opening_(text), text_size_(text.size()) {
+  if (text.size() > UINT32_MAX / 2) reject("a text must be under 2 GB; format it in parts");
+  const auto close_gap = [&](const char* end) {
+    if (words.empty()) {
+      opening_ = between(text.data(), end);
+    } else {
+      words.back().gap = between(words.back().trail.data() + words.back().trail.size(), end);
+      describe(words.back());
+    }
+  };
+  words.reserve(std::ranges::count(text, ' ') + 1);
+  std::string_view rest = text, token;
+  uint32_t count = 0;
+  InterruptPacer pacer;
+  for (; !(token = pop_token(rest)).empty(); ++count) {
+    pacer.count();
+    const std::string_view core = core_of(token);
+    if (core.empty()) continue;
+    close_gap(token.data());
+    Word& word = words.emplace_back();
+    word.lead = between(token.data(), core.data());
+    word.text = core;
+    word.trail = token.substr(word.lead.size() + core.size());
+    word.first_token = word.last_token = count;
+    word.frozen = count < frozen;
+    if (count < origins.size()) {
+      word.pause = origins[count].pause;
+      word.boosted = origins[count].boosted;
+    }
+  }
+  close_gap(text.data() + text.size());
+  if (!origins.empty() && origins.size() != count) {
+    reject("the text has ", count, " words, not ", origins.size());
+  }
+}
+
+void Passage::describe(Word& word) {
+  word.key = word.text;
+  word.has_capital = false;
+  if (!std::ranges::all_of(word.text, is_plain)) {
+    word.has_capital = letters::cases(word.text).upper;
+    std::string key = letters::lower(word.text);
+    for (size_t at = 0; (at = key.find("’", at)) != key.npos;) key.erase(at, 2)[at] = '\'';
+    if (key != word.text) word.key = keep(std::move(key));
+  }
+  word.has_mark = word.ends_sentence = word.abbreviation = false;
+  if (word.trail.empty() && word.gap.size() <= 1) return;
+  int marks = 0;
+  for (std::string_view after : {word.trail, word.gap}) {
+    while (!after.empty()) {
+      const char32_t c = utf8::pop(after);
+      marks += is_mark(c);
+      word.ends_sentence |= among(kStops, c);
+    }
+  }
+  word.has_mark = marks > 0;
+  if (word.trail.starts_with('.') && is_abbreviation(word.key)) {
+    word.abbreviation = marks == 1;
+    word.ends_sentence = word.trail.find_first_of("?!") != word.trail.npos;
+  }
+}
+
+void Passage::split_hyphens(bool (*is_number)(std::string_view)) {
+  const auto is_compound = [&](const Word& word) {
+    const size_t at = word.key.find('-');
+    return at != word.key.npos && word.key.size() == word.text.size() &&
+           is_number(word.key.substr(0, at)) && is_number(word.key.substr(at + 1));
+  };
+  if (std::ranges::none_of(words, is_compound)) return;
+  std::vector<Word> parted;
+  for (Word word : words) {
+    if (is_compound(word)) {
+      const size_t at = word.key.find('-');
+      Word& first = parted.emplace_back(word);
+      first.text = word.text.substr(0, at);
+      first.trail = {};
+      first.gap = "-";
+      first.pause = 0;
+      word.lead = {};
+      word.text.remove_prefix(at + 1);
+      describe(first);
+      describe(word);
+    }
+    parted.push_back(word);
+  }
+  words = std::move(parted);
+}
+
+bool Passage::shouts() const {
+  size_t capitals = 0;
+  for (const Word& word : words) {
+    if (word.frozen || word.boosted) continue;
+    if (letters::cases(word.text).lower) return false;
+    capitals += word.has_capital;
+  }
+  // "NASA." is a finished sentence.
+  return capitals > 1 || (capitals == 1 && !words.back().has_mark);
+}
+
+bool Passage::finished(bool marks_suffice) const {
+  if (words.empty()) return true;
+  if (!words.back().ends_sentence && !words.back().abbreviation) return false;
+  const Word& first = words.front();
+  const bool small = !first.has_capital && letters::capital(first.text) != first.text;
+  const auto inner = std::span(words).first(words.size() - 1);
+  if (small && !(marks_suffice && std::ranges::any_of(inner, &Word::has_mark))) return false;
+  size_t clause = 0;
+  for (const Word& word : words) {
+    clause = word.has_mark ? 0 : clause + 1;
+    if (clause > kLongestClause) return false;
+  }
+  return !shouts();
+}
+
+void Passage::lower_case() {
+  for (Word& word : words) {
+    if (word.frozen || word.boosted || !word.has_capital) continue;
+    word.text = keep(letters::lower(word.text));
+    word.has_capital = false;
+  }
+}
+
+std::string Passage::write() const {
+  std::string text;
+  text.reserve(text_size_ + words.size() / 4 + 1);
+  text += opening_;
+  for (const Word& word : words) {
+    if (!word.lead.empty()) text += word.lead;
+    text += word.text;
+    if (!word.trail.empty()) text += word.trail;
+    if (word.mark && !(word.mark == '.' && word.abbreviation)) text += word.mark;
+    text += word.gap;
+  }
+  return text;
+}
+
+std::vector<Origin> Passage::trace(const std::vector<Origin>& origins) const {
+  std::vector<Origin> traced;
+  size_t next = 0;
+  for (size_t i = 0; i < words.size(); ++i) {
+    const Word& word = words[i];
+    // Tokens of punctuation alone are no words, and stay as they were.
+    for (; next < word.first_token; ++next) traced.push_back(origins[next]);
+    next = word.last_token + 1;
+    if (i == 0 || words[i - 1].gap != "-") traced.push_back(origins[word.first_token]);
+    Origin& origin = traced.back();
+    origin.last = origins[word.last_token].last;
+    origin.pause = word.pause;
+    origin.boosted = word.boosted;
+    origin.unbroken = word.unbroken || origins[word.last_token].unbroken;
+    // A fragment may hold a space, as the no-break one of a French "10 %".
+    if (!word.spelled) continue;
+    bool after_space = false;
+    for (std::string_view rest = word.text; !rest.empty();) {
+      const bool space = letters::is_space(utf8::pop(rest));
+      if (space && !after_space) {
+        traced.push_back(traced.back());
+        traced.end()[-2].pause = 0, traced.end()[-2].unbroken = true;
+      }
+      after_space = space;
+    }
+  }
+  traced.insert(traced.end(), origins.begin() + next, origins.end());
+  return traced;
+}
+
+}  // namespace verbeam::formatting
