@@ -18,7 +18,7 @@ from verbeam.formatting.torch_runtime import TorchTagger
 kernel = pytest.importorskip("verbeam.kernels.tags")
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
-SIZES = {"tags": len(TAGS), "classes": 3, "marks": 4, "cases": 4}
+SIZES = {"tags": len(TAGS), "spans": 11, "classes": 3, "marks": 4, "cases": 4}
 
 
 def plain_records(logits, pieces):
@@ -29,14 +29,18 @@ def plain_records(logits, pieces):
         order = sorted(range(len(values)), key=lambda label: -values[label])
         return order, [min(int((max(values) - value) * 256), 32767) for value in values]
 
+    def choices(head, piece):
+        order, costs = ranked(head, piece)
+        best = order[: _core.TAG_CHOICES]
+        return best + [costs[label] for label in best[1:]]
+
     records = []
     for piece in pieces:
-        (tags, costs), (_, mark_costs) = ranked("tags", piece), ranked("marks", piece)
-        tags = tags[: _core.TAG_CHOICES]
         others = ranked("classes", piece)[0][:2] + ranked("cases", piece)[0][:2]
-        records.append([*tags, *(costs[tag] for tag in tags[1:]), *others, *mark_costs])
+        others += ranked("marks", piece)[1]
+        records.append(choices("tags", piece) + choices("spans", piece) + others)
     names = [TAGS[record[0]] for record in records]
-    classes = [record[2 * _core.TAG_CHOICES - 1] for record in records]
+    classes = [record[4 * _core.TAG_CHOICES - 2] for record in records]
     order = list(range(len(pieces)))
     said = [at for at, name in enumerate(names) if name != "DELETE"]
     for before, at in zip([None, *said], said, strict=False):
@@ -78,11 +82,11 @@ def test_the_kernel_equals_a_plain_reference(dtype):
         )
     ]
     assert launch(logits, first_pieces, counts).tolist() == expected
-    assert {-3, -1, 1} <= {record[-1] for record in expected}
+    assert {-2, -1, 1} <= {record[-1] for record in expected}
 
 
 @pytest.mark.filterwarnings("ignore:invalid value")
-@pytest.mark.parametrize("heads", [SIZES, ["tags"], ["marks", "cases"]])
+@pytest.mark.parametrize("heads", [SIZES, ["tags"], ["spans", "marks"], ["marks", "cases"]])
 def test_the_kernel_equals_the_core_with_missing_heads_and_broken_logits(heads):
     torch.manual_seed(1)
     logits = {head: 60 * torch.randn(1, 5, SIZES[head]) for head in heads}
@@ -110,8 +114,8 @@ import triton
 from triton.backends.compiler import GPUTarget
 from verbeam.kernels.tags import constants, decide_kernel
 
-fixed = constants([800, 16, 4, 4], 168)
-types = ["*bf16"] * 4 + ["*i64"] * 3 + ["*i32", "*i16", "i32", "i32"] + ["constexpr"] * len(fixed)
+fixed = constants([800, 60, 16, 4, 4], 168)
+types = ["*bf16"] * 5 + ["*i64"] * 3 + ["*i32", "*i16", "i32", "i32"] + ["constexpr"] * len(fixed)
 source = triton.compiler.ASTSource(decide_kernel, dict(zip(decide_kernel.arg_names, types)), fixed)
 compiled = triton.compile(source, target=GPUTarget("cuda", 90, 32), options={"num_warps": 1})
 print(len(compiled.asm["cubin"]), "sm_90" in compiled.asm["ptx"])

@@ -16,6 +16,9 @@ from verbeam.formatting.runtime import DECISION_SIZE, HEADS
 
 CHOICES = tl.constexpr(_core.TAG_CHOICES)
 RECORD = tl.constexpr(DECISION_SIZE)
+# Where each head's fields begin. Tags and spans have their choices and then the runners-up's costs.
+SPANS_AT = tl.constexpr(2 * _core.TAG_CHOICES - 1)
+CLASSES_AT, CASES_AT, MARKS_AT = (tl.constexpr(2 * SPANS_AT.value + at) for at in (0, 2, 4))
 # What `move_kinds` says of a tag.
 STAYS, PREVIOUS, NEXT, RUN_START, DELETED = (tl.constexpr(kind) for kind in range(5))
 
@@ -52,11 +55,13 @@ def _rank(
     return record, best
 
 
-@triton.jit
+# Otherwise it is compiled again for sizes that are 1, or multiples of 16.
+@triton.jit(do_not_specialize=["positions", "words"])
 def decide_kernel(
-    tags, classes, marks, cases, first_pieces, counts, starts, kinds, out, positions, words,
-    TAGS: tl.constexpr, CLASSES: tl.constexpr, MARKS: tl.constexpr, CASES: tl.constexpr,
-    TAG_BLOCK: tl.constexpr, CLASS_BLOCK: tl.constexpr, WORD_BLOCK: tl.constexpr,
+    tags, spans, classes, marks, cases, first_pieces, counts, starts, kinds, out, positions, words,
+    TAGS: tl.constexpr, SPANS: tl.constexpr, CLASSES: tl.constexpr, MARKS: tl.constexpr,
+    CASES: tl.constexpr, TAG_BLOCK: tl.constexpr, SPAN_BLOCK: tl.constexpr,
+    CLASS_BLOCK: tl.constexpr, WORD_BLOCK: tl.constexpr,
 ):  # fmt: skip
     """A warp takes a window word by word, because each swap builds on those before it."""
     window = tl.program_id(0).to(tl.int64)
@@ -70,18 +75,22 @@ def decide_kernel(
     word = count * 0
     while word < count:
         row = window * positions + tl.load(first_pieces + window * words + word)
-        record = tl.where((fields >= CHOICES) & (fields < 2 * CHOICES - 1), 32767, 0)
+        record = tl.where((fields % SPANS_AT >= CHOICES) & (fields < CLASSES_AT), 32767, 0)
         kind, own_class = count * 0, count * 0
         if TAGS > 0:
             record, tag = _rank(record, fields, tags, row, TAGS, TAG_BLOCK, 0, CHOICES, True)
             kind = tl.load(kinds + tag)
+        if SPANS > 0:
+            record, _ = _rank(
+                record, fields, spans, row, SPANS, SPAN_BLOCK, SPANS_AT, CHOICES, True
+            )
         if CLASSES > 0:
             record, own_class = _rank(
-                record, fields, classes, row, CLASSES, CLASS_BLOCK, 2 * CHOICES - 1, 2, False
+                record, fields, classes, row, CLASSES, CLASS_BLOCK, CLASSES_AT, 2, False
             )
         if CASES > 0:
-            record, _ = _rank(record, fields, cases, row, CASES, 4, 2 * CHOICES + 1, 2, False)
-        mark = fields - (2 * CHOICES + 3)
+            record, _ = _rank(record, fields, cases, row, CASES, 4, CASES_AT, 2, False)
+        mark = fields - MARKS_AT
         if MARKS > 0:
             listed = (mark >= 0) & (mark < MARKS)
             values = tl.load(marks + row * MARKS + mark, mask=listed).to(tl.float32)
@@ -113,10 +122,11 @@ def move_kinds(tags: Sequence[str]) -> Tensor:
 
 def constants(label_counts: Sequence[int], words: int) -> dict[str, int]:
     """The kernel's compile-time arguments, given how many labels each head has."""
-    sizes = dict(zip(("TAGS", "CLASSES", "MARKS", "CASES"), label_counts, strict=True))
+    sizes = dict(zip(map(str.upper, HEADS), label_counts, strict=True))
     return {
         **sizes,
         "TAG_BLOCK": triton.next_power_of_2(max(sizes["TAGS"], 8)),
+        "SPAN_BLOCK": triton.next_power_of_2(max(sizes["SPANS"], 8)),
         "CLASS_BLOCK": triton.next_power_of_2(max(sizes["CLASSES"], 2)),
         # Few sizes mean few compilations.
         "WORD_BLOCK": 32 if words <= 32 else triton.next_power_of_2(max(words, 256)),
