@@ -35,9 +35,19 @@ set(generated_dir ${PROJECT_BINARY_DIR}/generated)
 include(cmake/english_tables.cmake)
 set_source_files_properties(csrc/text/en/readings/english.cc
                             PROPERTIES INCLUDE_DIRECTORIES ${generated_dir})
+
+# These files run only where csrc/base/simd.h finds their instructions.
+function(use_instructions source)
+  set_source_files_properties(csrc/${source} PROPERTIES COMPILE_OPTIONS "${ARGN}"
+                              SKIP_PRECOMPILE_HEADERS ON)
+endfunction()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set_source_files_properties(csrc/emissions/prune_avx2.cc
-                              PROPERTIES COMPILE_OPTIONS "-mavx2;-mf16c;-mbmi;-mbmi2")
+  use_instructions(emissions/prune_avx2.cc -mavx2 -mf16c -mbmi -mbmi2)
+  use_instructions(text/tagger/kernels/avx2.cc -mavx2)
+  use_instructions(text/tagger/kernels/avx_vnni.cc -mavx2 -mavxvnni)
+  use_instructions(text/tagger/kernels/avx512.cc -mavx512bw -mavx512vnni)
+elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  use_instructions(text/tagger/kernels/dot_product.cc -march=armv8.2-a+dotprod)
 endif()
 
 set(with_cuda ${VERBEAM_CUDA})

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
-#include <string_view>
 
 #include "base/error.h"
 #include "base/interrupt.h"
+#include "base/simd.h"
 #include "emissions/probabilities.h"
 #include "emissions/prune_cpu.h"
 
@@ -25,11 +24,7 @@ struct InstructionSet {
 const InstructionSet& instruction_set() {
   static const InstructionSet chosen = []() -> InstructionSet {
 #ifdef __x86_64__
-    const char* wish = std::getenv("VERBEAM_SIMD");
-    const bool allowed = !wish || std::string_view(wish) != "baseline";
-    if (allowed && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2")) {
-      return {"avx2", prune_avx2};
-    }
+    if (may_use(Simd::kAvx2)) return {"avx2", prune_avx2};
     return {"sse2", prune_baseline};
 #else
     return {"neon", prune_baseline};

@@ -43,18 +43,6 @@ def transformer_model(kind):
     return random_model({"type": "transformers", "config": config}, tokenizer.to_str())
 
 
-@pytest.mark.parametrize("shrunk", [False, True])
-def test_the_core_runs_the_compact_encoder_as_torch_does(shrunk):
-    model = random_model()
-    if shrunk:
-        model.shrink()
-    texts = [*random_texts(100, 20), *random_texts(2, 400)]
-    # Unchecked, every tag shows in the result.
-    expected = in_torch(model, check=False).explain(texts)
-    assert Formatter(model, check=False).explain(texts) == expected
-    assert len({tag for columns in expected for tag in columns.tags}) > 5
-
-
 @pytest.mark.parametrize("kind", ["bert", "distilbert", "roberta"])
 def test_numpy_runs_the_bert_family_as_transformers_does(kind):
     model = transformer_model(kind)

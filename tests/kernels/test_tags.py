@@ -101,12 +101,15 @@ def test_the_kernel_equals_the_core_with_missing_heads_and_broken_logits(heads):
 @pytest.mark.parametrize("check", [False, True])
 def test_text_comes_out_as_on_the_cpu(check):
     model, texts = random_model(spread=1), random_texts(3, 12)
-    network = TorchTagger(model, list(model.heads), DEVICE, fused=True).network()
-    with mock.patch.object(runtime, "load_network", return_value=network):
-        fused = Formatter(model, check=check)
+
+    def explain(device, fused):
+        network = TorchTagger(model, list(model.heads), device, fused=fused).network()
+        with mock.patch.object(runtime, "load_network", return_value=network):
+            return Formatter(model, check=check).explain(texts)
+
     # TF32 would round differently from the CPU.
     with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
-        assert fused.explain(texts) == Formatter(model, check=check).explain(texts)
+        assert explain(DEVICE, fused=True) == explain("cpu", fused=False)
 
 
 COMPILE = """

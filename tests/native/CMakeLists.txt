@@ -25,8 +25,6 @@ add_subdirectory(${root} core EXCLUDE_FROM_ALL)
 # Parsing these again for each file would take a third of the build.
 target_precompile_headers(verbeam_core PRIVATE <algorithm> <array> <cmath> <functional> <map>
                           <memory> <mutex> <optional> <span> <sstream> <unordered_map> <vector>)
-set_source_files_properties(${root}/csrc/emissions/prune_avx2.cc TARGET_DIRECTORY verbeam_core
-                            PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 # Inlined whole and instrumented, the search takes minutes to compile.
 set_source_files_properties(${root}/csrc/search/search_cpu.cc TARGET_DIRECTORY verbeam_core
@@ -36,6 +34,10 @@ add_library(support STATIC toy_speech.cc toy_text.cc)
 target_include_directories(support PUBLIC ${root})
 target_compile_definitions(support PUBLIC VERBEAM_ROOT="${root}")
 target_link_libraries(support PUBLIC verbeam_core)
+
+add_executable(layers_check ${root}/tests/formatting/layers_check.cc)
+target_compile_options(layers_check PRIVATE -ffp-contract=off)
+target_link_libraries(layers_check PRIVATE verbeam_core)
 
 find_package(GTest REQUIRED)
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cc ${root}/csrc/capi/*.cc)

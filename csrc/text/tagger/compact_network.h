@@ -29,6 +29,7 @@ class CompactPieces {
 
 // A view of an embedding table: floats, or bytes with a scale for each row.
 struct Table {
+  void prefetch(size_t row) const;
   void add_row(size_t row, float* sums) const;
 
   size_t rows = 0, width = 0;
@@ -51,7 +52,11 @@ class CompactNetwork : public Network {
   void run(std::span<const Window> windows, int threads) const override;
 
  private:
-  void run(const Window& window) const;
+  struct Scratch;
+
+  void embed(std::span<const std::string_view> words, Rows out, Scratch& scratch) const;
+  Rows read(std::span<const std::string_view> words, Scratch& scratch) const;
+  void decide_words(Rows states, const Window& window, Scratch& scratch) const;
 
   CompactPieces pieces_;
   CompactWeights weights_;
