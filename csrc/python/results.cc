@@ -44,20 +44,12 @@ py::list words(py::handle capsule, py::type type, py::handle frame_seconds, size
   py::list list(end - begin);
   Py_ssize_t index = 0;
   for (const Word& word : std::span(transcript.words).subspan(begin, end - begin)) {
-    py::object values[] = {text_of(transcript.text_of(word)),
-                           seconds(word.start_frame),
-                           seconds(word.end_frame),
-                           py::float_(confidence_of(word.log_odds)),
-                           py::int_(word.start_frame),
-                           py::int_(word.end_frame),
-                           py::bool_(word.boosted)};
-    py::object tuple = instance_of(type, std::size(values));
-    for (size_t at = 0; at < std::size(values); ++at) {
-      PyTuple_SET_ITEM(tuple.ptr(), at, values[at].release().ptr());
-    }
-    // It can be in no cycle, and tracking so many would make the collector the main cost.
-    PyObject_GC_UnTrack(tuple.ptr());
-    PyList_SET_ITEM(list.ptr(), index++, tuple.release().ptr());
+    py::object values[] = {
+        text_of(transcript.text_of(word)), seconds(word.start_frame),
+        seconds(word.end_frame),           py::float_(confidence_of(word.log_odds)),
+        py::int_(word.start_frame),        py::int_(word.end_frame),
+        py::bool_(word.boosted),           py::none()};
+    PyList_SET_ITEM(list.ptr(), index++, named_tuple(type, values).release().ptr());
   }
   return list;
 }
@@ -102,6 +94,16 @@ py::list token_column(py::handle capsule) {
 }
 
 }  // namespace
+
+py::object named_tuple(py::handle type, std::span<py::object> values) {
+  py::object tuple = instance_of(type, values.size());
+  for (size_t at = 0; at < values.size(); ++at) {
+    PyTuple_SET_ITEM(tuple.ptr(), at, values[at].release().ptr());
+  }
+  // It can be in no cycle, and tracking so many would make the collector the main cost.
+  PyObject_GC_UnTrack(tuple.ptr());
+  return tuple;
+}
 
 const Transcript& open_capsule(py::handle capsule) {
   const auto* transcript =

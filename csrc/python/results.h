@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "python/bindings.h"
@@ -38,6 +39,9 @@ class Results {
   Slot text_, score_, begin_, final_end_, end_, trailing_silence_;
   py::object frame_seconds_;
 };
+
+// An instance of the named tuple `type`, which takes over `values`. They must hold no container.
+py::object named_tuple(py::handle type, std::span<py::object> values);
 
 // The data of a result, from its `_native`.
 const Transcript& open_capsule(py::handle capsule);

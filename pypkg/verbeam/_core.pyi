@@ -6,6 +6,7 @@ from _typeshed import SupportsWrite
 
 from verbeam.decoding.phrases import Phrase
 from verbeam.decoding.transcript import Transcript, Update, Word
+from verbeam.formatting.formatter import Columns
 
 def available_cores() -> int: ...
 
@@ -46,11 +47,15 @@ class LanguageModel:
 # Formatting
 
 TAG_CHOICES: int
-LONGEST_SPAN: int
+LOOKAHEAD: int
+MAX_LAG: int
+MARK_BONUSES: dict[str, float]
+BEAM: float
 
 def render_tags(words: Sequence[str], tags: Sequence[str], classes: Sequence[str]) -> str: ...
 def move_kind(tag: str) -> int: ...
 def decide_words(count: int, heads: list[Any]) -> bytearray: ...
+def single_words(words: Iterable[Word], word: type[Word], /) -> list[Word]: ...
 
 class CompactPieces:
     def __init__(self, listing: str) -> None: ...
@@ -59,22 +64,52 @@ class CompactPieces:
 class Network:
     @staticmethod
     def compact(
-        pieces: CompactPieces, tables: tuple[Any, Any], lstms: list[Any], rest: list[Any]
+        settings: str, vocabulary: str, weights: bytes, wanted: Mapping[str, list[str]], /
     ) -> Network: ...
     @staticmethod
     def hosted(
         decide: Callable[[bytearray, Any], object], pieces: CompactPieces | None
     ) -> Network: ...
 
-class Formatter:
-    def __init__(self, punctuation: bool, casing: bool, english: bool) -> None: ...
-    def use_network(self, network: Network) -> None: ...
-    def use_tags(
-        self, tags: list[str], classes: list[str], readings: Normalizer | None
+class Tagger:
+    def __init__(
+        self,
+        language: str,
+        heads: Mapping[str, list[str]],
+        mixed_case: list[str],
+        load_network: Callable[[Mapping[str, list[str]]], Network],
+        /,
     ) -> None: ...
-    def use_heads(self, mixed_case: list[str]) -> None: ...
-    def use_lm(self, model: LanguageModel, bonuses: list[float], beam: float) -> None: ...
-    def format(self, items: tuple[object, ...], threads: int) -> list[Any]: ...
+    @staticmethod
+    def read_compact(folder: bytes, /) -> Tagger | None:
+        """None if its encoder is of another type."""
+
+class FormatterOptions:
+    model: Callable[[], Tagger]
+    numbers_model: Callable[[], Tagger] | None
+    itn: bool
+    punctuation: bool
+    casing: bool
+    check: bool
+    mark_bonuses: dict[str, float]
+    beam: float
+    threads: int | None
+    def set_punctuation_lm(self, model: LanguageModel, /) -> None: ...
+
+class FormatterStream:
+    @property
+    def pending(self) -> list[Word]: ...
+    def feed(self, words: str | Iterable[Word | str]) -> list[Word]: ...
+    def finish(self) -> list[Word]: ...
+
+class Formatter:
+    def __init__(self, options: FormatterOptions, word: type[Word], /) -> None: ...
+    @property
+    def warning(self) -> str: ...
+    def format(self, texts: tuple[str, ...], /) -> list[str]: ...
+    def format_words(self, texts: tuple[Iterable[Word], ...], /) -> list[list[Word]]: ...
+    def explain(self, texts: tuple[str, ...], columns: type[Columns], /) -> list[Columns]: ...
+    def stream(self) -> FormatterStream: ...
 
 # Decoding
 

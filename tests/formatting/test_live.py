@@ -1,7 +1,7 @@
 import pytest
 from scripted_tagger import random_model, random_texts, scripted
 from verbeam import Formatter, Word
-from verbeam.formatting.live import LOOKAHEAD, MAX_LAG
+from verbeam._core import LOOKAHEAD, MAX_LAG
 
 SCRIPT = {
     "tags": "twenty=_2@MONEY five=5_@MONEY million=KEEP@MONEY dollars=_$<<@MONEY one=1",

@@ -8,9 +8,12 @@ from verbeam import _core
 
 
 class Word(NamedTuple):
-    """`start` and `end` are in seconds, and `end_frame` is one past the word's last frame."""
+    """`start` and `end` are in seconds, and `end_frame` is one past the word's last frame.
 
-    # csrc/python/results.cc fills these in this order.
+    A formatter sets `kind`, such as "money" or "telephone", on all but plain words.
+    """
+
+    # csrc/python/results.cc and formatting.cc fill these in this order.
     text: str
     start: float | None = None
     end: float | None = None
@@ -18,6 +21,7 @@ class Word(NamedTuple):
     start_frame: int | None = None
     end_frame: int | None = None
     boosted: bool = False
+    kind: str | None = None
 
 
 class Transcript:

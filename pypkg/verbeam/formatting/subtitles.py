@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from verbeam.decoding.transcript import Transcript
-from verbeam.formatting.timing import single_words
+from verbeam._core import single_words
+from verbeam.decoding.transcript import Transcript, Word
 
 LINE_LENGTH = 42
 LONGEST_CUE = 7.0
@@ -72,7 +72,8 @@ def to_webvtt(transcript: Transcript, line_length: int = LINE_LENGTH) -> str:
 def to_ctm(transcript: Transcript, recording: str) -> str:
     """A row for each word: recording, channel, start, length, word and any confidence."""
     rows = []
-    for timed, word in zip(_timed(transcript), single_words(transcript.words), strict=True):
+    words = single_words(transcript.words, Word)
+    for timed, word in zip(_timed(transcript), words, strict=True):
         confidence = "" if word.confidence is None else f" {word.confidence:.3f}"
         times = f"{timed.start:.3f} {timed.end - timed.start:.3f}"
         rows.append(f"{recording} 1 {times} {timed.text}{confidence}\n")
@@ -81,7 +82,7 @@ def to_ctm(transcript: Transcript, recording: str) -> str:
 
 def _timed(transcript: Transcript) -> list[_Timed]:
     words = []
-    for text, start, end, *_ in single_words(transcript.words):
+    for text, start, end, *_ in single_words(transcript.words, Word):
         if start is None or end is None:
             raise ValueError(f"the word {text!r} has no time in seconds: give the frame's length")
         if not 0 <= start <= end < math.inf:

@@ -62,6 +62,7 @@ def _record(transcript: Transcript) -> Fields:
                 "start_frame": word.start_frame,
                 "end_frame": word.end_frame,
                 "confidence": _rounded(word.confidence),
+                **({} if word.kind is None else {"kind": word.kind}),
             }
             for word in transcript.words
         ],

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "text/format/formatter.h"
+
+// Carries times and confidence from spoken words over to written ones.
+namespace verbeam::formatting {
+
+// Python's Word. A recogniser may leave out any of the numbers.
+struct TimedWord {
+  std::string text;
+  std::optional<double> start, end, confidence;
+  std::optional<int64_t> start_frame, end_frame;
+  bool boosted = false;
+  std::string kind;  // empty for a plain word
+};
+
+// A text, with a word for each of its stretches between white space.
+struct TimedText {
+  // Its words have no times.
+  static TimedText from_text(std::string text);
+  // Another recogniser's words may hold spaces, or nothing else. Each part gets the word's times.
+  static TimedText from_words(std::span<const TimedWord> words);
+
+  // What the formatter takes.
+  Text request() const;
+  // The words of that request, once it is formatted. Each runs from the start of its first spoken
+  // word to the end of its last, and has their lowest confidence.
+  std::vector<TimedWord> written_words(const Text& formatted) const;
+
+  std::string text;
+  std::vector<TimedWord> words;
+};
+
+// Formats them in place.
+void format_timed(const Formatter& formatter, std::span<TimedText> texts, int threads);
+
+// Batches go to the formatter in parts of about this much text, which is enough to fill a GPU, and
+// bounds the memory that the work takes.
+inline constexpr size_t kBytesAtOnce = 1 << 21;
+
+// Calls `work(begin, end)` for each such part of `count` items, whose sizes `bytes_of(item)` gives.
+template <class BytesOf, class Work>
+void in_parts(size_t count, BytesOf bytes_of, Work work) {
+  for (size_t begin = 0, end = 0; begin < count; begin = end) {
+    for (size_t bytes = 0; bytes < kBytesAtOnce && end < count; ++end) bytes += bytes_of(end) + 32;
+    work(begin, end);
+  }
+}
+
+}  // namespace verbeam::formatting
