@@ -6,7 +6,7 @@ project(verbeam VERSION ${release} LANGUAGES CXX)
 option(VERBEAM_WERROR "Treat compiler warnings as errors" OFF)
 set(VERBEAM_CUDA AUTO CACHE STRING "Build the CUDA kernels: ON, OFF, or AUTO for when nvcc is found")
 set_property(CACHE VERBEAM_CUDA PROPERTY STRINGS AUTO ON OFF)
-option(VERBEAM_MODELS "Install the English language model, which is under CC BY-SA" ON)
+option(VERBEAM_MODELS "Install the English models, which are under CC BY-SA" ON)
 set(VERBEAM_MODULE_DIR "" CACHE PATH "Where to write the Python module; empty builds without Python")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -50,3 +50,15 @@ long streamed(const verbeam_decoder* decoder, const verbeam_emissions* items, si
   }
   return words;
 }
+
+long formatted(const verbeam_formatter* formatter, const verbeam_word* const* items,
+               const size_t* word_counts, size_t count) {
+  long words = 0;
+  for (size_t item = 0; item < count; ++item) {
+    verbeam_written* written;
+    if (verbeam_format_words(formatter, items[item], word_counts[item], &written)) return -1;
+    words += (long)written->word_count;
+    verbeam_written_free(written);
+  }
+  return words;
+}

@@ -81,6 +81,34 @@ def test_decode(benchmark, c_loops, data, word_lm_file, model, api, loop, size):
         benchmark.extra_info["us_per_frame"] = round(1e6 * seconds / sum(map(len, items)), 3)
 
 
+def test_format(benchmark, c_loops, data, word_lm_file, model, api):
+    """Each utterance's timed words, one call at a time."""
+    speech = load_speech(data, model)
+    decoder = verbeam.Decoder(
+        speech.folder / "tokens.txt", word_lm_file, frame_seconds=speech.frame_seconds
+    )
+    transcripts = decoder.decode_batch(speech.emissions)
+    formatter = verbeam.Formatter(threads=1)
+    arrays = [c_library.words_of(transcript.words) for transcript in transcripts]
+    in_c = functools.partial(
+        c_loops.formatted,
+        c_library.Formatter(threads=1),
+        c_library.array_of(ctypes.c_void_p, list(map(ctypes.addressof, arrays))),
+        c_library.array_of(ctypes.c_size_t, list(map(len, arrays))),
+        ctypes.c_size_t(len(arrays)),
+    )
+
+    def in_python():
+        return sum(len(formatter.format(transcript).words) for transcript in transcripts)
+
+    benchmark.group = f"formatting: {model}"
+    timed, other = (in_c, in_python) if api == "c" else (in_python, in_c)
+    assert benchmark.pedantic(timed, rounds=9) == other()
+    if benchmark.stats:
+        seconds = benchmark.stats.stats.median
+        benchmark.extra_info["us_per_word"] = round(1e6 * seconds / sum(map(len, arrays)), 1)
+
+
 def test_start(benchmark, data, word_lm_file, model, api):
     """From the files to a decoder."""
     benchmark.group = f"making a decoder: {model}"

@@ -1,7 +1,7 @@
 # The shared library behind verbeam.h, and its relocatable CMake package.
 #
 # The install component `c_api` holds all that a consumer needs. `c_api_extras` adds what the
-# Python package cannot hold or has already: a symbolic link, the English model and the licences.
+# Python package cannot hold or has already: a symbolic link, the English models and the licences.
 
 if(VERBEAM_MODULE_DIR)
   set(CMAKE_INSTALL_LIBDIR lib)  # where verbeam.cmake_dir() looks
@@ -40,7 +40,9 @@ install(FILES ${PROJECT_BINARY_DIR}/verbeamConfigVersion.cmake DESTINATION ${pac
         COMPONENT c_api)
 install(FILES LICENSE NOTICE TYPE DOC COMPONENT c_api_extras)
 if(VERBEAM_MODELS)
-  # The library looks for it relative to itself.
+  # The library looks for them relative to itself.
   install(FILES pypkg/verbeam/models/lm-en.packed pypkg/verbeam/models/NOTICE
           DESTINATION ${CMAKE_INSTALL_LIBDIR}/verbeam COMPONENT c_api_extras)
+  install(DIRECTORY pypkg/verbeam/models/tagger-en DESTINATION ${CMAKE_INSTALL_LIBDIR}/verbeam
+          COMPONENT c_api_extras)
 endif()

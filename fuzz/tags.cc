@@ -1,5 +1,5 @@
 // Words with a tagger's choices for them, as toy_text.h reads a script: rendered as they are, and
-// then formatted with the span check and the readings behind it.
+// then formatted with and without the check of values.
 #include "base/unicode.h"
 #include "base/utf8.h"
 #include "fuzz/exercise.h"
@@ -41,9 +41,10 @@ void exercise_readings(std::string_view written, uint64_t variant) {
 }
 
 void exercise_formatter(const std::vector<ScriptRow>& script, uint64_t variant) {
-  Formatter formatter = scripted_formatter(script, variant & 7);
-  formatter.punctuation = variant >> 3 & 3;
-  formatter.casing = variant >> 5 & 3;
+  FormatterOptions options;
+  options.check = variant & 7;
+  options.punctuation = variant >> 3 & 3;
+  options.casing = variant >> 5 & 3;
   Text text;
   text.text = spoken_text(script);
   const size_t stretches = unicode::words_in(text.text).size();
@@ -57,7 +58,7 @@ void exercise_formatter(const std::vector<ScriptRow>& script, uint64_t variant) 
       text.frozen = std::min<size_t>(variant >> 10 & 3, stretches), text.open_ended = true;
     }
   }
-  formatter.format({&text, 1}, 1);
+  scripted_formatter(script, options)->format({&text, 1}, 1);
   assert(utf8::is_valid(text.text));
   assert(text.origins.empty() || text.origins.size() == unicode::words_in(text.text).size());
   for (const Origin& origin : text.origins) {

@@ -57,11 +57,19 @@ _Update = _struct(
     tentative_count=c.c_size_t,
     trailing_silence=c.c_uint32,
 )
+_Written = _struct(
+    "Written",
+    text=c.c_char_p,
+    words=c.POINTER(_Word),
+    kinds=c.POINTER(c.c_char_p),
+    word_count=c.c_size_t,
+)
 
 library = c.CDLL(str(LIBRARY_FILE))
 library.verbeam_last_error.restype = c.c_char_p
 library.verbeam_version.restype = c.c_char_p
 library.verbeam_decoder_warnings.restype = c.c_char_p
+library.verbeam_formatter_warnings.restype = c.c_char_p
 library.verbeam_boost_unspellable.restype = c.POINTER(c.c_char_p)
 
 
@@ -112,15 +120,15 @@ class Handle:
 
 
 def _words(words, count):
-    def seconds(value):
+    def known(value):
         return None if math.isnan(value) else value
 
     return [
         verbeam.Word(
             word.text.decode(),
-            seconds(word.start),
-            seconds(word.end),
-            word.confidence,
+            known(word.start),
+            known(word.end),
+            known(word.confidence),
             word.start_frame,
             word.end_frame,
             bool(word.boosted),
@@ -228,3 +236,79 @@ def feed_batch(streams, chunks):
     items = array_of(Emissions, [emissions_of(chunk) for chunk in chunks])
     arguments = _pointers(streams), items, len(streams)
     return _results(_update, "stream_feed_batch", *arguments, count=len(streams))
+
+
+def words_of(words):
+    def fields(word):
+        text = None if word.text is None else os.fsencode(word.text)
+        start, end, confidence = (math.nan if value is None else value for value in word[1:4])
+        return (
+            text,
+            start,
+            end,
+            word.start_frame or 0,
+            word.end_frame or 0,
+            confidence,
+            word.boosted,
+        )
+
+    return array_of(_Word, [_Word(*fields(word)) for word in words])
+
+
+def _written(address):
+    found = _Written.from_address(address)
+    kinds = (kind and kind.decode() for kind in found.kinds[: found.word_count])
+    pairs = zip(_words(found.words, found.word_count), kinds, strict=True)
+    words = [word._replace(kind=kind) for word, kind in pairs]
+    transcript = verbeam.Transcript(found.text.decode(), words=words)
+    library.verbeam_written_free(c.c_void_p(address))
+    return transcript
+
+
+class Formatter(Handle):
+    def __init__(self, mark_bonuses=None, **keywords):
+        self._free = lambda _: None
+        options = Handle("formatter_options", "formatter_options_create")
+        for name, value in keywords.items():
+            if isinstance(value, str | os.PathLike):
+                call("formatter_options_set_text", options, name, value)
+            else:
+                call("formatter_options_set_number", options, name, float(value))
+        for mark, bonus in (mark_bonuses or {}).items():
+            call("formatter_options_set_bonus", options, mark, bonus)
+        chosen = options if keywords or mark_bonuses else None
+        super().__init__("formatter", "formatter_create", chosen)
+
+    def warnings(self):
+        return library.verbeam_formatter_warnings(self).decode().splitlines()
+
+    def format(self, text):
+        return _results(_written, "format", self, text)[0]
+
+    def format_words(self, words):
+        return _results(_written, "format_words", self, words_of(words), len(words))[0]
+
+    def format_batch(self, texts):
+        arguments = self, strings(texts), len(texts)
+        return _results(_written, "format_batch", *arguments, count=len(texts))
+
+    def format_words_batch(self, batch):
+        arrays = list(map(words_of, batch))
+        addresses = array_of(c.c_void_p, list(map(c.addressof, arrays)))
+        arguments = self, addresses, array_of(c.c_size_t, list(map(len, batch))), len(batch)
+        return _results(_written, "format_words_batch", *arguments, count=len(batch))
+
+    def stream(self):
+        return Live("live", "live_create", self)
+
+
+class Live(Handle):
+    def feed(self, words):
+        return _results(_written, "live_feed", self, words_of(words), len(words))[0].words
+
+    def finish(self):
+        return _results(_written, "live_finish", self)[0].words
+
+    @property
+    def pending(self):
+        return _results(_written, "live_pending", self)[0].words

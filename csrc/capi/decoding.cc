@@ -69,12 +69,6 @@ std::vector<Emissions> borrowed(std::span<const verbeam_emissions> batch) {
   return items;
 }
 
-// Only once all are made, so that a failure hands over none.
-template <class Owned, class Shown>
-void hand_over(std::vector<std::unique_ptr<Owned>>& results, std::span<Shown*> out) {
-  for (size_t item = 0; item < out.size(); ++item) out[item] = results[item].release();
-}
-
 }  // namespace
 
 verbeam_status verbeam_decode(const verbeam_decoder* decoder, const verbeam_emissions* emissions,

@@ -1,15 +1,12 @@
 // Options, and the decoders that are made from them.
 
-#include <dlfcn.h>
-#include <unistd.h>
-
 #include <cmath>
-#include <cstdlib>
 
 #include "base/text_file.h"
 #include "base/unicode.h"
 #include "base/utf8.h"
 #include "capi/handles.h"
+#include "capi/models.h"
 #include "lexicon/token_file.h"
 
 using namespace verbeam;
@@ -19,38 +16,8 @@ namespace {
 
 constexpr std::string_view kTextOptions[] = {"tokens", "lm", "lexicon", "backend"};
 
-// Found as the library loads: its name may be relative to a folder that the program then leaves.
-const char* const kLibraryPath = [] {
-  Dl_info library{};
-  return dladdr(kTextOptions, &library) ? realpath(library.dli_fname, nullptr) : nullptr;
-}();
-
-// Where a CMake install has it, or where the Python package does.
-std::string english_lm_path() {
-  if (!kLibraryPath) reject("there is no \"en\": the library cannot tell where it is installed");
-  std::string folder = kLibraryPath;
-  folder.resize(folder.rfind('/') + 1);
-  const std::string installed = folder + "verbeam/lm-en.packed";
-  for (const std::string& path : {installed, folder + "../models/lm-en.packed"}) {
-    if (access(path.c_str(), F_OK) == 0) return path;
-  }
-  reject("there is no \"en\": the library was installed without ", installed,
-         "; name a language model file");
-}
-
 void set_lm(verbeam_options& options, std::string path) {
-  if (path == "en") path = english_lm_path();
-  try {
-    options.lm = LanguageModel::load(path);
-  } catch (const std::invalid_argument&) {
-    if (const std::string name = unicode::lower(path);
-        name.ends_with(".gz") || name.ends_with(".xz")) {
-      reject(path,
-             ": only the Python API unpacks gzip and xz; unpack the file, or convert it with ",
-             "`verbeam lm compile`");
-    }
-    throw;
-  }
+  options.lm = load_lm(path);
   options.lm_path = std::move(path);
 }
 

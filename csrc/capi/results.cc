@@ -6,9 +6,7 @@
 #include "search/confidence.h"
 
 namespace verbeam::capi {
-namespace {
 
-// Byte pieces can write broken UTF-8, and a NUL, which would cut the string short.
 void append_for_c(std::string& out, std::string_view text) {
   for (size_t nul; (nul = text.find('\0')) != text.npos; text.remove_prefix(nul + 1)) {
     utf8::append_repaired(out, text.substr(0, nul));
@@ -16,8 +14,6 @@ void append_for_c(std::string& out, std::string_view text) {
   }
   utf8::append_repaired(out, text);
 }
-
-}  // namespace
 
 WordList::WordList(const Transcript& from, std::span<const Word> words, double frame_seconds) {
   if (words.empty()) return;

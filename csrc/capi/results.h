@@ -11,6 +11,15 @@
 // Results as verbeam.h shows them, each with the storage that it points into.
 namespace verbeam::capi {
 
+// Byte pieces can write broken UTF-8, and a NUL, which would cut the string short.
+void append_for_c(std::string& out, std::string_view text);
+
+// Only once all are made, so that a failure hands over none.
+template <class Owned, class Shown>
+void hand_over(std::vector<std::unique_ptr<Owned>>& results, std::span<Shown*> out) {
+  for (size_t item = 0; item < out.size(); ++item) out[item] = results[item].release();
+}
+
 class WordList {
  public:
   WordList(const Transcript& from, std::span<const Word> words, double frame_seconds);

@@ -1,4 +1,5 @@
-/* Decodes made-up emissions with the English language model: whole, boosted, and as a stream. */
+/* Decodes made-up emissions with the English language model: whole, boosted, and as a stream. Then
+ * formats them, whole and as live text. */
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -40,6 +41,47 @@ static void print_words(const verbeam_word* words, size_t count) {
     printf("  %.2f-%.2f s  %-6s %3.0f%%\n", word->start, word->end, word->text,
            100 * word->confidence);
   }
+}
+
+static void print_written(verbeam_written* written) {
+  for (size_t i = 0; i < written->word_count; ++i) {
+    const verbeam_word* word = &written->words[i];
+    const char* kind = written->kinds[i] ? written->kinds[i] : "";
+    printf("  %.2f-%.2f s  %-6s %s\n", word->start, word->end, word->text, kind);
+  }
+  verbeam_written_free(written);
+}
+
+static void format(const verbeam_decoder* decoder) {
+  static float scores[MAX_FRAMES][COLUMNS];
+  const char* spoken = "we paid twenty five dollars";
+  const size_t frames = hear(spoken, spoken, scores);
+  const verbeam_emissions emissions = {.data = scores, .frames = frames, .columns = COLUMNS};
+  verbeam_transcript* transcript;
+  check(verbeam_decode(decoder, &emissions, NULL, 1, &transcript));
+
+  verbeam_formatter* formatter;
+  verbeam_written* written;
+  check(verbeam_formatter_create(NULL, &formatter));
+  fputs(verbeam_formatter_warnings(formatter), stderr);
+  check(verbeam_format_words(formatter, transcript->words, transcript->word_count, &written));
+  printf("written: %s\n", written->text);
+  verbeam_written_free(written);
+
+  /* In a real program, each update's final words go in as they come. */
+  verbeam_live* live;
+  check(verbeam_live_create(formatter, &live));
+  puts("live:");
+  for (size_t i = 0; i < transcript->word_count; ++i) {
+    check(verbeam_live_feed(live, &transcript->words[i], 1, &written));
+    print_written(written);
+  }
+  check(verbeam_live_finish(live, &written));
+  print_written(written);
+
+  verbeam_live_free(live);
+  verbeam_formatter_free(formatter);
+  verbeam_transcript_free(transcript);
 }
 
 int main(void) {
@@ -89,6 +131,8 @@ int main(void) {
 
   verbeam_stream_free(stream);
   verbeam_boost_free(boost);
+
+  format(decoder);
   verbeam_decoder_free(decoder);
   return EXIT_SUCCESS;
 }

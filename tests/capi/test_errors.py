@@ -80,6 +80,8 @@ def test_library_that_was_copied_without_its_model(tmp_path):
     assert alone.verbeam_options_set_text(options, b"lm", b"en") == INVALID
     assert f"without {tmp_path}/verbeam/lm-en.packed" in alone.verbeam_last_error().decode()
     alone.verbeam_options_free(options)
+    assert alone.verbeam_formatter_create(None, c.byref(c.c_void_p())) == INVALID
+    assert f"without {tmp_path}/verbeam/tagger-en;" in alone.verbeam_last_error().decode()
 
 
 def test_model_is_found_after_a_change_of_folder(tmp_path, monkeypatch, word_lm):
@@ -161,7 +163,8 @@ def test_every_call_refuses_null_and_clears_its_output():
             getattr(library, f"verbeam_{name}")(*arguments)
             continue
         refused("is NULL", call, name, *arguments)
-        if "**" in parameters.split(",")[-1] and len(arguments) > 1:
+        # A formatter needs no options.
+        if "**" in parameters.split(",")[-1] and len(arguments) > 1 and name != "formatter_create":
             output = c.c_void_p(1)
             refused("is NULL", call, name, *arguments[:-1], c.byref(output))
             assert output.value is None

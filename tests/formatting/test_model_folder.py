@@ -33,7 +33,7 @@ def test_a_shrunk_model_comes_back_nearly_the_same(model, tmp_path):
 @pytest.mark.parametrize(
     ("name", "change", "cause"),
     [
-        ("tagger.json", lambda text: text.replace(b'"version": 1', b'"version": 2'), "newer"),
+        ("tagger.json", lambda text: text.replace(b'"version": ', b'"version": 9'), "newer"),
         ("tagger.json", lambda text: json.dumps([]).encode(), "cannot read"),
         ("vocab.txt", lambda text: text + b"more\n", "3 rows, not 4"),
         ("model.safetensors", lambda text: text[:-9], "cannot read"),

@@ -50,6 +50,43 @@ TEST(Threads, ShareADecoderThroughTheCApi) {
   verbeam_decoder_free(decoder);
 }
 
+TEST(Threads, ShareAFormatterThroughTheCApi) {
+  verbeam_formatter_options* options;
+  verbeam_formatter_options_create(&options);
+  verbeam_formatter_options_set_text(options, "model",
+                                     VERBEAM_ROOT "pypkg/verbeam/models/tagger-en");
+  verbeam_formatter* formatter;
+  ASSERT_EQ(verbeam_formatter_create(options, &formatter), VERBEAM_OK);
+  verbeam_formatter_options_free(options);
+  const auto use = [formatter] {
+    verbeam_written* written;
+    ASSERT_EQ(verbeam_format(formatter, "we paid five dollars", &written), VERBEAM_OK);
+    EXPECT_STREQ(written->text, "We paid $5.");
+    EXPECT_STREQ(written->words[2].text, "$5.");
+    EXPECT_EQ(written->kinds[1], nullptr);
+    verbeam_written_free(written);
+  };
+  std::vector<std::jthread> callers;
+  for (int caller = 0; caller < 3; ++caller) callers.emplace_back(use);
+  callers.clear();
+
+  // A live text outlives its formatter and the words that it was fed, and a result outlives it.
+  verbeam_live* live;
+  ASSERT_EQ(verbeam_live_create(formatter, &live), VERBEAM_OK);
+  verbeam_formatter_free(formatter);
+  verbeam_written* written;
+  for (const std::string text : {"we paid", "five", "dollars"}) {
+    verbeam_word word{};
+    word.text = text.c_str();
+    ASSERT_EQ(verbeam_live_feed(live, &word, 1, &written), VERBEAM_OK);
+    verbeam_written_free(written);
+  }
+  ASSERT_EQ(verbeam_live_finish(live, &written), VERBEAM_OK);
+  verbeam_live_free(live);
+  EXPECT_STREQ(written->text, "We paid $5.");
+  verbeam_written_free(written);
+}
+
 TEST(CApi, AFailureLeaksNothing) {
   verbeam_decoder* decoder;
   EXPECT_EQ(create(VERBEAM_ROOT "absent", &decoder), VERBEAM_FILE_ERROR);

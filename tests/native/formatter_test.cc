@@ -1,11 +1,10 @@
 #include <gtest/gtest.h>
 
-#include <random>
 #include <thread>
 
 #include "tests/native/toy_speech.h"
 #include "tests/native/toy_text.h"
-#include "text/tagger/compact_network.h"
+#include "text/format/timed_words.h"
 
 namespace verbeam::testing {
 namespace {
@@ -42,53 +41,51 @@ void expect_threads_agree(const Formatter& formatter) {
   }
 }
 
-TEST(Formatter, TheSpanCheckPassesOverATagThatChangesTheValue) {
+TEST(Formatter, TheCheckPassesOverATagThatChangesTheValue) {
   const std::vector<ScriptRow> script = parse_script(kScript);
-  EXPECT_EQ(formatted(scripted_formatter(script, false), {spoken_text(script)}, 1)[0],
+  FormatterOptions unchecked;
+  unchecked.check = false;
+  EXPECT_EQ(formatted(*scripted_formatter(script, unchecked), {spoken_text(script)}, 1)[0],
             "We paid $35, for an iPhone.");
-  EXPECT_EQ(formatted(scripted_formatter(script, true), {spoken_text(script)}, 1)[0],
+  EXPECT_EQ(formatted(*scripted_formatter(script), {spoken_text(script)}, 1)[0],
             "We paid $25, for an iPhone.");
 }
 
 TEST(Threads, ShareAFormatterAndItsReadings) {
-  expect_threads_agree(scripted_formatter(parse_script(kScript), true));
+  expect_threads_agree(*scripted_formatter(parse_script(kScript)));
 }
 
 TEST(Threads, ShareAPunctuationModel) {
-  Formatter formatter{true, true, true, {}, {}, {}, {}};
-  formatter.hyper_string.emplace(LanguageModel::load(VERBEAM_ROOT "fuzz/inputs/arpa/small.arpa"),
-                                 HyperStringSettings{{}, 4});
-  EXPECT_EQ(formatted(formatter, {"the cat"}, 1)[0], "The cat.");
-  expect_threads_agree(formatter);
+  FormatterOptions options;
+  options.itn = false;
+  options.punctuation_lm = LanguageModel::load(VERBEAM_ROOT "fuzz/inputs/arpa/small.arpa");
+  options.mark_bonuses = {{",", 0}, {".", 0}, {"?", 0}};
+  options.beam = 4;
+  const auto formatter = assemble(options).formatter;
+  EXPECT_EQ(formatted(*formatter, {"the cat"}, 1)[0], "The cat.");
+  expect_threads_agree(*formatter);
 }
 
-// The sizes are odd, so that every vector loop has a remainder.
+// Its sizes are odd, so that every vector loop has a remainder.
 TEST(Threads, ShareACompactNetwork) {
-  constexpr size_t kPiece = 5, kPair = 3, kHidden = 7, kWidth = 9;
-  std::minstd_rand random(1);
-  const auto values = [&](size_t count) {
-    std::vector<float> drawn(count);
-    for (float& value : drawn) value = static_cast<float>(random() % 200) / 100 - 1;
-    return drawn;
-  };
-  const auto linear = [&](size_t outputs, size_t inputs) {
-    return Linear(values(outputs * inputs), values(outputs), inputs);
-  };
-  const auto lstm = [&] {
-    return Lstm{linear(4 * kHidden, kPiece + kPair), linear(4 * kHidden, kHidden)};
-  };
-  const std::vector<float> pieces = values(4 * kPiece), pairs = values(11 * kPair);
-  CompactWeights weights{};
-  weights.pieces = {4, kPiece}, weights.pieces.values = pieces.data();
-  weights.pairs = {11, kPair}, weights.pairs.values = pairs.data();
-  weights.layers.push_back({lstm(), lstm()});
-  weights.mix = linear(kWidth, 2 * kHidden + kPiece + kPair);
-  weights.marks = linear(kHeadMarks, kWidth);
-  weights.cases = linear(kCaseCount, kWidth);
-  Formatter formatter{true, true, true, {}, {}, Casing(std::vector<std::string>()), {}};
-  formatter.network = std::make_shared<CompactNetwork>(CompactPieces("[NONE]\n[ENDING]\nwe\ncat"),
-                                                       std::move(weights));
-  expect_threads_agree(formatter);
+  FormatterOptions options;
+  options.model = [] { return read_tagger(VERBEAM_ROOT "tests/stored/version-1/tagger-compact"); };
+  expect_threads_agree(*assemble(options).formatter);
+}
+
+TEST(TimedWords, AWordHasTheKindOfItsOriginUnlessItIsUnchanged) {
+  TimedText spoken = TimedText::from_text("pay 4111 five dollars 7");
+  spoken.words[1].kind = "card";
+  spoken.words[4].kind = "cardinal";
+  Text written;
+  written.text = "Pay 4111, $5 7th";
+  written.origins = {{0, 1}, {1, 2}, {2, 4}, {4, 5}};
+  written.origins[1].kind = "cardinal";
+  written.origins[2].kind = "money";
+  written.origins[3].kind = "ordinal";
+  std::vector<std::string> kinds;
+  for (const TimedWord& word : spoken.written_words(written)) kinds.push_back(word.kind);
+  EXPECT_EQ(kinds, (std::vector<std::string>{"", "card", "money", "ordinal"}));
 }
 
 }  // namespace

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/fields.h"
-#include "text/en/readings/english.h"
 
 namespace verbeam::testing {
 namespace {
@@ -50,7 +49,7 @@ class ScriptedNetwork : public Network {
  private:
   static Decision kept() {
     const float keep[] = {0}, marks[] = {0, -2, -2, -2};
-    return decide({keep, keep, marks, marks});
+    return decide({keep, {}, keep, marks, marks});
   }
 
   std::vector<std::pair<std::string, Decision>> rows_;
@@ -86,19 +85,17 @@ std::string spoken_text(const std::vector<ScriptRow>& script) {
   return text;
 }
 
-Formatter scripted_formatter(const std::vector<ScriptRow>& script, bool checks_spans) {
+std::shared_ptr<const Formatter> scripted_formatter(const std::vector<ScriptRow>& script,
+                                                    FormatterOptions options) {
   const auto network = std::make_shared<ScriptedNetwork>(script);
-  const ReadingCheck is_reading = [](std::string_view written, std::string_view spoken) {
-    const text::Normalizer& readings = text::english();
-    return readings.is_reading(written, has_digit(spoken) ? readings.normalize(spoken) : spoken);
+  const Heads heads{{"tags", network->labels},
+                    {"classes", kClasses},
+                    {"marks", {"", ",", ".", "?"}},
+                    {"cases", {"lower", "capital", "upper", "mixed"}}};
+  options.model = [&] {
+    return Tagger{"en", heads, {"iPhone", "McCoy"}, [&](const Heads&) { return network; }};
   };
-  return {true,
-          true,
-          checks_spans,
-          network,
-          Rewriter(network->labels, kClasses, checks_spans ? is_reading : nullptr),
-          Casing({"iPhone", "McCoy"}),
-          {}};
+  return assemble(options).formatter;
 }
 
 }  // namespace verbeam::testing

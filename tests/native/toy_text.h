@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "text/format/formatter.h"
+#include "text/format/assembly.h"
 
 namespace verbeam::testing {
 
@@ -21,6 +21,7 @@ std::vector<ScriptRow> parse_script(std::string_view text);
 std::string spoken_text(const std::vector<ScriptRow>& script);
 
 // A formatter whose network follows the script, and keeps the words that are not in it.
-formatting::Formatter scripted_formatter(const std::vector<ScriptRow>& script, bool checks_spans);
+std::shared_ptr<const formatting::Formatter> scripted_formatter(
+    const std::vector<ScriptRow>& script, formatting::FormatterOptions options = {});
 
 }  // namespace verbeam::testing

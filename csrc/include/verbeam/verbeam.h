@@ -1,4 +1,4 @@
-/* verbeam's C API: CTC emissions in, words out. It gives the results that the Python API gives.
+/* verbeam's C API: CTC emissions in, text out. It gives the results that the Python API gives.
  * docs/c-api.md is the guide.
  *
  * Errors
@@ -10,18 +10,18 @@
  *   What a call gives through its last argument is yours, until you pass it to its _free function.
  *   Those take NULL too. Free objects in any order: each keeps alive what it needs of the others.
  *   What an object points to, or a call returns as a const pointer, lives as long as the object.
- *   No call keeps a pointer to your strings or emissions after it returns.
+ *   No call keeps a pointer to your strings, words or emissions after it returns.
  *
  * Threads
- *   Decoders, boosts, transcripts and updates never change, so any number of threads may use one.
- *   Options and streams are for one thread at a time, which need not be the same one each time.
+ *   Decoders, boosts, formatters and all results never change, so any number of threads may use
+ *   one. Options, streams and live texts are for one thread at a time, which may differ each time.
  *   Nothing may be freed during a call that was given it. Batches run on threads of the library's
  *   own, which start on first need and last as long as the process.
  *
  * Compatibility
  *   A program keeps working with later releases of libverbeam.so.1. Options go by name, so there
- *   can be more. verbeam_transcript and verbeam_update may gain fields at their ends, and
- *   verbeam_status more values. The other structs are fixed.
+ *   can be more. verbeam_transcript, verbeam_update and verbeam_written may gain fields at their
+ *   ends, and verbeam_status more values. The other structs are fixed.
  *
  * Strings are UTF-8 and end in a NUL. Paths are the bytes that fopen() takes.
  */
@@ -203,6 +203,93 @@ VERBEAM_API void verbeam_update_free(verbeam_update* update);
 /* Ends the utterance. The stream takes no more chunks, and must still be freed. */
 VERBEAM_API verbeam_status verbeam_stream_finish(verbeam_stream* stream,
                                                  verbeam_transcript** transcript);
+
+/* Formatters ---------------------------------------------------------------------------------- */
+
+/* What a formatter is made from, with the names, meanings and defaults of Python's Formatter. */
+typedef struct verbeam_formatter_options verbeam_formatter_options;
+
+VERBEAM_API verbeam_status verbeam_formatter_options_create(verbeam_formatter_options** options);
+VERBEAM_API void verbeam_formatter_options_free(verbeam_formatter_options* options);
+
+/* "model"            "en", or the folder of a compact tagger
+ * "punctuation_lm"   the path of a language model of punctuated text, which this call loads */
+VERBEAM_API verbeam_status verbeam_formatter_options_set_text(verbeam_formatter_options* options,
+                                                              const char* name, const char* value);
+
+/* "itn", "punctuation", "casing", "check"   0 or 1
+ * "threads", "beam" */
+VERBEAM_API verbeam_status verbeam_formatter_options_set_number(verbeam_formatter_options* options,
+                                                                const char* name, double value);
+
+/* An entry of "mark_bonuses". verbeam_formatter_create() checks these and the beam. */
+VERBEAM_API verbeam_status verbeam_formatter_options_set_bonus(verbeam_formatter_options* options,
+                                                               const char* mark, double bonus);
+
+/* Turns spoken words into written text: numbers, punctuation and capitals. */
+typedef struct verbeam_formatter verbeam_formatter;
+
+/* `options` may be NULL for the defaults. */
+VERBEAM_API verbeam_status verbeam_formatter_create(const verbeam_formatter_options* options,
+                                                    verbeam_formatter** formatter);
+VERBEAM_API void verbeam_formatter_free(verbeam_formatter* formatter);
+
+/* What its user should know, each on a line; or "". That is flaws in the punctuation model, and
+ * that values are unchecked if there is no grammar for the tagger's language. */
+VERBEAM_API const char* verbeam_formatter_warnings(const verbeam_formatter* formatter);
+
+/* Formatting ---------------------------------------------------------------------------------- */
+
+/* There is a word for each stretch of the text between white space. It runs from the start of its
+ * first spoken word to the end of its last, and has their lowest confidence. */
+typedef struct verbeam_written {
+  const char* text;
+  const verbeam_word* words;
+  const char* const* kinds; /* of each word, such as "money" or "card"; NULL for a plain word */
+  size_t word_count;
+} verbeam_written;
+
+/* White space stays as it is. The words' seconds and confidences are NaN, and their frames 0. */
+VERBEAM_API verbeam_status verbeam_format(const verbeam_formatter* formatter, const char* text,
+                                          verbeam_written** written);
+
+/* Takes a transcript's words, or another recogniser's, with NaN for seconds and confidences that
+ * are unknown. A word that holds white space counts as several with the same times. */
+VERBEAM_API verbeam_status verbeam_format_words(const verbeam_formatter* formatter,
+                                                const verbeam_word* words, size_t count,
+                                                verbeam_written** written);
+
+/* The same two for arrays of `count` items, on several threads. Free each of the results. */
+VERBEAM_API verbeam_status verbeam_format_batch(const verbeam_formatter* formatter,
+                                                const char* const* texts, size_t count,
+                                                verbeam_written** written);
+VERBEAM_API verbeam_status verbeam_format_words_batch(const verbeam_formatter* formatter,
+                                                      const verbeam_word* const* words,
+                                                      const size_t* word_counts, size_t count,
+                                                      verbeam_written** written);
+
+VERBEAM_API void verbeam_written_free(verbeam_written* written);
+
+/* Live text ----------------------------------------------------------------------------------- */
+
+/* A text that is formatted as it arrives. It stays 8 words behind, or up to 64 in a long number. */
+typedef struct verbeam_live verbeam_live;
+
+VERBEAM_API verbeam_status verbeam_live_create(const verbeam_formatter* formatter,
+                                               verbeam_live** live);
+VERBEAM_API void verbeam_live_free(verbeam_live* live);
+
+/* Takes whole words, such as an update's final ones, and gives those written words that have just
+ * become final, if any. They never change. */
+VERBEAM_API verbeam_status verbeam_live_feed(verbeam_live* live, const verbeam_word* words,
+                                             size_t count, verbeam_written** written);
+
+/* Ends the sentence and gives the rest. The text may then go on, as after a long silence. */
+VERBEAM_API verbeam_status verbeam_live_finish(verbeam_live* live, verbeam_written** written);
+
+/* The words that have not been given out yet, as they were fed. */
+VERBEAM_API verbeam_status verbeam_live_pending(const verbeam_live* live,
+                                                verbeam_written** pending);
 
 #ifdef __cplusplus
 }
