@@ -30,7 +30,8 @@ void exercise_compiling(const LanguageModel& model, std::string_view sentence) {
 }
 
 void exercise_punctuation(std::shared_ptr<const LanguageModel> model, std::string_view sentence) {
-  formatting::Formatter formatter{true, true, false, {}, {}, {}, {}};
+  formatting::Formatter formatter;
+  formatter.punctuation = formatter.casing = true;
   try {
     formatter.hyper_string.emplace(model, formatting::HyperStringSettings{{}, 4});
   } catch (const std::invalid_argument&) {

@@ -201,7 +201,7 @@ def test_a_language_with_no_grammar_warns_once(folder):
     with warnings.catch_warnings():
         warnings.simplefilter("error")
         pickle.loads(pickle.dumps(Formatter(folder, itn=False)))
-        Formatter(STORED)
+        Formatter()
 
     command = [sys.executable, "-m", "verbeam", "format", "--model", folder]
     done = subprocess.run(command, input="one\ntwo\n", check=True, capture_output=True, text=True)

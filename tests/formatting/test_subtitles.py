@@ -70,5 +70,5 @@ def test_cues_hold_every_word_within_the_limits(line_length):
 def test_words_without_proper_times_are_refused():
     with pytest.raises(ValueError, match="'hi' has no time in seconds"):
         to_srt(Transcript("hi"))
-    with pytest.raises(ValueError, match="cannot last from 2 to 1"):
+    with pytest.raises(ValueError, match=r"cannot last from 2\.0 to 1\.0"):
         to_ctm(Transcript.from_words([Word("hi", 2, 1)]), "a")
