@@ -49,6 +49,8 @@ class CompactNetwork : public Network {
   CompactNetwork(CompactPieces pieces, CompactWeights weights)
       : pieces_(std::move(pieces)), weights_(std::move(weights)) {}
 
+  // An LSTM has no longest input, and the longer the core, the less is spent on margins.
+  Reach reach() const override { return {512, 20}; }
   void run(std::span<const Window> windows, int threads) const override;
 
  private:

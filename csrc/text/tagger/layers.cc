@@ -11,7 +11,9 @@ namespace {
 // The gates of this many words are summed at once, and stay in the cache beside the weights.
 constexpr size_t kBlockRows = 48;
 
-size_t whole_panels(size_t count) { return (count + kPanel - 1) / kPanel * kPanel; }
+size_t whole_panels(size_t count, size_t panel = kWidestPanel) {
+  return (count + panel - 1) / panel * panel;
+}
 size_t quads_of(size_t count) { return (count + 3) / 4; }
 
 template <class Vector>
@@ -42,18 +44,19 @@ Linear::Linear(std::span<const float> weights, std::span<const float> bias, size
     reject("a layer of the tagger has 1 to ", kMostInputs, " inputs, not ", inputs);
   }
   outputs_ = weights.size() / inputs;
-  const size_t padded = whole_panels(outputs_), quads = quads_of(inputs);
+  const Kernels& chosen = kernels();
+  const size_t panel = chosen.panel, padded = whole_panels(outputs_, panel),
+               quads = quads_of(inputs);
   bias_.resize(padded);
   scales_.resize(padded);
   sums_.resize(padded);
   panels_.resize(padded * quads);
   std::vector<Quad> row(quads_of(whole_panels(inputs)));
   const auto* steps = reinterpret_cast<const int8_t*>(row.data());
-  const Kernels& chosen = kernels();
   for (size_t output = 0; output < outputs_; ++output) {
     scales_[output] = chosen.quantize(&weights[output * inputs], inputs, row.data());
-    Quad* column = &panels_[output / kPanel * kPanel * quads + output % kPanel];
-    for (size_t quad = 0; quad < quads; ++quad) column[quad * kPanel] = row[quad] ^= chosen.flip;
+    Quad* column = &panels_[output / panel * panel * quads + output % panel];
+    for (size_t quad = 0; quad < quads; ++quad) column[quad * panel] = row[quad] ^= chosen.flip;
     sums_[output] = std::accumulate(steps, steps + inputs, 0);
   }
 }

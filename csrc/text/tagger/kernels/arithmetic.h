@@ -9,7 +9,8 @@ namespace verbeam::formatting {
 namespace {
 
 constexpr Quad kFlip = kOffset * 0x01010101u;
-constexpr size_t kPanelVectors = kPanel / kLanes;
+constexpr size_t kPanelVectors = 4, kPanel = kPanelVectors * kLanes;
+static_assert(kWidestPanel % kPanel == 0);
 
 // Missing lanes are zero.
 template <class Vector = Floats>
@@ -51,30 +52,30 @@ __attribute__((flatten)) float quantize(const float* values, size_t count, Quad*
   return largest / 127;
 }
 
-// Height rows by Width vectors of outputs.
-template <size_t Height, size_t Width>
+template <size_t Height, size_t Panels>
 VERBEAM_INLINE void multiply_tile(const Product& product, size_t row, size_t column) {
+  constexpr size_t kWidth = Panels * kPanelVectors;
   const size_t quads = product.quads;
   const Quad* in = product.in + row * product.in_stride;
   const Quad* panels = product.weights + column * quads;
-  Ints sums[Height * Width];
+  Ints sums[Height * kWidth];
 #pragma GCC unroll 32
-  for (size_t i = 0; i < Height * Width; ++i) {
-    sums[i] = load<Ints>(product.weight_sums + column + i % Width * kLanes) * -kOffset;
+  for (size_t i = 0; i < Height * kWidth; ++i) {
+    sums[i] = load<Ints>(product.weight_sums + column + i % kWidth * kLanes) * -kOffset;
   }
   size_t quad = 0;
   do {
 #pragma GCC unroll 32
-    for (size_t i = 0; i < Height * Width; ++i) {
-      const size_t output = i % Width * kLanes;
+    for (size_t i = 0; i < Height * kWidth; ++i) {
+      const size_t output = i % kWidth * kLanes;
       const Quad* weights = panels + (output / kPanel * quads + quad) * kPanel + output % kPanel;
-      const auto steps = static_cast<int32_t>(in[i / Width * product.in_stride + quad]);
+      const auto steps = static_cast<int32_t>(in[i / kWidth * product.in_stride + quad]);
       sums[i] = dot(sums[i], Ints{} + steps, load<Ints>(weights));
     }
   } while (++quad < quads);
 #pragma GCC unroll 32
-  for (size_t i = 0; i < Height * Width; ++i) {
-    const size_t at = row + i / Width, output = column + i % Width * kLanes;
+  for (size_t i = 0; i < Height * kWidth; ++i) {
+    const size_t at = row + i / kWidth, output = column + i % kWidth * kLanes;
     const Floats scales = load(product.weight_scales + output) * product.row_scales[at];
     store(product.out + at * product.out_stride + output,
           load(product.start + output) + __builtin_convertvector(sums[i], Floats) * scales);
@@ -88,15 +89,13 @@ __attribute__((noinline)) void multiply_rows(const Product product, size_t row, 
     if (height < Height) return multiply_rows<Height - 1>(product, row, height);
   }
   // A lone row takes more outputs at once, to have enough sums in flight.
-  constexpr size_t kWidth = Height == 1 ? 8 : 4, kOutputs = kWidth * kLanes;
+  constexpr size_t kPanels = Height == 1 ? 2 : 1, kOutputs = kPanels * kPanel;
   const size_t tiled = product.outputs / kOutputs * kOutputs;
   for (size_t done = 0; done < tiled; done += kOutputs) {
     const size_t column = product.from_last_panel ? tiled - kOutputs - done : done;
-    multiply_tile<Height, kWidth>(product, row, column);
+    multiply_tile<Height, kPanels>(product, row, column);
   }
-  for (size_t column = tiled; column < product.outputs; column += kPanel) {
-    multiply_tile<Height, kPanelVectors>(product, row, column);
-  }
+  if (tiled < product.outputs) multiply_tile<Height, 1>(product, row, tiled);
 }
 
 void multiply(const Product& product) {
@@ -135,7 +134,7 @@ __attribute__((flatten)) void advance(const float* gates, size_t hidden, float* 
 }
 
 constexpr Kernels compiled_as(const char* name) {
-  return {name, kFlip, quantize, multiply, advance};
+  return {name, kPanel, kFlip, quantize, multiply, advance};
 }
 
 }  // namespace

@@ -7,9 +7,10 @@
 // are integers, and every float goes through the same operations whatever the width of a vector.
 namespace verbeam::formatting {
 
-// A panel holds the weights of 16 outputs, as [quads][16]. A quad is the bytes of four inputs.
-inline constexpr size_t kPanel = 16;
+// The bytes of four inputs.
 using Quad = uint32_t;
+// Weights lie as [panels][quads][outputs of a panel], the order in which they are read.
+inline constexpr size_t kWidestPanel = 64;
 
 // out[rows, outputs] = start + (in x weights) * row_scales * weight_scales
 struct Product {
@@ -28,9 +29,10 @@ struct Product {
 
 struct Kernels {
   const char* name;
+  size_t panel;  // its outputs
   // Every quad of `quantize` is XORed with this: some instructions want unsigned bytes.
   Quad flip;
-  // Rounds to steps from -127 to 127, and returns the step. Needs room for whole sixteens.
+  // Rounds to steps from -127 to 127, and returns the step. Needs room for whole panels.
   float (*quantize)(const float* values, size_t count, Quad* steps);
   void (*multiply)(const Product& product);
   // One step of an LSTM, from the 4 * `hidden` sums of its gates.
