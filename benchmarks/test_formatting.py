@@ -1,6 +1,7 @@
-"""Spoken to written text on one core, beside nemo_text_processing and a BERT-base forward pass."""
+"""Spoken to written text on one core, beside three grammars and a BERT-base forward pass."""
 
 import logging
+import random
 import subprocess
 import sys
 import time
@@ -30,6 +31,18 @@ def nemo(request):
 
 
 @pytest.fixture(scope="module")
+def damga():
+    normalizer = pytest.importorskip("damga").InverseNormalizer(lang="en")
+    return lambda texts: [normalizer.normalize(text) for text in texts]
+
+
+@pytest.fixture(scope="module")
+def itntext():
+    normalizer = pytest.importorskip("itntext").Normalizer(lang="en", operator="itn")
+    return lambda texts: [normalizer.normalize(text) for text in texts]
+
+
+@pytest.fixture(scope="module")
 def bert():
     """The forward pass alone, in batches of like length. Each word is one piece, in its favour."""
     torch, transformers = pytest.importorskip("torch"), pytest.importorskip("transformers")
@@ -46,7 +59,7 @@ def bert():
     return forward
 
 
-@pytest.fixture(params=["verbeam", "nemo", "bert"])
+@pytest.fixture(params=["verbeam", "damga", "itntext", "nemo", "bert"])
 def engine(request):
     if request.param == "verbeam":
         return request.getfixturevalue("formatter").format_batch
@@ -54,8 +67,31 @@ def engine(request):
 
 
 def rounds(request):
-    """The peers take seconds a round."""
-    return 9 if request.node.callspec.params["engine"] == "verbeam" else 1
+    """The slower peers take seconds a round."""
+    return {"verbeam": 9, "damga": 3}.get(request.node.callspec.params["engine"], 1)
+
+
+def dense_with_numbers(count):
+    """Clauses that each hold an amount, a measure, a date, a time or a telephone number."""
+    from num2words import num2words
+
+    chance = random.Random(0)
+
+    def number(low, high, kind="cardinal"):
+        return num2words(chance.randint(low, high), to=kind).replace("-", " ").replace(",", "")
+
+    def digits(length):
+        return " ".join(number(0, 9) for _ in range(length))
+
+    clauses = [
+        lambda: f"we paid {number(2, 99_999)} dollars",
+        lambda: f"up {number(1, 99)} point {digits(1)} percent",
+        lambda: f"it weighs {number(2, 999)} kilograms",
+        lambda: f"on march {number(1, 31, 'ordinal')} {number(1950, 2030, 'year')}",
+        lambda: f"at {number(1, 12)} {number(10, 59)} p m",
+        lambda: f"call {digits(10)}",
+    ]
+    return " ".join(chance.choice(clauses)() for _ in range(count))
 
 
 def record_rate(benchmark, count, unit):
@@ -70,11 +106,25 @@ def test_batch(benchmark, request, data, engine):
     record_rate(benchmark, len(texts), "sentences")
 
 
-@pytest.mark.benchmark(group="format: 100 sentences, one at a time")
+@pytest.mark.benchmark(group="format: 500 everyday sentences, one a call")
 def test_each_alone(benchmark, request, data, engine):
-    texts = score_file(data, "google_default.in")[::38]
+    texts = score_file(data, "everyday.in")
+    engine([SENTENCE])
     benchmark.pedantic(lambda: [engine([text]) for text in texts], rounds=rounds(request))
     record_rate(benchmark, len(texts), "sentences")
+
+
+@pytest.mark.parametrize("kind", ["prose", "dense with numbers"])
+@pytest.mark.parametrize("engine", ["verbeam", "damga", "itntext"], indirect=True)
+def test_long_text(benchmark, request, data, engine, kind):
+    """Passages of 500 words, since itntext runs out of stack on much longer ones."""
+    benchmark.group = f"format: 4 passages of 500 words, {kind}"
+    text = score_file(data, "ted.in")[0] if kind == "prose" else dense_with_numbers(400)
+    words = text.split()[:2000]
+    passages = [" ".join(words[at : at + 500]) for at in range(0, len(words), 500)]
+    engine([SENTENCE])
+    benchmark.pedantic(engine, (passages,), rounds=rounds(request))
+    record_rate(benchmark, len(words), "words")
 
 
 @pytest.mark.benchmark(group="format: one sentence with a date and an amount")
