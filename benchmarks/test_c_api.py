@@ -81,12 +81,10 @@ def test_decode(benchmark, c_loops, data, word_lm_file, model, api, loop, size):
         benchmark.extra_info["us_per_frame"] = round(1e6 * seconds / sum(map(len, items)), 3)
 
 
-def test_format(benchmark, c_loops, data, word_lm_file, model, api):
+def test_format(benchmark, c_loops, data, model, api):
     """Each utterance's timed words, one call at a time."""
     speech = load_speech(data, model)
-    decoder = verbeam.Decoder(
-        speech.folder / "tokens.txt", word_lm_file, frame_seconds=speech.frame_seconds
-    )
+    decoder = verbeam.Decoder(speech.folder / "tokens.txt", frame_seconds=speech.frame_seconds)
     transcripts = decoder.decode_batch(speech.emissions)
     formatter = verbeam.Formatter(threads=1)
     arrays = [c_library.words_of(transcript.words) for transcript in transcripts]

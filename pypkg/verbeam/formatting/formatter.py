@@ -74,7 +74,8 @@ class Formatter:
     def format(self, text: Formattable) -> Formattable:
         """The written form of a text or a transcript. Written words keep their spoken times."""
         if isinstance(text, str):
-            return self._native.format((text,))[0]
+            written: Formattable = self._native.format((text,))[0]
+            return written
         return self.format_batch([text])[0]
 
     def format_batch(self, texts: Iterable[Formattable]) -> list[Formattable]:
