@@ -16,6 +16,7 @@ BoostList::BoostList(const Decoder& decoder, const SearchTables& tables,
   std::deque<std::string> strings;  // the specs point into it
   std::vector<PhraseSpec> specs, derived;
   specs.reserve(phrases.size());
+  const text::Language* language = text::find_language(text::kDefaultLanguage);
   InterruptPacer pacer;
   for (const Phrase& phrase : phrases) {
     pacer.count(phrase.text.size());
@@ -25,7 +26,7 @@ BoostList::BoostList(const Decoder& decoder, const SearchTables& tables,
     const auto spec_of = [&](std::string& key) -> PhraseSpec {
       return {text, strings.emplace_back(std::move(key)), static_cast<float>(phrase.weight)};
     };
-    std::vector<std::string> keys = phrase_keys(tables, spoken.empty() ? text : spoken);
+    std::vector<std::string> keys = phrase_keys(tables, spoken.empty() ? text : spoken, language);
     specs.push_back(spec_of(keys.front()));
     for (std::string& key : std::span(keys).subspan(1)) {
       if (!is_too_long(key)) derived.push_back(spec_of(key));

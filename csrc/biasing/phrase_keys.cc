@@ -5,7 +5,7 @@
 #include "base/fields.h"
 #include "base/unicode.h"
 #include "base/utf8.h"
-#include "text/en/readings/english.h"
+#include "text/readings/normalizer.h"
 
 namespace verbeam {
 namespace {
@@ -58,26 +58,27 @@ std::string initials_in(std::string_view word) {
 }
 
 // "IBM" is "i b m", where "NASA" is a word.
-std::string letters_of_acronym(std::string_view word) {
+std::string letters_of_acronym(const text::Normalizer& normalizer, std::string_view word) {
   if (word.size() < 2 || word.size() > kLongestAcronym || !std::ranges::all_of(word, is_capital)) {
     return {};
   }
   std::string letters;
   for (const char letter : unicode::lower(word))
     letters.append(letters.empty() ? "" : " ") += letter;
-  return text::english().readings(word, 1) == Forms{letters} ? letters : "";
+  return normalizer.readings(word, 1) == Forms{letters} ? letters : "";
 }
 
-Forms forms_of(const std::string& phrase) {
+Forms forms_of(const text::Normalizer& normalizer, const std::string& phrase) {
   if (is_plain(phrase)) {
     Forms forms{phrase};
-    std::string spelled = with_words_changed(phrase, letters_of_acronym);
+    std::string spelled = with_words_changed(
+        phrase, [&](std::string_view word) { return letters_of_acronym(normalizer, word); });
     if (spelled != phrase) forms.push_back(std::move(spelled));
     return forms;
   }
   Forms forms{unicode::composed(phrase), phrase};
   std::ranges::replace(forms.back(), '-', ' ');
-  for (std::string& reading : text::english().readings(phrase, kMostReadings)) {
+  for (std::string& reading : normalizer.readings(phrase, kMostReadings)) {
     forms.push_back(std::move(reading));
   }
   // For models whose alphabet has no accents.
@@ -117,7 +118,8 @@ std::string with_spaced_characters(std::string_view key) {
 
 }  // namespace
 
-std::vector<std::string> phrase_keys(const SearchTables& tables, std::string_view phrase) {
+std::vector<std::string> phrase_keys(const SearchTables& tables, std::string_view phrase,
+                                     const text::Language* language) {
   const KeyStyle& style = tables.style();
   // The usual case, kept short because a fresh list may come with each call.
   if (is_ordinary(phrase) && style.letter_case != Case::kMixed && tables.lexicon()->spaced() &&
@@ -129,7 +131,7 @@ std::vector<std::string> phrase_keys(const SearchTables& tables, std::string_vie
   const std::string spoken =
       loses_stops ? with_words_changed(phrase, initials_in) : std::string(phrase);
 
-  Forms forms = forms_of(spoken);
+  Forms forms = forms_of(language ? language->normalizer() : text::literal_normalizer(), spoken);
   if (style.letter_case == Case::kMixed) {
     for (size_t at = 0, count = forms.size(); at < count; ++at) {
       for (const auto change : {unicode::lower, unicode::capitalized, unicode::titled}) {

@@ -4,7 +4,8 @@
 #include "python/bindings.h"
 #include "python/signals.h"
 #include "python/strings.h"
-#include "text/en/readings/english.h"
+#include "text/language.h"
+#include "text/readings/interjections.h"
 #include "text/scoring/reconcile.h"
 
 namespace verbeam::python {
@@ -13,6 +14,11 @@ namespace {
 using text::Normalizer;
 
 constexpr size_t kTextsPerTask = 256;
+
+const Normalizer* normalizer_of(py::handle tag) {
+  const text::Language* language = text::find_language(utf8(tag));
+  return language ? &language->normalizer() : nullptr;
+}
 
 // A tuple, unlike a list, cannot drop its strings while other threads run.
 std::vector<std::string_view> utf8_each(const py::tuple& texts) {
@@ -87,7 +93,12 @@ py::tuple reconcile(const Normalizer& self, py::handle reference, py::handle hyp
 
 void bind_text(py::module_& module) {
   py::class_<Normalizer>(module, "Normalizer")
-      .def_static("english", &text::english, py::return_value_policy::reference)
+      .def_static("of", normalizer_of, py::return_value_policy::reference)
+      .def_static("literal", &text::literal_normalizer, py::return_value_policy::reference)
+      .def("interjections",
+           [](const Normalizer& self) {
+             return std::vector(self.interjections().begin(), self.interjections().end());
+           })
       .def("normalize",
            [](const Normalizer& self, py::handle text) {
              SignalWatch watch;
@@ -103,6 +114,12 @@ void bind_text(py::module_& module) {
       .def("is_reading_batch", is_reading_batch)
       .def("sample", sample)
       .def("reconcile", reconcile);
+  py::class_<text::InterjectionFilter>(module, "InterjectionFilter")
+      .def(py::init<const Normalizer&, text::InterjectionFilter::Words>())
+      .def("blanked", [](const text::InterjectionFilter& self, py::handle text) {
+        SignalWatch watch;
+        return self.blanked(utf8(text));
+      });
 }
 
 }  // namespace verbeam::python

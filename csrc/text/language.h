@@ -8,6 +8,8 @@ class Grammar;
 
 namespace verbeam::text {
 
+class Normalizer;
+
 // All that the text library knows of one language. Only that language's folder names its words.
 class Language {
  public:
@@ -15,7 +17,12 @@ class Language {
 
   // From spoken words to the ways to write them.
   virtual const formatting::Grammar& grammar() const = 0;
+  // From written text to the ways to say it.
+  virtual const Normalizer& normalizer() const = 0;
 };
+
+// What a text is taken to be in, unless the user says.
+inline constexpr std::string_view kDefaultLanguage = "en";
 
 // The language of a tag such as "en" or "en_GB", or null if the library has none.
 const Language* find_language(std::string_view tag);

@@ -61,6 +61,15 @@ def test_both_case_flags_write_nothing(tmp_path, capsys):
         ("one oh oh five", "one oh oh five"),
         ("oh one more", "one more"),
         ("I had five. Oh, two left", "i had five two left"),
+        ("go to the ER", "go to the er"),
+        ("ER doctors, er, agree", "er doctors agree"),
+        ("Ah, a 5 Ah battery", "a five ah battery"),
+        ("Ha! Mr. Ha met Ms Oh. Oh well", "mister ha met miz oh well"),
+        ("mm about five mm or 5 mm", "about five mm or five millimeters"),
+        ("well, um… yes", "well yes"),
+        ("UH GO ER HOME", "go home"),
+        ("uh-huh see ha.com", "uh-huh see ha dot com"),
+        ("twenty uh 5", "twenty five"),
         ("humble mother-in-law", "humble mother-in-law"),
     ],
 )
@@ -96,6 +105,13 @@ def test_a_failure_leaves_the_old_output(tmp_path, capsys):
     assert main(["normalize", str(tmp_path / "in"), str(tmp_path / "out")]) == 1
     assert "not UTF-8" in capsys.readouterr().err
     assert (tmp_path / "out").read_text() == "old"
+
+
+def test_the_input_is_never_replaced(tmp_path, capsys):
+    (tmp_path / "in").write_text("5\n")
+    assert main(["normalize", str(tmp_path / "in"), str(tmp_path / "in")]) == 1
+    assert "overwrite" in capsys.readouterr().err
+    assert (tmp_path / "in").read_text() == "5\n"
 
 
 def test_another_language_needs_nemo(capsys):

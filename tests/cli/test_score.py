@@ -54,6 +54,7 @@ def test_as_is(figures):
         ("2021 was good\n", "2021 is good\n", "lines"),
         ("a cat\nI ran\n", "a cat\nI run\n", "lines"),
         ("1 cat\n$2 each\n3 dogs\n", "one cat\ntwo dollars each\nthree dogs\n", "lines"),
+        ("it won (2019)\nwell (laughs)\n", "it won\nwell\n", "lines"),
         ("utt1 hello\n", "utt1 yellow\n", "kaldi"),
         ("1 red\n2 old\n", "1 red\n2 cold\n", "kaldi"),
         ("a red\nb old\n", "a red\nb cold\n", "kaldi"),
@@ -63,6 +64,49 @@ def test_as_is(figures):
 )
 def test_the_format_is_recognized(figures, reference, hypothesis, layout):
     assert figures(reference, hypothesis)["format"] == layout
+
+
+def json_lines(*rows):
+    return "".join(f"{json.dumps(row)}\n" for row in rows)
+
+
+SAID = {
+    "jsonl": json_lines({"id": "u1", "text": "red boat"}, {"id": "u2", "text": "$5"}),
+    "trn": ";; a comment\nred boat (u1)\n$5 (u2)\n",
+    "kaldi": "u1 red boat\nu2 $5\n",
+}
+HEARD = {
+    "jsonl": json_lines(
+        {"id": "u2", "text": "$5", "pred_text": "five dollars"},
+        {"id": "u1", "text": "red boat", "pred_text": "bed boat"},
+    ),
+    "trn": "five dollars (u2)\n\nbed boat (u1)\n",
+    "kaldi": "u2 five dollars\nu1 bed boat\n",
+    "lines": "bed boat\nfive dollars\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("said", "heard"), [(a, b) for a in SAID for b in HEARD if (a, b) != ("kaldi", "lines")]
+)
+def test_only_the_words_of_any_two_formats_are_scored(figures, said, heard):
+    found = figures(SAID[said], HEARD[heard])
+    assert (found["format"], found["words"], found["wer"]) == (said, 4, 25)
+
+
+def test_manifests_without_ids_pair_by_their_audio(figures):
+    rows = [{"audio_filepath": "a.wav", "offset": at, "text": f"red {at}"} for at in (0, 5)]
+    heard = [row | {"id": f"a-{row['offset']}", "pred_text": row["text"]} for row in rows]
+    assert figures(json_lines(*rows), json_lines(*reversed(heard)))["wer"] == 0
+
+
+def test_empty_files_have_no_errors(figures, run):
+    assert figures("", "")["wer"] == figures("u1\n", "u1\n")["cer"] == 0
+    assert run("", "", "--html", "-")[0] == 0
+
+
+def test_the_language_can_be_given(figures):
+    assert figures("son 25 euros\n", "son 26 euros\n", "--lang", "es")["words"] == 3
 
 
 def test_the_format_can_be_given(figures):
@@ -84,7 +128,13 @@ def test_an_empty_line_is_an_utterance_except_at_the_end(figures):
         ("u1 a\nu2 b\n", "u1 a\nu2 b\nu1 c\n", "hyp, line 3: the id 'u1' is repeated"),
         ("red\nold\n", "red\n", "has 2 lines but"),
         ("u1 red\nu2 old\nu3 boat\n", "red\nold\nboat\n", "start with ids such as u1"),
-        ("", "", "has no words"),
+        ("\n", "red\n", "has no words"),
+        ('{"text": "a"}\n{"txt": "b"}\n', "a\nb\n", 'line 2: there is no string under "text"'),
+        ("a\nb\n", '{"pred_text": "a"}\n{"text": "b"}\n', 'no string under "pred_text"'),
+        ('{"text": "a"}\n{"text"\n', "a\nb\n", "line 2: not JSON"),
+        ("u1 a\nu2 b\nu3 c\n", '{"text": "a"}\n' * 3, 'needs an "id"'),
+        ("a (u1)\nb (u1)\n", "a (u1)\n", "line 2: the id 'u1' is repeated"),
+        ("{ a / b } (u1)\n", "a (u1)\n", "alternatives"),
     ],
 )
 def test_files_that_do_not_pair_are_refused(run, reference, hypothesis, message):

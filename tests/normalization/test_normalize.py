@@ -51,6 +51,8 @@ USUAL_READINGS = {
     "BP was 120/80": "BP was one hundred twenty over eighty",
     "90/60 mmHg": "ninety over sixty millimeters of mercury",
     "3/4/day": "three quarters per day",
+    "3x fewer errors, 2.5x faster": "three times fewer errors, two point five times faster",
+    "a 4x4 and an A3x": "a four by four and an A three x",
     "1e-5": "one e minus five",
     "4 x 10^9": "four times ten to the power of nine",
     ">5 mg if BMI>30": "greater than five milligrams if BMI greater than thirty",
@@ -134,6 +136,40 @@ def test_a_long_line_is_converted_throughout():
     spoken = verbeam.normalize(line)
     assert not re.search(r"\d", spoken)
     assert spoken.count("word") == 2700
+
+
+def test_a_long_text_reads_as_its_parts_do():
+    part = "\n".join([*USUAL_READINGS, "and so on " * 50, ""])
+    assert verbeam.normalize(part * 150) == verbeam.normalize(part) * 150
+    # The only small letters come last, and still make a name of the first "SEC".
+    assert verbeam.normalize(f"4 SEC {'A ' * 50_000}b").startswith("four SEC")
+
+
+MEMORY_SCRIPT = """
+import re, sys, verbeam
+def peak():
+    return int(re.search(r"VmHWM:\\s+(\\d+)", open("/proc/self/status").read())[1]) * 1024
+text = sys.argv[1] * (500_000 // len(sys.argv[1]))
+verbeam.normalize("5")
+before = peak()
+print(len(verbeam.normalize(text)), peak() - before)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("piece", ["1234, 77, ", "12-345-", "123,", "1.2."])
+def test_a_list_of_numbers_takes_little_more_memory_than_its_words(piece):
+    printed = subprocess.check_output([sys.executable, "-c", MEMORY_SCRIPT, piece])
+    size, grown = map(int, printed.split())
+    assert grown < 4 * size + 4_000_000
+
+
+def test_a_language_without_readings_is_refused():
+    assert verbeam.normalize("25", language="en_GB") == "twenty five"
+    with pytest.raises(ValueError, match="no readings for the language 'es'"):
+        verbeam.normalize("Son 25 euros, el 3 de mayo.", language="es")
+    with pytest.raises(ValueError, match="no readings for the language 'es'"):
+        verbeam.normalize_batch(["25"], language="es")
 
 
 def test_endless_digits_are_read_one_by_one():

@@ -3,6 +3,7 @@ import random
 import pytest
 from num2words import num2words
 from verbeam.normalization import is_reading, is_reading_batch, normalize, read_spans, spoken_forms
+from verbeam.normalization.scoring import score
 
 SENTENCE = "On May 3, 2021 at 6:45 pm, Dr. Zoë paid $1,250.50 for 347 kg (see example.com/7)."
 
@@ -64,6 +65,16 @@ def test_listing_has_limits():
         ("between 100 and 200", "between one hundred and two hundred"),
         ("a 30 second delay", "a thirty second delay"),
         ("ÉTÉ", "été"),
+        ("20 5", "twenty, five"),
+        ("150 110", "one hundred fifty one hundred ten"),
+        ("800 555", "eight hundred five five five"),
+        ("20 mW", "twenty m w"),
+        ("between $900 and $1,000", "between nine hundred and one thousand dollars"),
+        ("$15,000 to $20,000", "fifteen to twenty thousand dollars"),
+        ("1.5 million to 2 million", "one point five to two million"),
+        ("1,500,000", "a million and a half"),
+        ("1.5 inches", "an inch and a half"),
+        ("0.5 hours", "half an hour"),
     ],
 )
 def test_a_valid_reading_is_accepted(written, spoken):
@@ -94,6 +105,14 @@ def test_a_valid_reading_is_accepted(written, spoken):
         ("5", ""),
         ("", "five"),
         ("together", "to get her"),
+        ("20 mW", "twenty MW"),
+        ("20 MB", "twenty megabits"),
+        ("5'", "five"),
+        ("version 1.10", "version one point one"),
+        ("20 2nd", "twenty second"),
+        ("$5 to $10", "five to ten"),
+        ("$5 million or $2 each", "five million or two dollars each"),
+        ("15,000 to 2,000,000", "fifteen to two million"),
     ],
 )
 def test_a_wrong_reading_is_refused(written, spoken):
@@ -159,8 +178,10 @@ def test_samples_are_seeded_varied_and_valid():
 
 def test_any_mixture_of_pieces_is_read_without_leaving_a_digit():
     pieces = "0 00 1 5 07 12 31 100 347 1999 . , - / : $ % ( ) + # @ ½ ° May St I IV th s m km am x"
+    pieces += " ' \" to and million mW twenty hours"
     rng = random.Random(1)
     for _ in range(5000):
         chosen = rng.choices(pieces.split(), k=rng.randint(1, 8))
         text = "".join(piece + rng.choice(["", "", " "]) for piece in chosen)
         assert not any(map(str.isdecimal, normalize(text))), text
+        assert score([text], [text]).wer == 0, text

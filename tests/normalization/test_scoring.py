@@ -2,7 +2,7 @@ import random
 
 import jiwer
 import pytest
-from verbeam.normalization import read_spans
+from verbeam.normalization import is_reading, read_spans
 from verbeam.normalization.kaldi import read_kaldi
 from verbeam.normalization.scoring import Errors, score, word_error_rate
 
@@ -39,6 +39,27 @@ def garbled(words, rng):
         ("US$5", "USD 5"),
         ("25 bps", "25 bp"),
         ("80 kph", "80 km/h"),
+        ("$5 to $10", "five to ten dollars"),
+        ("$5 to $10", "$5-10"),
+        ("5% or 6%", "5 or 6%"),
+        ("$15,000 to $20,000", "fifteen to twenty thousand dollars"),
+        ("$5 million to $10 million", "$5 to $10 million"),
+        ("500,000", "half a million"),
+        ("$250K", "a quarter of a million dollars"),
+        ("1 1/2 hours", "an hour and a half"),
+        ("2.5 km", "two kilometers and a half"),
+        ("50¢", "$0.50"),
+        ("1.50 kg", "1.5 kg"),
+        ("20 MB", "20 mb"),
+        ("5'", "5 ft"),
+        ("5'11\"", "five eleven"),
+        ("12/25", "twelve twenty five"),
+        ("3/5", "3 out of 5"),
+        ("120/80", "120 over 80"),
+        ("version 2.0", "version two"),
+        ("20 first responders", "twenty first responders"),
+        ("今天，天气很好。", "今天天气很好"),
+        ("今天 天气，OK。", "今天天气ok"),
     ],
 )
 def test_formatting_is_not_punished(one, other):
@@ -73,6 +94,27 @@ def test_formatting_is_not_punished(one, other):
         ("14:00", "2 am"),
         ("I agree", "one agree"),
         ("hello.", "hello dot"),
+        ("20 mW", "20 MW"),
+        ("20 mW", "twenty MW"),
+        ("20 MB", "20 Mb"),
+        ("Use 5 Nm", "Use 5 nm"),
+        ("8 MB/s", "8 Mb/s"),
+        ("5'", '5"'),
+        ("5'", "5"),
+        ("10-20", "10:20"),
+        ("10-20", "10/20"),
+        ("2:08:31", "2 08 31"),
+        ("version 1.10", "version 1.1"),
+        ("Python 3.10", "python 3.1"),
+        ("20 5", "twenty five"),
+        ("twenty 5", "twenty five"),
+        ("20 five", "twenty five"),
+        ("20 2nd", "twenty second"),
+        ("2000 and 56", "two thousand and fifty six"),
+        ("$15,000 to $20,000", "15 to $20,000"),
+        ("€5 to $10", "five to ten dollars"),
+        ("5,000,000", "half a million"),
+        ("2 1/2 hours", "an hour and a half"),
     ],
 )
 def test_a_wrong_value_is_never_right(one, other):
@@ -87,7 +129,47 @@ def test_a_wrong_value_is_never_right(one, other):
 
 def test_a_number_in_two_pieces_is_wrong_unless_it_was_said_so():
     assert score(["twenty five"], ["20 5"]).words == Errors(1, 0, 0, 2)
+    assert score(["20 5"], ["twenty five"]).words == Errors(1, 0, 0, 2)
     assert score(["twenty, five"], ["20 5"]).wer == 0
+
+
+def test_scoring_and_is_reading_agree():
+    rng = random.Random(2)
+    shapes = "{} {} {}, {}th ${} {}% {}mW {}MW {}' {}.5 {}:20 {}/20 {}-20 {},000 to and".split()  # noqa: SIM905
+
+    def written():
+        count = rng.randint(1, 3)
+        return " ".join(
+            shape.format(rng.choice([5, 10, 20, 100])) for shape in rng.choices(shapes, k=count)
+        )
+
+    texts = sorted({written() for _ in range(3000)})
+    # Texts with the same digits are the likeliest to be mixed up.
+    texts.sort(key=lambda text: "".join(filter(str.isdigit, text)))
+    verdicts = []
+    for seed, text in enumerate(texts):
+        source = texts[max(seed - rng.randrange(3), 0)]
+        spoken = " ".join(span.spoken for span in read_spans(source, 0.3, seed) if span.spoken)
+        verdicts.append(is_reading(text, spoken))
+        assert (score([text], [spoken]).wer == 0) == verdicts[-1], (text, spoken)
+    assert 0.2 < sum(verdicts) / len(verdicts) < 0.8
+
+
+def test_unspaced_text_is_scored_by_its_characters():
+    result = score(["今天，天气很好。"], ["今天天汽 很好"])
+    assert result.words == result.characters == Errors(1, 0, 0, 6)
+    assert score(["สวัสดี, ครับ"], ["สวัสดีครับ"]).cer == 0
+    assert score(["今天 很好"], ["今天很好"], as_is=True).characters == Errors(0, 0, 1, 5)
+
+
+def test_no_english_enters_another_language():
+    result = score(["Son 25 €, el 3 de mayo."], ["son 26 € el 3 de mayo"], language="es")
+    assert result.compared == [("son 25 € el 3 de mayo", "son 26 € el 3 de mayo")]
+    for one, other in ("25", "twenty five"), ("1,5", "1 5"), ("-5", "5"), ("5%", "5"):
+        assert score([one], [other], language="es").wer > 0
+    assert score(["25"], ["twenty five"], language="en-GB").wer == 0
+    with pytest.raises(ValueError, match="a tag such as"):
+        score(["a"], ["a"], language="English")
 
 
 def test_one_wrong_word_of_a_number_is_one_error():
@@ -138,6 +220,7 @@ def test_three_hours_on_one_line():
 
 def test_an_empty_side():
     assert score(["", "it cost $5"], ["uh", ""]).words == Errors(0, 1, 4, 4)
+    assert score([""], [""]).wer == score(["?"], [""]).cer == word_error_rate([], []) == 0
     with pytest.raises(ValueError, match="no words"):
         word_error_rate([""], ["a"])
 

@@ -2,6 +2,7 @@
 
 #include "base/unicode.h"
 #include "text/en/grammar.h"
+#include "text/en/readings/english.h"
 
 namespace verbeam::text {
 namespace {
@@ -9,13 +10,14 @@ namespace {
 class English : public Language {
  public:
   const formatting::Grammar& grammar() const override { return formatting::english_grammar(); }
+  const Normalizer& normalizer() const override { return english(); }
 };
 
 }  // namespace
 
 const Language* find_language(std::string_view tag) {
-  static const English english;
-  return unicode::lower(tag.substr(0, tag.find_first_of("-_"))) == "en" ? &english : nullptr;
+  static const English language;
+  return unicode::lower(tag.substr(0, tag.find_first_of("-_"))) == "en" ? &language : nullptr;
 }
 
 }  // namespace verbeam::text

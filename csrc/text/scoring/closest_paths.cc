@@ -27,7 +27,8 @@ std::vector<WordPair> closest_paths(const WordGraph& reference, const WordGraph&
   };
   for (int row = 0; row < reference.size(); ++row) {
     const WordGraph::Vertex& said = reference[row];
-    for (int column = 0; column < hypothesis.size(); ++column) {
+    // The two starts have no words to compare.
+    for (int column = row == 0; column < hypothesis.size(); ++column) {
       const WordGraph::Vertex& heard = hypothesis[column];
       const WordPair pair{&said.word, &heard.word};
       const int64_t both =

@@ -12,9 +12,11 @@ struct WordPair {
   const SpokenWord* hypothesis;
 
   bool same_text() const { return reference && hypothesis && reference->text == hypothesis->text; }
-  // Whether both words help to say a number, and not the same one.
+  // Whether both words help to say a value or a unit, and not the same one.
   bool values_differ() const {
-    return reference->value && hypothesis->value && *reference->value != *hypothesis->value;
+    const Value said = reference->value, heard = hypothesis->value;
+    return (said.type && heard.type && said != heard) ||
+           units_differ(*reference->span, *hypothesis->span);
   }
 };
 

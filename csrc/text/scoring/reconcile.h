@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "text/en/readings/normalizer.h"
+#include "text/readings/normalizer.h"
 
 namespace verbeam::text {
 
@@ -24,7 +24,7 @@ struct SpokenPair {
 };
 
 // Reads both texts aloud in the ways that bring them closest. Where the hypothesis sounds the same
-// but holds another value ("3:47" for "347"), its written form replaces one word, so that any word
+// but holds another value ("3:47" for "347"), a written form replaces one word, so that any word
 // aligner finds an error there.
 SpokenPair reconcile(const Normalizer& normalizer, std::string_view reference,
                      std::string_view hypothesis, const Aligner& align);

@@ -14,7 +14,7 @@ std::string_view lower_case(std::string_view word) {
 }
 
 void append_usual(std::vector<SpokenWord>& words, const Node& node, SpokenWord model) {
-  if (node.type == Node::kValued && !model.value) model.value = node.value;
+  if (node.type == Node::kValued && !model.value.type) model.value = node.value();
   for_each_word(node.text, [&](std::string_view word) {
     words.push_back({lower_case(word), model.span, model.value});
   });
@@ -34,13 +34,13 @@ void append_usual_words(std::vector<SpokenWord>& words, const Span& span) {
   append_usual(words, *span.reading.node(), {"", &span});
 }
 
-WordGraph::WordGraph(const Scanner& scanner, int begin, int end, std::span<const SpokenWord> other)
+WordGraph::WordGraph(const SpanGraph& spans, int begin, int end, std::span<const SpokenWord> other)
     : other_(other), vertices_(1) {
   std::vector<Frontier> reached(end - begin + 1);
   reached[0] = {0};
   for (int token = begin; token < end; ++token) {
-    for (const Span& span : scanner.spans_at(token)) {
-      const bool unusual = &span != &scanner.written_choice(token);
+    for (const Span& span : spans.spans_at(token)) {
+      const bool unusual = &span != &spans.written_choice(token);
       unite(reached[span.end - begin],
             add(*span.reading.node(), reached[token - begin], {"", &span}, unusual));
     }
@@ -72,7 +72,7 @@ WordGraph::Frontier WordGraph::add(const Node& node, Frontier from, SpokenWord m
       return to;
     }
     case Node::kValued:
-      if (!model.value) model.value = node.value;
+      if (!model.value.type) model.value = node.value();
       break;
     case Node::kRare:
       break;

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
 
-#include "text/en/readings/scanner.h"
+#include "text/readings/spans.h"
 
 namespace verbeam::text {
 
@@ -13,7 +12,7 @@ namespace verbeam::text {
 struct SpokenWord {
   std::string_view text;
   const Span* span = nullptr;
-  std::optional<double> value = {};  // The number that it helps to say.
+  Value value = {};  // What it helps to say.
 };
 
 // Adds the words of a span's usual reading.
@@ -30,7 +29,7 @@ class WordGraph {
 
   // Tokens [begin, end), where no span crosses either end. A word is spelled or broken only in the
   // ways that `other` has it.
-  WordGraph(const Scanner& scanner, int begin, int end, std::span<const SpokenWord> other);
+  WordGraph(const SpanGraph& spans, int begin, int end, std::span<const SpokenWord> other);
 
   // Vertex 0 is the start, and has no word.
   int size() const { return static_cast<int>(vertices_.size()); }

@@ -38,8 +38,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--interjections", metavar="FILE", help="the words to remove, in place of the usual list"
     )
     parser.add_argument("--engine", choices=("verbeam", "nemo"), default="verbeam")
+    parser.add_argument(
+        "--lang", default="en", help="the language; all but en need --engine nemo (default: en)"
+    )
     nemo = parser.add_argument_group("with --engine nemo")
-    nemo.add_argument("--lang", default="en", help="the language (default: %(default)s)")
     nemo.add_argument("--jobs", type=int, metavar="N", help="processes (default: one a core)")
     nemo.add_argument(
         "--cache_dir",
@@ -53,17 +55,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     if arguments.log_interval < 0:
         raise ValueError(f"--log_interval must be 0 or more, not {arguments.log_interval}")
-    refuse_overwriting([arguments.interjections], arguments.output)
-    if arguments.interjections:
-        interjections = leaderboard.read_interjections(arguments.interjections)
-    else:
-        # Elsewhere they are words: "er" and "um" in German.
-        interjections = leaderboard.INTERJECTIONS if arguments.lang == "en" else frozenset()
+    refuse_overwriting([arguments.input, arguments.interjections], arguments.output)
+    listed = arguments.interjections
+    interjections = leaderboard.read_interjections(listed) if listed else None
     lines = leaderboard.normalize_lines(
         read_lines(arguments.input),
         _engine(arguments),
         has_key=arguments.has_key,
         case=arguments.case,
+        language=arguments.lang,
         interjections=interjections,
     )
     with writing_text(arguments.output) as output:
@@ -75,9 +75,9 @@ def run(arguments: argparse.Namespace) -> None:
 
 def _engine(arguments: argparse.Namespace) -> leaderboard.Engine:
     if arguments.engine == "verbeam":
-        if arguments.lang != "en":
+        if _core.Normalizer.of(arguments.lang) is None:
             raise ValueError(f"--lang {arguments.lang} needs --engine nemo")
-        return partial(map, normalize)
+        return partial(map, partial(normalize, language=arguments.lang))
     if arguments.jobs is not None and arguments.jobs < 1:
         raise ValueError(f"--jobs must be 1 or more, not {arguments.jobs}")
     if arguments.input != "-":

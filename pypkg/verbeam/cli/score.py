@@ -6,18 +6,26 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
+from verbeam import _core
 from verbeam.files import refuse_overwriting, writing_text
 from verbeam.normalization.pairing import Utterances, name_ids, read_utterances
 from verbeam.normalization.scoring import Errors, Score, score
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("reference", metavar="REF", help="Kaldi text or plain lines")
+    parser.add_argument(
+        "reference", metavar="REF", help="Kaldi text, plain lines, JSON lines or sclite's .trn"
+    )
     parser.add_argument("hypothesis", metavar="HYP", help="the same, or - for standard input")
     parser.add_argument(
         "--format",
-        choices=("kaldi", "lines"),
-        help="pair utterances by id or by line (default: by id if the lines start with ids)",
+        choices=("kaldi", "lines", "jsonl", "trn"),
+        help="the format of both files (default: as the lines of each show)",
+    )
+    parser.add_argument(
+        "--lang",
+        default="en",
+        help="the language; outside English, numbers are compared as written (default: en)",
     )
     parser.add_argument(
         "--as-is", action="store_true", help="count case, punctuation and formatting as errors"
@@ -38,14 +46,15 @@ def run(arguments: argparse.Namespace) -> None:
     for keys, lack in ((utterances.missing, "hypothesis"), (utterances.extra, "reference")):
         if keys:
             print(f"verbeam score: no {lack} for {name_ids(keys)}", file=sys.stderr)
-    result = score(utterances.references, utterances.hypotheses, as_is=arguments.as_is)
-    if not result.words.length:
+    result = score(
+        utterances.references, utterances.hypotheses, as_is=arguments.as_is, language=arguments.lang
+    )
+    if result.words.insertions and not result.words.length:
         raise ValueError(f"{arguments.reference} has no words")
     count = len(utterances.ids)
     method = (
-        f"{count:,} utterance{'s' * (count > 1)}, "
-        f"paired by {'id' if utterances.layout == 'kaldi' else 'line'}; "
-        + ("text scored as it is." if arguments.as_is else "any valid reading counts as right.")
+        f"{count:,} utterance{'s' * (count != 1)}, "
+        f"paired by {'id' if utterances.by_id else 'line'}; " + _leniency(arguments)
     )
     if arguments.html:
         from verbeam.normalization.report import html_report
@@ -62,6 +71,14 @@ def run(arguments: argparse.Namespace) -> None:
             method,
         ]
     print(*lines, sep="\n", file=sys.stderr if arguments.html == "-" else sys.stdout)
+
+
+def _leniency(arguments: argparse.Namespace) -> str:
+    if arguments.as_is:
+        return "text scored as it is."
+    if _core.Normalizer.of(arguments.lang) is None:
+        return "numbers scored as they are written."
+    return "any valid reading counts as right."
 
 
 def _summary(name: str, unit: str, errors: Errors) -> str:

@@ -18,9 +18,13 @@ def read_kaldi(path: StrPath) -> dict[str, str]:
 
 def parse_kaldi(lines: Iterable[str], path: StrPath) -> dict[str, str]:
     """`read_kaldi` for lines that have been read from `path` already."""
+    return by_id(((number, *split_key(line)) for number, line in enumerate(lines, 1)), path)
+
+
+def by_id(rows: Iterable[tuple[int, str, str]], path: StrPath) -> dict[str, str]:
+    """The texts of rows that are a line's number, its id and its text."""
     texts: dict[str, str] = {}
-    for number, line in enumerate(lines, 1):
-        key, text = split_key(line)
+    for number, key, text in rows:
         if key in texts:
             raise ValueError(f"{path}, line {number}: the id {key!r} is repeated")
         if key:

@@ -1,7 +1,8 @@
 """How written English is read aloud. The rules and their word lists are in the core."""
 
+import re
 from collections.abc import Iterable
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from verbeam import _core
@@ -17,26 +18,42 @@ class Span(NamedTuple):
     end: int
 
 
-@cache
-def english() -> _core.Normalizer:
-    return _core.Normalizer.english()
+@lru_cache
+def normalizer_or_literal(language: str) -> _core.Normalizer:
+    """For a language without readings, the one that takes words and numbers as they are written."""
+    if not re.fullmatch(r"[a-zA-Z]{2,3}([-_][a-zA-Z0-9]+)*", language):
+        raise ValueError(f'the language must be a tag such as "en" or "pt-BR", not {language!r}')
+    return _core.Normalizer.of(language) or _core.Normalizer.literal()
 
 
-def normalize(text: str) -> str:
-    """The text with numbers, symbols and abbreviations in words. The rest is left untouched."""
-    return english().normalize(text)
+@lru_cache
+def _normalizer(language: str = "en") -> _core.Normalizer:
+    normalizer = _core.Normalizer.of(language)
+    if normalizer is None:
+        raise ValueError(f'there are no readings for the language {language!r}, only for "en"')
+    return normalizer
 
 
-def normalize_batch(texts: Iterable[str], threads: int | None = None) -> list[str]:
+def normalize(text: str, *, language: str = "en") -> str:
+    """The text with numbers, symbols and abbreviations in words. The rest is left untouched.
+
+    A language that has no readings is refused.
+    """
+    return _normalizer(language).normalize(text)
+
+
+def normalize_batch(
+    texts: Iterable[str], threads: int | None = None, *, language: str = "en"
+) -> list[str]:
     """`normalize` for each text, on all cores unless `threads` says otherwise."""
-    return english().normalize_batch(_batch(texts), _thread_count(threads))
+    return _normalizer(language).normalize_batch(_batch(texts), _thread_count(threads))
 
 
 def spoken_forms(text: str, limit: int = 10) -> list[str]:
     """Up to `limit` readings of a short phrase, in lower case, the usual one first."""
     if limit < 0:
         raise ValueError(f"limit must be 0 or more, not {limit}")
-    return english().readings(text, limit)
+    return _normalizer().readings(text, limit)
 
 
 def is_reading(written: str, spoken: str) -> bool:
@@ -44,14 +61,14 @@ def is_reading(written: str, spoken: str) -> bool:
 
     Words that would be heard as one number are no reading of two: "twenty five" is not "20 5".
     """
-    return english().is_reading(written, spoken)
+    return _normalizer().is_reading(written, spoken)
 
 
 def is_reading_batch(
     written: Iterable[str], spoken: Iterable[str], threads: int | None = None
 ) -> list[bool]:
     """`is_reading` for each pair, on all cores unless `threads` says otherwise."""
-    return english().is_reading_batch(_batch(written), _batch(spoken), _thread_count(threads))
+    return _normalizer().is_reading_batch(_batch(written), _batch(spoken), _thread_count(threads))
 
 
 def read_spans(text: str, variety: float = 0.0, seed: int = 0) -> list[Span]:
@@ -61,7 +78,7 @@ def read_spans(text: str, variety: float = 0.0, seed: int = 0) -> list[Span]:
     """
     if not 0 <= variety <= 1:
         raise ValueError(f"variety must be from 0 to 1, not {variety}")
-    return list(map(Span._make, english().sample(text, variety, seed % 2**64)))
+    return list(map(Span._make, _normalizer().sample(text, variety, seed % 2**64)))
 
 
 def _batch(texts: Iterable[str]) -> tuple[str, ...]:

@@ -78,7 +78,7 @@ def _counted(ranked: Sequence[tuple[Column, int]]) -> str:
 
 
 def _utterance(utterances: Utterances, errors: int, index: int, columns: list[Column]) -> str:
-    name = utterances.ids[index] if utterances.layout == "kaldi" else f"Line {index + 1}"
+    name = utterances.ids[index] if utterances.by_id else f"Line {index + 1}"
     return (
         f"<article><h3>{escape(name)} <small>{errors:,} error{'s' * (errors > 1)}</small></h3>"
         f'<p class="aligned" dir="auto">{" ".join(map(_column, columns))}</p>'

@@ -4,15 +4,20 @@ import re
 import unicodedata
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import starmap
 from operator import itemgetter
 
 from rapidfuzz.distance import Editops, Levenshtein, MatchingBlock
 
-from verbeam.normalization.readings import english
+from verbeam.normalization.readings import normalizer_or_literal
 
 _FINAL_SIGMA = re.compile(r"Σ(?<=[Ά-ώ]Σ)\b")
+# Han and kana, each of which counts as a word, and the other scripts without spaces.
+_IDEOGRAPHS = "\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+_UNSPACED = f"{_IDEOGRAPHS}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+_IDEOGRAPH = re.compile(f"([{_IDEOGRAPHS}])")
+_IDLE_SPACE = re.compile(f" (?:(?=[{_UNSPACED}])|(?<=[{_UNSPACED}] ))")
 
 
 @dataclass(frozen=True)
@@ -26,23 +31,27 @@ class Errors:
 
     @property
     def rate(self) -> float:
-        """In percent."""
-        if not self.length:
+        """In percent. It is 0 if both sides are empty."""
+        edits = self.substitutions + self.insertions + self.deletions
+        if edits and not self.length:
             raise ValueError("the references have no words")
-        return 100 * (self.substitutions + self.insertions + self.deletions) / self.length
+        return 100 * edits / max(self.length, 1)
 
 
 class Score:
     """Errors over all utterances. Characters, which take longest, are aligned on first use."""
 
-    def __init__(self, compared: list[tuple[str, str]]) -> None:
+    def __init__(self, compared: list[tuple[str, str]], *, as_is: bool = False) -> None:
         # Each reference and hypothesis as they were compared: words and single spaces.
         self.compared = compared
+        self._as_is = as_is
         self.words = _count_errors((said.split(), heard.split()) for said, heard in compared)
 
     @cached_property
     def characters(self) -> Errors:
-        return _count_errors(self.compared)
+        if self._as_is:
+            return _count_errors(self.compared)
+        return _count_errors((_closed_up(said), _closed_up(heard)) for said, heard in self.compared)
 
     @property
     def wer(self) -> float:
@@ -53,9 +62,19 @@ class Score:
         return self.characters.rate
 
 
-def score(references: Sequence[str], hypotheses: Sequence[str], *, as_is: bool = False) -> Score:
-    """Word and character errors. Unless `as_is`, any valid reading of a written span is right."""
-    return Score(list(starmap(_respaced if as_is else reconcile, _pairs(references, hypotheses))))
+def score(
+    references: Sequence[str],
+    hypotheses: Sequence[str],
+    *,
+    as_is: bool = False,
+    language: str = "en",
+) -> Score:
+    """Word and character errors. Unless `as_is`, any valid reading of a written span is right.
+
+    In a `language` that has no readings, numbers and symbols are compared as they are written.
+    """
+    compare = _respaced if as_is else partial(reconcile, language=language)
+    return Score(list(starmap(compare, _pairs(references, hypotheses))), as_is=as_is)
 
 
 def word_error_rate(references: Sequence[str], hypotheses: Sequence[str]) -> float:
@@ -68,14 +87,21 @@ def word_error_rate(references: Sequence[str], hypotheses: Sequence[str]) -> flo
     return Errors(errors, 0, 0, length).rate
 
 
-def reconcile(reference: str, hypothesis: str) -> tuple[str, str]:
+def reconcile(reference: str, hypothesis: str, language: str = "en") -> tuple[str, str]:
     """Both texts in lower-case words, each read aloud in the way that brings them closest."""
-    return english().reconcile(_composed(reference), _composed(hypothesis), _equal_runs)
+    normalizer = normalizer_or_literal(language)
+    return normalizer.reconcile(_prepared(reference), _prepared(hypothesis), _equal_runs)
 
 
-def _composed(text: str) -> str:
+def _prepared(text: str) -> str:
+    if isinstance(text, str) and text.isascii():
+        return text
     # The core lowers one letter at a time, and so cannot tell which sigma ends a word.
-    return _FINAL_SIGMA.sub("ς", unicodedata.normalize("NFC", text))
+    return _IDEOGRAPH.sub(r" \1 ", _FINAL_SIGMA.sub("ς", unicodedata.normalize("NFC", text)))
+
+
+def _closed_up(words: str) -> str:
+    return words if words.isascii() else _IDLE_SPACE.sub("", words)
 
 
 def _equal_runs(reference: list[int], hypothesis: list[int]) -> list[MatchingBlock]:

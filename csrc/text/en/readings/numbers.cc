@@ -18,7 +18,8 @@ Reading oh() { return say("oh") | rare(say("o") | "zero"); }
 
 Reading below_hundred(int number) {
   if (number < 20) return kSmallNames[number];
-  return number % 10 ? say(kTensNames[number / 10]) + kSmallNames[number % 10] : kTensNames[number / 10];
+  return number % 10 ? say(kTensNames[number / 10]) + kSmallNames[number % 10]
+                     : kTensNames[number / 10];
 }
 
 // `hundreds` may pass nine: "sixty two hundred".
@@ -54,26 +55,29 @@ Reading as_scaled_decimal(std::string_view digits) {
          kScaleNames[scale];
 }
 
-std::string_view word_before(std::string_view spoken, size_t at) {
-  if (at < 2) return {};
-  const size_t begin = spoken.rfind(' ', at - 2) + 1;
-  return spoken.substr(begin, at - 1 - begin);
+// One to four of the same digit: "five five", "double five".
+Reading run_of(char digit, size_t count) {
+  const Reading name = digit == '0' ? say("zero") | "oh" | rare("o") : kSmallNames[digit - '0'];
+  const Reading pair = (name | rare("double")) + name;
+  if (count == 3) return (name + pair) | rare(("triple" | ("double" + name)) + name);
+  return count == 1 ? name : count == 2 ? pair : pair + pair;
 }
 
-std::string_view word_at(std::string_view spoken, size_t at) {
-  return at < spoken.size() ? spoken.substr(at, spoken.find(' ', at) - at) : "";
-}
+// Made once, so that a long string of digits takes one node for each run.
+struct DigitRuns {
+  static constexpr size_t kLongest = 4;
 
-// The value of a word that can end a number, such as "five" or "fifth", or 0.
-double ending_value(std::string_view word) {
-  if (const double value = word_value(word)) return value;
-  // "A thirty second delay" is no ordinal.
-  if (!word.ends_with("th") && word != "first" && word != "third") return 0;
-  for (int i = 1; i < 20; ++i) {
-    if (word == ordinal_of(kSmallNames[i])) return i;
+  DigitRuns() {
+    const Arena::Use use(arena);
+    for (char digit = '0'; digit <= '9'; ++digit) {
+      for (size_t count = 1; count <= kLongest; ++count)
+        runs[digit - '0'][count - 1] = run_of(digit, count);
+    }
   }
-  return 0;
-}
+
+  Arena arena;
+  Reading runs[10][kLongest];
+};
 
 }  // namespace
 
@@ -124,18 +128,15 @@ Reading in_pairs(std::string_view digits) {
 }
 
 Reading digit_by_digit(std::string_view digits) {
+  static const auto* known = new DigitRuns;
   std::vector<Reading> runs;
   runs.reserve(digits.size());
   for (size_t at = 0; at < digits.size();) {
     const char digit = digits[at];
-    const Reading name = digit == '0' ? say("zero") | "oh" | rare("o") : kSmallNames[digit - '0'];
     size_t count = 1;
-    while (count < 4 && at + count < digits.size() && digits[at + count] == digit) ++count;
-    const auto pair = [&] { return (name | rare("double")) + name; };
-    runs.push_back(count == 1   ? name
-                   : count == 2 ? pair()
-                   : count == 3 ? (name + pair()) | rare(("triple" | ("double" + name)) + name)
-                                : pair() + pair());
+    while (count < DigitRuns::kLongest && at + count < digits.size() && digits[at + count] == digit)
+      ++count;
+    runs.push_back(known->runs[digit - '0'][count - 1]);
     at += count;
   }
   return valued(value_of(digits), sequence(runs));
@@ -183,7 +184,7 @@ Reading ordinal(std::string_view digits) {
   return valued(value_of(digits), inflected(words, ordinal_of));
 }
 
-Reading decimal(std::string_view whole, std::string_view fraction) {
+Reading decimal(std::string_view whole, std::string_view fraction, bool label) {
   const bool below_one = value_of(whole) == 0;
   Reading before = whole.empty() ? maybe(rare("zero"))
                    : below_one   ? say("zero") | silence() | rare(say("oh") | "o" | "nought")
@@ -193,7 +194,8 @@ Reading decimal(std::string_view whole, std::string_view fraction) {
   if (fraction.size() <= 3 && fraction.size() > 1 && fraction[0] != '0') {
     after |= rare(cardinal(fraction));
   }
-  const std::string_view significant = fraction.substr(0, fraction.find_last_not_of('0') + 1);
+  std::string_view significant = fraction.substr(0, fraction.find_last_not_of('0') + 1);
+  if (label && !significant.empty()) significant = fraction;
   if (!significant.empty() && significant != fraction) after |= rare(digit_by_digit(significant));
   Reading words = before + "point" + after;
   if (significant.empty()) words |= rare(cardinal(whole.empty() ? "0" : whole));
@@ -244,50 +246,6 @@ int roman_value(std::string_view word) {
     for (; left >= worth; left -= worth) shortest += letters;
   }
   return shortest == word ? value : 0;
-}
-
-double word_value(std::string_view word) {
-  for (int i = 1; i < 20; ++i) {
-    if (word == kSmallNames[i]) return i;
-  }
-  for (int i = 2; i < 10; ++i) {
-    if (word == kTensNames[i]) return 10 * i;
-  }
-  for (size_t i = 1; i < std::size(kScaleNames); ++i) {
-    if (word == kScaleNames[i]) return std::pow(1000.0, i);
-  }
-  return word == "hundred" ? 100 : 0;
-}
-
-bool splits_a_number(std::string_view spoken, size_t at) {
-  if (at == 0 || at >= spoken.size()) return false;
-  size_t after = at;
-  if (word_before(spoken, at) == "and") {
-    at -= 4;
-  } else if (word_at(spoken, at) == "and") {
-    after += 4;
-  }
-  const double left = word_value(word_before(spoken, at));
-  if (left < 20) return false;
-  double last = ending_value(word_at(spoken, after));
-  if (last == 0 || last >= 100) return false;
-  if (left < 100) {
-    // No one number has two hundreds so close: "one hundred fifty | one hundred".
-    const std::string_view head = spoken.substr(0, at - word_before(spoken, at).size() - 1);
-    const bool between_hundreds =
-        (head.ends_with("hundred ") || head.ends_with("hundred and ")) &&
-        word_at(spoken, after + word_at(spoken, after).size() + 1) == "hundred";
-    return after == at && last < 10 && !between_hundreds;
-  }
-  // What follows "thousand" joins it only if it is one number, and less than a thousand.
-  for (int words = 0; words < 8; ++words) {
-    after += word_at(spoken, after).size() + 1;
-    const double next = word_value(word_at(spoken, after));
-    if (next == 0) break;
-    if (next >= left || (next < 100 && last < 100 && (last < 20 || next >= 10))) return false;
-    last = next;
-  }
-  return true;
 }
 
 }  // namespace verbeam::text

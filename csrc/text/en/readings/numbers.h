@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "text/en/number_parser.h"
-#include "text/en/readings/reading.h"
+#include "text/readings/reading.h"
 
 // The English names of numbers. Each takes ASCII digits, and is empty if it has no such reading.
 namespace verbeam::text {
@@ -27,8 +27,8 @@ Reading year(std::string_view digits);
 // "05": oh five. "45": forty five.
 Reading two_digits(std::string_view digits);
 Reading ordinal(std::string_view digits);
-// Either part may be empty.
-Reading decimal(std::string_view whole, std::string_view fraction);
+// Either part may be empty. In a `label`, such as version 1.10, a last zero counts.
+Reading decimal(std::string_view whole, std::string_view fraction, bool label = false);
 // `after_whole` is for the "and a half" of a mixed number.
 Reading fraction(std::string_view numerator, std::string_view denominator, bool after_whole);
 
@@ -36,12 +36,5 @@ std::string possessive_of(std::string_view word);
 
 // The value of a well-formed Roman numeral in lower case, or 0.
 int roman_value(std::string_view word);
-
-// What a cardinal's word ("five", "forty", "million") is worth, or 0.
-double word_value(std::string_view word);
-
-// Whether the words on both sides of `at` would be heard as one number ("twenty | five"). Each
-// word of `spoken` is followed by a space.
-bool splits_a_number(std::string_view spoken, size_t at);
 
 }  // namespace verbeam::text

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/interrupt.h"
 #include "text/en/readings/numbers.h"
 #include "text/en/readings/rules/rules.h"
 
@@ -22,37 +21,19 @@ constexpr Rule kWordRules[] = {read_web_address, read_roman, read_word};
 
 }  // namespace
 
-std::string_view name_of(Kind kind) {
-  constexpr std::string_view kNames[] = {
-      "PLAIN", "PUNCT", "VERBATIM", "LETTERS", "CARDINAL", "ORDINAL",   "DECIMAL", "FRACTION",
-      "DIGIT", "MONEY", "MEASURE",  "DATE",    "TIME",     "TELEPHONE", "ADDRESS", "ELECTRONIC"};
-  return kNames[static_cast<int>(kind)];
-}
-
 Scanner::Scanner(const Tables& tables, const Tokens& tokens, Mode mode)
-    : tables_(tables), tokens_(tokens), mode_(mode), first_span_(tokens.size() + 1) {
+    : tables_(tables), tokens_(tokens), mode_(mode) {
   entries_.reserve(tokens.size());
   for (int i = 0; i < tokens.size(); ++i) {
     entries_.push_back(tokens[i].digits() ? nullptr : tables.find(tokens[i].folded));
   }
-  spans_.reserve(tokens.size() + 12);
-  // Until the loop reaches a token, its slot says whether some span ends there.
-  first_span_[0] = true;
-  InterruptPacer pacer;
-  for (int i = 0; i < tokens.size(); ++i) {
-    const bool reached = first_span_[i];
-    const int first = first_span_[i] = static_cast<int>(spans_.size());
-    if (!reached) continue;
-    pacer.count();
-    apply_rules(i);
-    for (const Span& span : spans().subspan(first)) first_span_[span.end] = true;
-  }
-  first_span_.back() = static_cast<int>(spans_.size());
 }
 
-void Scanner::apply_rules(int token) {
+void Scanner::find(int token, std::vector<Span>& spans) {
+  spans_ = &spans;
   current_ = token;
   claimed_ = false;
+  const size_t first = spans.size();
   std::span<const Rule> rules = kWordRules;
   if (entries_[token]) rules = kListedWordRules;
   if (tokens_[token].digits()) rules = kDigitRules;
@@ -61,9 +42,17 @@ void Scanner::apply_rules(int token) {
     rule(*this, token);
     if (claimed_ && mode_ == kUsual) return;
   }
+  read_paraphrase(*this, token);
+
+  const std::span found = std::span(spans).subspan(first);
+  // A unit is the same unit when it is spelled out.
+  if (const Reading unit = inside(Kind::kMeasure) ? usual_.unit : unit_after_words(*this, token)) {
+    for (Span& span : found) span.unit = span.unit ? span.unit : unit;
+  }
+  if (token >= usual_.end) usual_ = *std::ranges::find_if(found, &Span::usual);
 }
 
-void Scanner::offer(int end, Kind kind, Reading reading, Span::Use use) {
+void Scanner::offer(int end, Kind kind, Reading reading, Span::Use use, Reading unit) {
   if (!reading) return;
   if (claimed_ && use == Span::kRewritten) use = Span::kOther;
   if (mode_ == kUsual && (claimed_ || use == Span::kOther)) return;
@@ -74,18 +63,7 @@ void Scanner::offer(int end, Kind kind, Reading reading, Span::Use use) {
     reading = inflected(reading, possessive_of);
     end += 2;
   }
-  spans_.push_back({current_, end, kind, use, reading, numeric});
-}
-
-const Span& Scanner::written_choice(int token) const {
-  return *std::ranges::find_if(spans_at(token), [](const Span& span) {
-    return span.use == Span::kRewritten || span.use == Span::kAsWritten;
-  });
-}
-
-const Span& Scanner::spoken_choice(int token) const {
-  return *std::ranges::find_if(spans_at(token),
-                               [](const Span& span) { return span.use != Span::kOther; });
+  spans_->push_back({current_, end, kind, use, reading, numeric, unit});
 }
 
 Scanner::Match Scanner::match(int token, uint32_t roles) const {

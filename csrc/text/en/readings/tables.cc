@@ -11,12 +11,12 @@ namespace {
 
 // In the order of Role's bits.
 constexpr std::string_view kRoleNames[] = {
-    "unit",      "attached-unit", "possible-unit", "currency",      "scale",        "abbreviation",
-    "possible",  "title",         "before-number", "street",        "direction",    "state",
-    "month",     "weekday",       "spoken-symbol", "silent-symbol", "operator",     "greek",
-    "fraction",  "domain",        "numbered",      "regnal-name",   "regnal-title", "code-cue",
-    "pairs-cue", "era",           "zone",          "counted",       "function-word"};
-static_assert(std::size(kRoleNames) == size_t{std::bit_width(uint32_t{kFunctionWord})});
+    "unit",      "attached-unit", "possible-unit", "currency",      "scale",         "abbreviation",
+    "possible",  "title",         "before-number", "street",        "direction",     "state",
+    "month",     "weekday",       "spoken-symbol", "silent-symbol", "operator",      "greek",
+    "fraction",  "domain",        "numbered",      "regnal-name",   "regnal-title",  "code-cue",
+    "pairs-cue", "era",           "zone",          "counted",       "function-word", "version-cue"};
+static_assert(std::size(kRoleNames) == size_t{std::bit_width(uint32_t{kVersionCue})});
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separator) {
   std::vector<std::string_view> parts;

@@ -6,8 +6,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "text/en/readings/reading.h"
-#include "text/en/readings/tokens.h"
+#include "text/readings/reading.h"
+#include "text/readings/tokens.h"
 
 namespace verbeam::text {
 
@@ -42,6 +42,7 @@ enum Role : uint32_t {
   kZone = 1 << 26,
   kCounted = 1 << 27,
   kFunctionWord = 1 << 28,
+  kVersionCue = 1 << 29,
 };
 
 struct Entry {

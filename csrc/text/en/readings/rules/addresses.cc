@@ -51,14 +51,17 @@ size_t digit_count(const Groups& groups) {
 }
 
 // With `national`, the area code "800" is "eight hundred".
-Reading read_groups(const Groups& groups, bool national) {
+Reading read_groups(const Groups& groups, bool national, bool maybe_a_list = false) {
   Reading words = silence();
   std::string all;
   for (const std::string_view group : groups.digits) {
     const bool toll_free =
         national && all.size() <= 1 && group.size() == 3 && group.ends_with("00");
     if (!all.empty() && groups.hyphens) words += maybe(rare("dash"));
-    words += toll_free ? pairs_first(group) : digits_first(group);
+    // The "twenty" of "20 5" would run into the next number.
+    const bool open =
+        maybe_a_list && group.ends_with('0') && group.data() != groups.digits.back().data();
+    words += open ? digit_by_digit(group) : toll_free ? pairs_first(group) : digits_first(group);
     all += group;
   }
   return valued(value_of(all), words);
@@ -169,7 +172,7 @@ void read_telephone(Scanner& text, int at) {
   const bool national = groups.shaped({3, 3, 4}) || groups.shaped({1, 3, 3, 4});
   if (!announced && !national && groups.digits.size() > 1 && !groups.dots &&
       !text[at - 1].digits() && digit_count(groups) >= 7 && !text.joins_digits(groups.end, ",/:")) {
-    text.offer(groups.end, Kind::kTelephone, rare(read_groups(groups, false)), Span::kOther);
+    text.offer(groups.end, Kind::kTelephone, rare(read_groups(groups, false, true)), Span::kOther);
   }
   if (!announced && !national && (groups.hyphens || text[at].text[0] != '0')) {
     groups = groups_at(text, at, false);

@@ -1,126 +1,9 @@
 // Signed numbers, fractions, money and measures.
 
-#include <cmath>
-
-#include "text/en/readings/numbers.h"
-#include "text/en/readings/rules/rules.h"
+#include "text/en/readings/rules/quantities.h"
 
 namespace verbeam::text {
 namespace {
-
-constexpr uint32_t kAnyUnit = kUnit | kAttachedUnit | kPossibleUnit;
-// Values for the names themselves, which keep "£5" apart from "5 lbs".
-constexpr double kCurrencyName = -1, kUnitName = -2;
-
-struct Quantity {
-  int end;
-  Kind kind;
-  Reading reading;
-  double value;
-  std::optional<Numeral> numeral = {};  // Unless it has a fraction bar or a scale word.
-
-  bool one() const { return value == 1 && kind == Kind::kCardinal; }
-};
-
-struct Ratio {
-  int end;
-  std::string numerator, denominator;
-  double value() const { return value_of(numerator) / std::max(value_of(denominator), 1e-9); }
-};
-
-// "3/4" or "¾".
-std::optional<Ratio> ratio_at(const Scanner& text, int at) {
-  if (const auto glyph = text.match(at, kFraction)) {
-    const std::string_view value = glyph.entry->value;
-    const size_t bar = value.find('/');
-    return Ratio{glyph.end, std::string(value.substr(0, bar)), std::string(value.substr(bar + 1))};
-  }
-  const std::optional<Numeral> top = numeral_at(text, at);
-  if (!top || !top->fraction.empty() || (text[at].tight && text[at - 1].is("/"))) return {};
-  if (!text[top->end].is("/") && !text[top->end].is("⁄")) return {};
-  const std::optional<Numeral> bottom = numeral_at(text, top->end + 1);
-  if (!bottom || !bottom->fraction.empty() || text.joins_digits(bottom->end, "/")) return {};
-  if (top->whole[0] == '0' || bottom->whole[0] == '0') return {};
-  const int end = bottom->end;
-  const bool suffix =
-      ordinal_suffix(text, end) || text.attached(end, "ths") || text.attached(end, "rds");
-  return Ratio{end + suffix, top->whole, bottom->whole};
-}
-
-// Whether the number continues a name, as in "B2" or "MIG-25".
-bool in_code(const Scanner& text, int at) {
-  if (text[at].tight && text.attached(at - 1, "-")) return text[at - 2].capitalized;
-  return !text.starts_word(at) && !(text[at - 1].is("x") && text[at - 2].digits());
-}
-
-// "24/7", "9/11", "50/50", "12/2024" and "2019/20" are pairs of numbers.
-bool likely_a_pair(const Scanner& text, int at, const Ratio& ratio) {
-  if (!text[at].digits()) return false;
-  const std::string_view written = text.tokens().folded(at, ratio.end);
-  const bool season = looks_like_year(text[at]) && ratio.denominator.size() % 2 == 0 &&
-                      std::to_string(std::stoi(ratio.numerator) + 1).ends_with(ratio.denominator);
-  const bool month = value_of(ratio.numerator) <= 12 && looks_like_year(text[at + 2]) &&
-                     ratio.denominator > "1900" && ratio.denominator != "2000";
-  return season || month || written == "24/7" || written == "9/11" || written == "50/50" ||
-         written == "20/20" || !text[at + 1].tight || in_code(text, at) ||
-         blood_pressure(text, at + 1);
-}
-
-std::optional<Quantity> fraction_at(const Scanner& text, int at) {
-  if (const std::optional<Ratio> ratio = ratio_at(text, at)) {
-    const Reading words = fraction(ratio->numerator, ratio->denominator, false);
-    if (!words) return {};
-    return Quantity{ratio->end, Kind::kFraction, valued(ratio->value(), words), ratio->value()};
-  }
-  const std::optional<Numeral> whole = numeral_at(text, at);
-  if (!whole || !whole->fraction.empty()) return {};
-  const bool hyphen = text.joins_digits(whole->end, "-");
-  const int next = whole->end + hyphen;
-  const std::optional<Ratio> ratio = ratio_at(text, next);
-  if (!ratio || ratio->value() >= 1 || likely_a_pair(text, next, *ratio) ||
-      ratio->denominator.size() > (hyphen ? 1 : 3)) {
-    return {};
-  }
-  const double value = value_of(whole->whole) + ratio->value();
-  const Reading words =
-      cardinal(whole->whole) + "and" + fraction(ratio->numerator, ratio->denominator, true);
-  if (!words) return {};
-  return Quantity{ratio->end, Kind::kFraction, valued(value, words), value};
-}
-
-std::optional<Quantity> number_at(const Scanner& text, int at) {
-  const std::optional<Numeral> numeral = numeral_at(text, at);
-  if (!numeral) return {};
-  const auto& [end, whole, places, grouped] = *numeral;
-  const double value = value_of(whole + std::string(places), -static_cast<int>(places.size()));
-  if (!places.empty()) return Quantity{end, Kind::kDecimal, decimal(whole, places), value, numeral};
-  Reading words = cardinal(whole) | when(whole.size() <= 4, rare(in_pairs(whole)));
-  if (!words || (whole.size() > 1 && whole[0] == '0')) words = digits_first(whole);
-  return Quantity{end, Kind::kCardinal, words, value, numeral};
-}
-
-// Takes in a scale word: "million", or with `short_forms` also "m" and "bn".
-Quantity scaled(const Scanner& text, Quantity quantity, bool short_forms) {
-  const auto scale = text.match(quantity.end, kScale);
-  if (!scale || !text.ends_word(scale.end)) return quantity;
-  const Token& word = text[quantity.end];
-  if (word.size() <= 3 && !short_forms) return quantity;
-  // "$2 t-shirt" and "$5 B&B".
-  const bool starts_compound = text[scale.end].tight && text[scale.end].one_of("-&.") &&
-                               text[scale.end + 1].tight && text[scale.end + 1].word();
-  if (word.size() == 1 && !word.tight && starts_compound) return quantity;
-  const int exponent = static_cast<int>(value_of(scale.entry->value));
-  Reading words = (quantity.reading | when(quantity.one(), "a")) + scale.entry->spoken;
-  double value = quantity.value * std::pow(10.0, exponent);
-  if (quantity.numeral) {
-    const std::string digits = quantity.numeral->whole + std::string(quantity.numeral->fraction);
-    const int zeros = exponent - static_cast<int>(quantity.numeral->fraction.size());
-    value = value_of(digits, zeros);
-    if (zeros >= 0 && zeros < exponent) words |= rare(cardinal(digits + std::string(zeros, '0')));
-  }
-  if (word.size() <= 3) words |= rare(quantity.reading + plain_word(word.folded));
-  return {scale.end, Kind::kDecimal, valued(value, words), value};
-}
 
 // "5m people" are millions; "100m hurdles" are not.
 bool scales_a_count(const Scanner& text, int at) {
@@ -137,76 +20,6 @@ bool describes_next(const Scanner& text, int at, int end) {
   // "the $5 he owed" and "the $5 raised" end where they seem to.
   return before.is("the") && !text.has(end, kFunctionWord) && !text[end].is("i") &&
          !text[end].folded.ends_with("ed");
-}
-
-struct Unit {
-  int end;
-  Reading singular, plural;
-  bool usual;
-};
-
-// One unit, perhaps squared or cubed: "km", "sq mi", "m²".
-std::optional<Unit> simple_unit_at(const Scanner& text, int at, bool after_slash) {
-  Reading power = silence();
-  const bool prefixed = text[at].is("sq") || text[at].is("cu");
-  if (prefixed) {
-    power = text[at].is("sq") ? "square" : "cubic";
-    at += 1 + text.attached(at + 1, ".");
-  }
-  const auto match = text.match(at, kAnyUnit);
-  if (!match) return {};
-  const std::string_view written = text.tokens().text(at, match.end);
-  Unit unit{match.end, {}, {}, false};
-  // The rows in this very case come first: "mW" is not "MW".
-  bool known = false;
-  for (const bool exact : {true, false}) {
-    if (known && (!text.tokens().caseless() || written != text.tokens().folded(at, match.end)))
-      break;
-    for (const Entry& row : match.entries->rows) {
-      if (!(row.role & kAnyUnit) || (row.written == written) != exact) continue;
-      const bool fits = row.role == kUnit || prefixed || after_slash ||
-                        (row.role == kAttachedUnit && (text[at].tight || text[at - 2].is("ft")));
-      // Among small letters, "MS" or "SEC" is a name sooner than a unit.
-      const bool initials = ((written.size() == 2 && written[0] != 'K') || row.value == "name") &&
-                            text[at].upper && !text[at].tight && !text.tokens().caseless();
-      if (!known) unit.usual = fits && (exact || (written.size() > 1 && !initials));
-      known = true;
-      unit.singular |= row.spoken;
-      unit.plural |= row.plural;
-    }
-  }
-  const Token& exponent = text[unit.end];
-  const bool length = match.entry->value == "length";
-  if (length && exponent.tight && !prefixed && text.ends_word(unit.end + 1)) {
-    const bool square = exponent.is("2") || exponent.is("²");
-    if (square || exponent.is("3") || exponent.is("³")) {
-      power = square ? "square" : "cubic";
-      unit.usual = true;
-      ++unit.end;
-    }
-  }
-  unit.singular = power + unit.singular;
-  unit.plural = power + unit.plural;
-  return unit;
-}
-
-// "/kg" or "/month".
-std::optional<Unit> rate_at(const Scanner& text, int at) {
-  if (!text[at].is("/")) return {};
-  std::optional<Unit> unit = simple_unit_at(text, at + 1, true);
-  if (!unit || !text.ends_word(unit->end)) return {};
-  unit->singular = unit->plural =
-      (say("per") | "a" | rare("an")) + (unit->singular | rare(unit->plural));
-  return unit;
-}
-
-std::optional<Unit> unit_at(const Scanner& text, int at) {
-  std::optional<Unit> unit = simple_unit_at(text, at, false);
-  if (!unit) return rate_at(text, at);
-  if (const std::optional<Unit> rate = rate_at(text, unit->end)) {
-    return Unit{rate->end, unit->singular + rate->singular, unit->plural + rate->singular, true};
-  }
-  return unit;
 }
 
 // Whether a quotation mark after a number closes a quotation, and so is neither feet nor inches.
@@ -256,8 +69,8 @@ void read_measure(Scanner& text, int at, Reading sign, const Quantity& quantity)
       unit->usual && !in_code(text, at) && !after_year && !plan && !scales_a_count(text, start) &&
       !(text[start].size() == 1 && (cued(text, at, kPairsCue) || street_follows(text, start)));
   const int end = text[unit->end - 1].word() ? text.past_stop(unit->end) : unit->end;
-  const Reading words = sign + amount + valued(kUnitName, name);
-  text.offer_if(usual, end, Kind::kMeasure, usual ? words : rare(words));
+  const Reading words = sign + amount + valued({Value::kUnitName}, name);
+  text.offer_if(usual, end, Kind::kMeasure, usual ? words : rare(words), unit->names);
 }
 
 // "five dollars (and) twenty cents", "five twenty".
@@ -283,8 +96,9 @@ Reading with_minor_units(const Numeral& numeral, const Entry& currency, bool sin
 Reading money(const Quantity& quantity, const Entry& currency, bool singular) {
   const Reading name =
       singular ? currency.spoken | currency.plural : currency.plural | rare(currency.spoken);
-  Reading words = quantity.one() ? (quantity.reading | "a") + valued(kCurrencyName, currency.spoken)
-                                 : quantity.reading + valued(kCurrencyName, name);
+  Reading words = quantity.one()
+                      ? (quantity.reading | "a") + valued({Value::kCurrencyName}, currency.spoken)
+                      : quantity.reading + valued({Value::kCurrencyName}, name);
   if (quantity.numeral && !quantity.numeral->fraction.empty()) {
     words = when(singular, with_minor_units(*quantity.numeral, currency, true)) |
             with_minor_units(*quantity.numeral, currency, false) | words;
@@ -292,17 +106,12 @@ Reading money(const Quantity& quantity, const Entry& currency, bool singular) {
   return words;
 }
 
-void offer_money(Scanner& text, int end, Reading reading, bool usual) {
+void offer_money(Scanner& text, int end, const Entry& currency, Reading reading, bool usual) {
   if (const std::optional<Unit> rate = rate_at(text, end)) {
     reading += rate->singular;
     end = rate->end;
   }
-  text.offer_if(usual, end, Kind::kMoney, reading);
-}
-
-std::optional<Quantity> quantity_at(const Scanner& text, int at) {
-  const std::optional<Quantity> mixed = fraction_at(text, at);
-  return mixed && (!text[at].digits() || !text[at + 1].is("/")) ? mixed : number_at(text, at);
+  text.offer_if(usual, end, Kind::kMoney, reading, currency.spoken);
 }
 
 // A code in letters counts only in its own case: "TRY 5" is lira, "try 5" is not.
@@ -338,7 +147,8 @@ void read_price(Scanner& text, int at, Reading sign) {
       const Quantity high = scaled(text, *top, true);
       const Reading from = low.reading | money(low, *currency.entry, false);
       const Reading to = money(high, *currency.entry, describes_next(text, at, high.end));
-      offer_money(text, high.end, sign + from + "to" + to, usual && high.value > low.value);
+      offer_money(text, high.end, *currency.entry, sign + from + "to" + to,
+                  usual && high.value > low.value);
     }
   }
   // "$5 dollars" and "$5 USD" name the currency once.
@@ -346,11 +156,12 @@ void read_price(Scanner& text, int at, Reading sign) {
   append_usual(plural, currency.entry->plural);
   if (const auto code = text.match(low.end, kCurrency);
       code && text[low.end].size() == 3 && text[low.end].upper) {
-    offer_money(text, code.end, sign + money(low, *code.entry, describes_next(text, at, code.end)),
-                usual);
+    offer_money(text, code.end, *code.entry,
+                sign + money(low, *code.entry, describes_next(text, at, code.end)), usual);
   }
   const int end = low.end + text[low.end].is(plural);
-  offer_money(text, end, sign + money(low, *currency.entry, describes_next(text, at, end)), usual);
+  offer_money(text, end, *currency.entry,
+              sign + money(low, *currency.entry, describes_next(text, at, end)), usual);
 }
 
 // "20 USD", "5€".
@@ -361,7 +172,8 @@ void read_trailing_currency(Scanner& text, int at, Reading sign, const Quantity&
   const bool usual = surely_currency(text, quantity.end, currency);
   if (usual || text.fragment()) {
     const bool singular = describes_next(text, at, currency.end);
-    offer_money(text, currency.end, sign + money(quantity, *currency.entry, singular), usual);
+    offer_money(text, currency.end, *currency.entry,
+                sign + money(quantity, *currency.entry, singular), usual);
   }
 }
 
@@ -387,19 +199,6 @@ bool blood_pressure(const Scanner& text, int slash) {
     if (text[i].is("bp") || text[i].is("pressure")) return value_of(high.text) >= 60;
   }
   return text[slash + 2].is("mmhg") || text[slash + 3].is("hg");
-}
-
-// "people per km²" and "calories/hr".
-void read_rate(Scanner& text, int at) {
-  const bool slash = text[at].is("/");
-  if (!text.has(at + slash, kUnit) && !text[at + slash].is("sq")) return;
-  if (slash ? !text[at - 1].word() : !text[at - 1].is("per")) return;
-  const std::optional<Unit> unit = simple_unit_at(text, at + slash, false);
-  if (!unit || !text.ends_word(unit->end)) return;
-  const bool usual = unit->usual && !text[at + slash].upper &&
-                     text.tokens().text(at + slash, unit->end).size() > 1 &&
-                     (!slash || text[at - 1].folded.ends_with('s') || text[at - 1].is("people"));
-  text.offer_if(usual, unit->end, Kind::kMeasure, (slash ? "per" : silence()) + unit->singular);
 }
 
 void read_amount(Scanner& text, int at) {

@@ -7,6 +7,8 @@ namespace verbeam::text {
 namespace {
 
 constexpr int kMaxParts = 16;
+// A longer chain of digits and marks is read in pieces.
+constexpr int kMaxChainTokens = SpanFinder::kReach / 4;
 
 bool group_of(const Token& token, int size) { return token.digits() && token.size() == size; }
 
@@ -20,7 +22,8 @@ int end_of_comma_groups(const Scanner& text, int at) {
       (text[at].size() > 2 || !text.joins_digits(end, ",") || text[end + 1].size() != 3)) {
     return at + 1;
   }
-  while (text.joins_digits(end, ",") && group_of(text[end + 1], 3)) end += 2;
+  while (end - at < kMaxChainTokens && text.joins_digits(end, ",") && group_of(text[end + 1], 3))
+    end += 2;
   return end;
 }
 
@@ -39,7 +42,7 @@ int end_of_spaced_groups(const Scanner& text, int at) {
 // "1.2.3" and "192.168.0.1".
 bool read_dotted(Scanner& text, int at) {
   int end = at + 1;
-  while (text.joins_digits(end, ".")) end += 2;
+  while (end - at < kMaxChainTokens && text.joins_digits(end, ".")) end += 2;
   if (end < at + 5) return false;
   const bool host = end == at + 7;
   const Reading dot = host ? say("dot") | rare("point") : say("point") | "dot";
@@ -152,7 +155,8 @@ void read_number(Scanner& text, int at) {
   if (read_dotted(text, at)) return;
   const Numeral numeral = *numeral_at(text, at);
   if (!numeral.fraction.empty()) {
-    text.offer(numeral.end, Kind::kDecimal, decimal(numeral.whole, numeral.fraction));
+    const bool label = text[at - 1].is("v") || cued(text, at, kVersionCue);
+    text.offer(numeral.end, Kind::kDecimal, decimal(numeral.whole, numeral.fraction, label));
   } else if (numeral.grouped) {
     const Reading count =
         cardinal(numeral.whole) | when(numeral.whole.size() == 4, rare(in_pairs(numeral.whole)));

@@ -127,7 +127,8 @@ void read_numeric(Scanner& text, int at) {
   const auto month = [&](int number) {
     if (number > 12) return Reading();
     const Reading name = text.tables().month(number);
-    return first <= 12 && second <= 12 ? valued(-(100 * first + second), name) : name;
+    return first <= 12 && second <= 12 ? valued({Value::kDate, 100.0 * first + second}, name)
+                                       : name;
   };
   const Reading american = month_first(month(first), text[at + 2].text) |
                            rare(day_first(month(first), text[at + 2].text, article));

@@ -58,7 +58,7 @@ bool spans_range(const Scanner& text, int at, int left) {
 void read_dash(Scanner& text, int at) {
   const int left = number_before(text, at);
   if (left < 0 || !number_after(text, at)) return;
-  const Reading range = say("to") | rare("through");
+  const Reading range = valued({Value::kRange}, "to") | rare("through");
   if (in_equation(text, at)) {
     text.offer(at + 1, Kind::kVerbatim, "minus");
   } else {
@@ -94,6 +94,12 @@ void read_hash(Scanner& text, int at) {
 
 }  // namespace
 
+bool plain_fraction(const Scanner& text, int slash) {
+  return text[slash - 1].size() == 1 && text[slash + 1].size() == 1 &&
+         text[slash - 1].text < text[slash + 1].text && !text.joins_digits(slash + 2, "/") &&
+         !text.joins_digits(slash - 2, "/");
+}
+
 // Markup such as "<unk>" and "</h1>" stays as it is.
 void read_tag(Scanner& text, int at) {
   const int name = at + 1 + text.attached(at + 1, "/");
@@ -118,6 +124,13 @@ void read_mark(Scanner& text, int at) {
 
   if (mark.dash()) read_dash(text, at);
   if (mark.is("#")) read_hash(text, at);
+  // A mark that makes a time, a fraction or a measure of its digits is never silent by itself.
+  if (mark.is(":") && text.inside(Kind::kTime)) {
+    return text.offer(at + 1, Kind::kPlain, valued({Value::kClockTime}, say("to") | "colon"));
+  }
+  if (text.inside(Kind::kMeasure) && text.has(at, kAttachedUnit)) {
+    return text.offer(at + 1, Kind::kPlain, text.match(at, kAttachedUnit).entry->plural);
+  }
   if (mark.is(":") && between_numbers)
     text.offer_if(in_ratio(text, at), at + 1, Kind::kPlain, "to");
   if (mark.is("/") && between_numbers) {
@@ -160,9 +173,8 @@ void read_mark(Scanner& text, int at) {
   }
   if (text.claimed() && text.has(at, kCurrency)) return;
   // "1/2" is not "one two", though "9/11" is "nine eleven".
-  const bool bar = mark.is("/") && inside && between_numbers && text[at - 1].size() == 1 &&
-                   text[at + 1].size() == 1 && text[at - 1].text < text[at + 1].text &&
-                   !text.joins_digits(at + 2, "/") && !text.joins_digits(at - 2, "/");
+  const bool bar = mark.is("/") && inside && between_numbers &&
+                   (text.inside(Kind::kFraction) || plain_fraction(text, at));
   if (bar) return text.offer(at + 1, Kind::kPlain, "over");
   text.offer(at + 1, Kind::kPunct, droppable ? silence() : say(mark.folded), Span::kAsWritten);
 }

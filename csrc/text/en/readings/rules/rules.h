@@ -17,7 +17,12 @@ void read_roman(Scanner& text, int at);
 
 // amounts.cc
 void read_amount(Scanner& text, int at);
+
+// units.cc
 void read_rate(Scanner& text, int at);
+
+// paraphrases.cc
+void read_paraphrase(Scanner& text, int at);
 
 // dates.cc
 void read_date(Scanner& text, int at);
@@ -54,6 +59,10 @@ bool ordinal_suffix(const Scanner& text, int at);
 bool minus_sign(const Scanner& text, int at);
 // Whether the token is the slash of "BP 120/80" or "120/80 mmHg".
 bool blood_pressure(const Scanner& text, int slash);
+// Whether the slash stands between two single digits that can only be a fraction.
+bool plain_fraction(const Scanner& text, int slash);
+// The names of a unit that follows a number in words ("twenty MW"), if the text has cases.
+Reading unit_after_words(const Scanner& text, int at);
 // Whether a street's name starts here: "N 1st St", "San Tomas Expressway".
 bool street_follows(const Scanner& text, int at);
 // Whether one of `roles` stands just before the token, marks such as ":" and "#" aside.

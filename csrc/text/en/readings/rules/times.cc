@@ -63,9 +63,13 @@ bool read_duration(Scanner& text, int at) {
   Reading words = hours ? counted(text[at].text, "hour", "hours") : silence();
   words += counted(text[second - 2].text, "minute", "minutes") + (say("and") | silence()) + seconds;
   Reading brief = cardinal(text[at].text);
-  for (int i = at + 2; i <= second; i += 2) brief += two_digits(text[i].text);
+  double total = value_of(text[at].text);
+  for (int i = at + 2; i <= second; i += 2) {
+    brief += two_digits(text[i].text);
+    total = 60 * total + value_of(text[i].text);
+  }
   if (split) brief += "point" + digit_by_digit(text[second + 2].text);
-  words |= brief;
+  words |= valued({Value::kClockTime, total}, brief);
   if (const std::optional<Meridiem> meridiem = meridiem_at(text, end)) {
     words += half_of_day(meridiem->afternoon);
     end = meridiem->end;
@@ -90,9 +94,10 @@ void read_time(Scanner& text, int at) {
   const std::string_view minutes = has_minutes ? text[at + 2].text : "00";
   Reading hour_name = cardinal(hour), words;
   if (text[at].size() == 2 && hour < 10) hour_name |= rare(two_digits(text[at].text));
-  // One value a time, so that "3:47" is not taken for "347". Whole hours equal plain numbers.
+  // Whole hours equal plain numbers.
   const auto value_at = [&](int hours) {
-    return minutes == "00" ? hours : -(hours + value_of(minutes) / 64 + 1e4);
+    if (minutes == "00") return Value{Value::kNumber, 1.0 * hours};
+    return Value{Value::kClockTime, 60 * hours + value_of(minutes)};
   };
   const auto time_of = [&](Reading name) {
     if (minutes != "00") return clock_time(hour, name, minutes);

@@ -148,7 +148,10 @@ void read_word(Scanner& text, int at) {
       const bool power = text[at + 1].is("10") && text[at + 2].is("^");
       text.offer_if(sized, at + 1, Kind::kPlain, power ? say("times") | "by" : say("by") | "times");
     } else if (token.is("x") && text[at - 1].digits()) {
-      text.offer(at + 1, Kind::kPlain, "times", Span::kOther);
+      // "3x fewer", but not the "A3x" or "0x" of a code.
+      const bool factor = token.tight && text.starts_word(at - 1) && !text[at - 1].is("0") &&
+                          (!token.upper || text.tokens().caseless());
+      text.offer_if(factor, at + 1, Kind::kPlain, "times");
     }
   } else if (const auto letter = text.match(at, kGreek);
              letter && !text.tokens().has_greek_word()) {

@@ -4,7 +4,7 @@
 #include <unordered_set>
 
 #include "base/error.h"
-#include "text/en/readings/normalizer.h"
+#include "text/readings/normalizer.h"
 
 namespace verbeam::text {
 namespace {
@@ -80,17 +80,17 @@ std::vector<std::string> Normalizer::readings(std::string_view text, size_t limi
   Arena arena;
   const Arena::Use use(arena);
   const Tokens tokens(text);
-  const Scanner scanner(tables_, tokens, Scanner::kEveryWay);
+  const SpanGraph graph = scan(tokens, SpanFinder::kEveryWay);
   // One more than asked for, as the empty reading is dropped.
   const Lister lister(limit + 1);
   std::vector<Candidates> up_to(tokens.size() + 1);
   up_to[0] = {{0, ""}};
   // Readings that take a usual span apart ("six to fifty five" for "6:55") are not worth listing.
   std::vector<bool> boundary(tokens.size() + 1);
-  for (int at = 0; at < tokens.size(); at = scanner.spoken_choice(at).end) boundary[at] = true;
+  for (int at = 0; at < tokens.size(); at = graph.spoken_choice(at).end) boundary[at] = true;
   boundary.back() = true;
-  for (const Span& span : scanner.spans()) {
-    const int cost = &span == &scanner.spoken_choice(span.begin) ? 0 : kOtherSpanCost;
+  for (const Span& span : graph.spans()) {
+    const int cost = &span == &graph.spoken_choice(span.begin) ? 0 : kOtherSpanCost;
     if (!boundary[span.begin] || !boundary[span.end]) continue;
     if (cost && span.reading.node()->type == Node::kRare) continue;
     Candidates longer = lister.joined(up_to[span.begin], lister.list(*span.reading.node()));

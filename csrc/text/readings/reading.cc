@@ -1,9 +1,9 @@
-#include "text/en/readings/reading.h"
+#include "text/readings/reading.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "text/en/readings/tokens.h"
+#include "text/readings/tokens.h"
 
 namespace verbeam::text {
 namespace {
@@ -35,27 +35,36 @@ std::string_view Arena::keep(std::string_view text) {
   return {copy, text.size()};
 }
 
+void Arena::clear() {
+  next_ = first_block_;
+  room_ = sizeof(first_block_);
+  blocks_.clear();
+}
+
 Reading silence() { return Reading(&kSilence); }
 
 Reading operator+(Reading first, Reading second) {
   if (!first || !second) return {};
   if (first.node() == &kSilence) return second;
   if (second.node() == &kSilence) return first;
-  return Reading(Node{Node::kSequence, first.node(), second.node()});
+  return Reading(Node{.type = Node::kSequence, .left = first.node(), .right = second.node()});
 }
 
 Reading operator|(Reading usual, Reading other) {
   if (!usual || !other) return usual ? usual : other;
-  return Reading(Node{Node::kChoice, usual.node(), other.node()});
+  return Reading(Node{.type = Node::kChoice, .left = usual.node(), .right = other.node()});
 }
 
 Reading rare(Reading reading) {
-  return reading ? Reading(Node{Node::kRare, reading.node()}) : reading;
+  return reading ? Reading(Node{.type = Node::kRare, .left = reading.node()}) : reading;
 }
 
-Reading valued(double value, Reading reading) {
+Reading valued(Value value, Reading reading) {
   if (!reading) return {};
-  return Reading(Node{.type = Node::kValued, .left = reading.node(), .value = value});
+  return Reading(Node{.type = Node::kValued,
+                      .value_type = value.type,
+                      .left = reading.node(),
+                      .number = value.number});
 }
 
 Reading sequence(std::span<const Reading> parts) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -28,12 +29,24 @@ class Arena {
   Arena(const Arena&) = delete;
   static void* allocate(size_t bytes);
   static std::string_view keep(std::string_view text);
+  // Frees all that it owns.
+  void clear();
 
  private:
   alignas(8) std::byte first_block_[16384];
   std::byte* next_ = first_block_;
   size_t room_ = sizeof(first_block_);
   std::vector<std::unique_ptr<std::byte[]>> blocks_;
+};
+
+// What some words stand for. It tells apart spans that sound alike: "347" and "3:47".
+struct Value {
+  enum Type : uint8_t { kNone, kNumber, kClockTime, kDate, kRange, kUnitName, kCurrencyName };
+
+  Type type = kNone;
+  double number = 0;
+
+  bool operator==(const Value&) const = default;
 };
 
 struct Node {
@@ -44,14 +57,17 @@ struct Node {
     kSequence,
     kChoice,  // `left` is the more usual.
     kRare,
-    kValued,  // The words of `left` stand for `value`.
+    kValued,  // The words of `left` stand for `value()`.
   };
 
+  Value value() const { return {value_type, number}; }
+
   Type type;
+  Value::Type value_type = Value::kNone;
   const Node* left = nullptr;
   const Node* right = nullptr;
   std::string_view text = {};
-  double value = 0;
+  double number = 0;
 };
 
 // The ways to say something, as an expression: `a + b` is one after the other and `a | b` is
@@ -85,9 +101,11 @@ inline Reading when(bool condition, Reading reading) { return condition ? readin
 inline Reading maybe(Reading reading) { return silence() | reading; }
 // Valid, but listed last and seldom sampled.
 Reading rare(Reading reading);
-// Says what number the words stand for; the outermost value holds. Two spans that sound alike
-// ("347" and "3:47") are told apart by it.
-Reading valued(double value, Reading reading);
+// Says what the words stand for. The outermost value holds.
+Reading valued(Value value, Reading reading);
+inline Reading valued(double number, Reading reading) {
+  return valued(Value{Value::kNumber, number}, reading);
+}
 // All of `parts` in turn. The expression is balanced, so a long one needs no deep recursion.
 Reading sequence(std::span<const Reading> parts);
 Reading plain_word(std::string_view word);

@@ -29,14 +29,22 @@ struct Token {
     return mark() && folded.size() == 1 && marks.find(folded[0]) != marks.npos;
   }
   bool dash() const { return is("-") || is("–"); }
+  // Whether a speaker would stop here, so that a number ends.
+  bool pause() const { return one_of(",.;!?()\n"); }
   int size() const { return static_cast<int>(text.size()); }
 };
 
 // The tokens of a UTF-8 text, which must outlive them.
 class Tokens {
  public:
-  explicit Tokens(std::string_view text);
+  // It holds only the first `window` of them, until it slides.
+  explicit Tokens(std::string_view text, size_t window = SIZE_MAX);
   Tokens(const Tokens&) = delete;
+
+  // Whether the text goes on past the tokens that are held.
+  bool partial() const { return read_ < text_.size(); }
+  // Drops the first `count` tokens, and reads on.
+  void slide(int count);
 
   int size() const { return static_cast<int>(tokens_.size()); }
   // Past either end lies a token of type kEdge, so rules look around without checks.
@@ -53,6 +61,10 @@ class Tokens {
 
  private:
   static const Token kOutside;
+  std::string_view text_;
+  size_t window_;
+  size_t read_ = 0, written_ = 0;  // The bytes of `text_` and of `folded_` so far.
+  bool tight_ = false;
   std::string folded_;
   std::vector<Token> tokens_;
   bool has_upper_ = false, has_lower_ = false, has_greek_word_ = false;

@@ -1,4 +1,4 @@
-#include "text/en/readings/tokens.h"
+#include "text/readings/tokens.h"
 
 #include <algorithm>
 
@@ -115,16 +115,29 @@ std::string_view between(std::string_view first, std::string_view last) {
 
 const Token Tokens::kOutside;
 
-Tokens::Tokens(std::string_view text) {
+Tokens::Tokens(std::string_view text, size_t window) : text_(text), window_(window) {
   if (text.size() > kMaxTextBytes) {
     reject("a text of ", text.size(), " bytes is past the limit of ", kMaxTextBytes);
   }
   // Lower case is at most half as long again, so the views into this buffer never move.
   folded_.resize(text.size() * 3 / 2 + 4);
-  tokens_.reserve(text.size() / 4 + 2);
-  char* out = folded_.data();
-  bool tight = false;
-  for (size_t at = 0; at < text.size();) {
+  tokens_.reserve(std::min(text.size() / 4 + 2, window));
+  slide(0);
+  if (!partial()) return;
+  // The cases and scripts of the whole text bear on its first token.
+  while (partial()) slide(size());
+  read_ = written_ = 0;
+  tight_ = false;
+  slide(size());
+}
+
+void Tokens::slide(int count) {
+  tokens_.erase(tokens_.begin(), tokens_.begin() + count);
+  const std::string_view text = text_;
+  char* out = folded_.data() + written_;
+  bool tight = tight_;
+  size_t at = read_;
+  for (size_t room = window_ - tokens_.size(); room && at < text.size();) {
     Character c = decode(text, at);
     const Token::Type type = type_of(c.code);
     if (type == kSpace) {
@@ -166,7 +179,11 @@ Tokens::Tokens(std::string_view text) {
     has_lower_ |= type == Token::kWord && others > 0;
     has_greek_word_ |= greek > 1;
     tight = true;
+    --room;
   }
+  read_ = at;
+  written_ = out - folded_.data();
+  tight_ = tight;
 }
 
 std::string_view Tokens::text(int begin, int end) const {

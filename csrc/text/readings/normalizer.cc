@@ -1,6 +1,9 @@
-#include "text/en/readings/normalizer.h"
+#include "text/readings/normalizer.h"
 
 #include <algorithm>
+#include <utility>
+
+#include "text/readings/usual_path.h"
 
 namespace verbeam::text {
 namespace {
@@ -49,39 +52,37 @@ class Sampler {
 }  // namespace
 
 std::string Normalizer::normalize(std::string_view text) const {
-  Arena arena;
-  const Arena::Use use(arena);
-  const Tokens tokens(text);
-  const Scanner scanner(tables_, tokens, Scanner::kUsual);
+  UsualPath path(*this, text);
+  const Tokens& tokens = path.tokens();
   std::string result, words;
   const char* copied = text.data();
-  int rewritten_end = -1;
-  for (int at = 0; at < tokens.size();) {
-    const Span& span = scanner.written_choice(at);
-    at = span.end;
-    if (span.use != Span::kRewritten) continue;
+  bool rewritten = false;
+  while (const Span* next = path.next()) {
+    const Span& span = *next;
+    const bool after_rewritten = std::exchange(rewritten, span.use == Span::kRewritten);
+    if (!rewritten) {
+      if (after_rewritten && links(tokens, span.begin)) {
+        ++copied;
+        result += ' ';
+      }
+      continue;
+    }
     const std::string_view written = tokens.text(span.begin, span.end);
     result.append(copied, written.data());
     copied = written.data() + written.size();
 
     if (tokens[span.begin].tight && !result.empty() && result.back() != ' ') {
       const Token& before = tokens[span.begin - 1];
-      if (rewritten_end != span.begin && links(tokens, span.begin - 1)) {
+      if (!after_rewritten && links(tokens, span.begin - 1)) {
         result.back() = ' ';
-      } else if (rewritten_end == span.begin || crowds(before) || before.one_of(",.)")) {
+      } else if (after_rewritten || crowds(before) || before.one_of(",.)")) {
         result += ' ';
       }
     }
     words.clear();
     append_usual(words, span.reading);
     result += words;
-    rewritten_end = span.end;
-    if (links(tokens, at) && scanner.written_choice(at).use != Span::kRewritten) {
-      ++copied;
-      result += ' ';
-    } else if (tokens[at].tight && crowds(tokens[at])) {
-      result += ' ';
-    }
+    if (tokens[span.end].tight && crowds(tokens[span.end])) result += ' ';
   }
   return result.append(copied, text.data() + text.size());
 }
@@ -91,11 +92,11 @@ std::vector<SpokenSpan> Normalizer::sample(std::string_view text, double variety
   Arena arena;
   const Arena::Use use(arena);
   const Tokens tokens(text);
-  const Scanner scanner(tables_, tokens, Scanner::kEveryWay);
+  const SpanGraph graph = scan(tokens, SpanFinder::kEveryWay);
   Sampler sampler(variety, seed);
   std::vector<SpokenSpan> spans;
   for (int at = 0; at < tokens.size();) {
-    const Span& span = scanner.spoken_choice(at);
+    const Span& span = graph.spoken_choice(at);
     std::string words;
     sampler.append(words, *span.reading.node());
     std::ranges::transform(words, words.begin(), ascii_lower);

@@ -1,30 +1,54 @@
 // Decides whether words are a reading of a text, by following only the readings that fit so far.
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
-#include "text/en/readings/normalizer.h"
-#include "text/en/readings/numbers.h"
+#include "text/readings/normalizer.h"
 
 namespace verbeam::text {
 namespace {
 
-// The words of a text in lower case, each followed by a space.
-std::string words_of(std::string_view text) {
-  std::string words;
-  words.reserve(text.size() + 1);
+// What was said.
+struct Speech {
+  std::string words;                           // In lower case, each followed by a space.
+  std::vector<size_t> pauses;                  // Where in `words` a mark stood.
+  std::vector<std::pair<size_t, Span>> units;  // The words that are units by their case: "MW".
+
+  bool has_other_unit(const Span& span, size_t begin, size_t end) const {
+    auto unit = std::ranges::lower_bound(units, begin, {}, &std::pair<size_t, Span>::first);
+    for (; unit != units.end() && unit->first < end; ++unit) {
+      if (units_differ(span, unit->second)) return true;
+    }
+    return false;
+  }
+};
+
+Speech speech_of(const Normalizer& normalizer, std::string_view text) {
+  Speech speech;
+  speech.words.reserve(text.size() + 1);
   // A recogniser's words are nearly always in this form already.
   char previous = ' ';
   const bool ready = std::ranges::all_of(text, [&](char c) {
     const bool after_letter = std::exchange(previous, c) != ' ';
     return (c >= 'a' && c <= 'z') || (c == ' ' && after_letter);
   });
-  if (ready && previous != ' ') return std::move(words.append(text) += ' ');
-  const Tokens tokens(text);
-  for (int i = 0; i < tokens.size(); ++i) {
-    if (tokens[i].type != Token::kPunctuation) words.append(tokens[i].folded) += ' ';
+  if (ready && previous != ' ') {
+    speech.words.append(text) += ' ';
+    return speech;
   }
-  return words;
+  const Tokens tokens(text);
+  std::optional<SpanGraph> graph;
+  if (!tokens.caseless()) graph = normalizer.scan(tokens, SpanFinder::kEveryWay);
+  for (int i = 0; i < tokens.size(); ++i) {
+    if (tokens[i].pause()) speech.pauses.push_back(speech.words.size());
+    if (tokens[i].type == Token::kPunctuation) continue;
+    for (const Span& span : graph ? graph->spans_at(i) : std::span<const Span>()) {
+      if (span.unit) speech.units.emplace_back(speech.words.size(), span);
+    }
+    speech.words.append(tokens[i].folded) += ' ';
+  }
+  return speech;
 }
 
 class Matcher {
@@ -74,17 +98,19 @@ class Matcher {
   std::vector<size_t> ends_;
 };
 
-bool pause(const Token& token) { return token.one_of(",.;!?()\n"); }
-
 }  // namespace
 
 bool Normalizer::is_reading(std::string_view written, std::string_view spoken) const {
   Arena arena;
   const Arena::Use use(arena);
   const Tokens tokens(written);
-  const Scanner scanner(tables_, tokens, Scanner::kFragment);
-  const std::string words = words_of(spoken);
-  Matcher matcher(words);
+  const SpanGraph graph = scan(tokens, SpanFinder::kFragment);
+  const Speech speech = speech_of(*this, spoken);
+  Matcher matcher(speech.words);
+  const auto splits = [&](const Token& neighbour, size_t at, bool numeral) {
+    return !neighbour.pause() && splits_a_number(speech.words, at, numeral) &&
+           !std::ranges::binary_search(speech.pauses, at);
+  };
 
   // A heap of (token, place in the words), so that each state comes up after all that lead to it.
   using State = std::pair<int, size_t>;
@@ -98,13 +124,14 @@ bool Normalizer::is_reading(std::string_view written, std::string_view spoken) c
     if (state == std::exchange(last, state)) continue;
     const auto [token, at] = state;
     if (token == tokens.size()) {
-      if (at == words.size()) return true;
+      if (at == speech.words.size()) return true;
       continue;
     }
-    for (const Span& span : scanner.spans_at(token)) {
-      if (span.numeric && !pause(tokens[token - 1]) && splits_a_number(words, at)) continue;
+    for (const Span& span : graph.spans_at(token)) {
+      if (span.numeric && splits(tokens[token - 1], at, true)) continue;
       for (const size_t end : matcher.ends(span.reading, at)) {
-        if (span.numeric && !pause(tokens[span.end]) && splits_a_number(words, end)) continue;
+        if (span.numeric && splits(tokens[span.end], end, false)) continue;
+        if (speech.has_other_unit(span, at, end)) continue;
         open.emplace_back(span.end, end);
         std::ranges::push_heap(open, std::greater());
       }
