@@ -17,6 +17,7 @@ namespace {
 namespace fm = formatting;
 using Strings = std::vector<std::string>;
 using NetworkPointer = std::shared_ptr<fm::Network>;
+using GivenReach = std::optional<std::pair<size_t, size_t>>;
 
 std::string render_labels(const Strings& words, const Strings& labels, const Strings& classes) {
   if (labels.size() != words.size() || classes.size() != words.size()) {
@@ -56,8 +57,12 @@ py::bytearray bytes_of(const std::vector<T>& items) {
 // `pieces`, and gives their decisions.
 class HostedNetwork : public fm::Network {
  public:
-  HostedNetwork(py::function decide, std::optional<fm::CompactPieces> pieces)
-      : decide_(std::move(decide)), pieces_(std::move(pieces)) {}
+  HostedNetwork(py::function decide, std::optional<fm::CompactPieces> pieces, GivenReach reach)
+      : decide_(std::move(decide)),
+        pieces_(std::move(pieces)),
+        reach_(reach ? fm::Reach{reach->first, reach->second} : Network::reach()) {}
+
+  fm::Reach reach() const override { return reach_; }
 
   void run(std::span<const fm::Window> windows, int threads) const override {
     std::vector<int64_t> lengths, starts{0};
@@ -89,6 +94,7 @@ class HostedNetwork : public fm::Network {
  private:
   py::function decide_;
   std::optional<fm::CompactPieces> pieces_;
+  fm::Reach reach_;
 };
 
 // `heads` has the [words, labels] logits of tags, spans, classes, marks and cases.
@@ -146,8 +152,9 @@ void bind_taggers(py::module_& module) {
       .def("ids", &fm::CompactPieces::ids);
   py::class_<fm::Network, NetworkPointer>(module, "Network")
       .def_static("compact", &compact_network)
-      .def_static("hosted", [](py::function decide, std::optional<fm::CompactPieces> pieces) {
-        return NetworkPointer(new HostedNetwork(std::move(decide), std::move(pieces)));
+      .def_static("hosted", [](py::function decide, std::optional<fm::CompactPieces> pieces,
+                               GivenReach reach) {
+        return NetworkPointer(new HostedNetwork(std::move(decide), std::move(pieces), reach));
       });
   py::class_<fm::Tagger>(module, "Tagger")
       .def(py::init(&python_tagger))

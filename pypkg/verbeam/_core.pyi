@@ -68,7 +68,9 @@ class Network:
     ) -> Network: ...
     @staticmethod
     def hosted(
-        decide: Callable[[bytearray, Any], object], pieces: CompactPieces | None
+        decide: Callable[[bytearray, Any], object],
+        pieces: CompactPieces | None,
+        reach: tuple[int, int] | None,
     ) -> Network: ...
 
 class Tagger:

@@ -3,6 +3,8 @@
 from pathlib import Path
 
 FOLDER = Path(__file__).parent / "models"
+LARGE_TAGGER = "en-large"
+TAGGERS = ("en", LARGE_TAGGER)
 
 
 def has_models() -> bool:

@@ -9,6 +9,7 @@ import pytest
 from synthetic import LETTERS, SENTENCES, spoken
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "tickets.flac"
+STORED = Path(__file__).parents[1] / "stored" / "version-1"
 OPTIONAL = """flashlight huggingface_hub matplotlib nemo_text_processing ray soundfile soxr
     tokenizers torch transformers triton yaml"""
 WITHOUT_EXTRAS = f"import sys; sys.modules.update(dict.fromkeys({OPTIONAL.split()}))\n"
@@ -40,6 +41,7 @@ def run(tmp_path):
         ("transcribe a.flac", "audio"),
         ("emit a.flac -o out.npz", "audio"),
         ("format text --device cuda", "gpu"),
+        (f"format text --model {STORED / 'tagger-bert'}", "large"),
         ("normalize text - --engine nemo", "nemo"),
         ("tune e.npz text --tokens tokens.txt --lm en --plot out.png", "plot"),
         ("decode e.npz --tokens tokens.txt -o out.txt --ray", "ray"),

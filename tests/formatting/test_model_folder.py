@@ -46,6 +46,14 @@ def test_damaged_folders(model, tmp_path, name, change, cause):
         read_model(tmp_path)
 
 
+def test_a_spans_head_needs_version_2(model, tmp_path):
+    model.heads["spans"] = ["", "money"]
+    model.tensors["heads.spans.weight"] = model.tensors["heads.tags.weight"]
+    write_model(model, tmp_path)
+    assert json.loads((tmp_path / "tagger.json").read_text())["version"] == 2
+    assert read_model(tmp_path).heads == model.heads
+
+
 def test_a_word_is_its_longest_start_and_ending():
     pieces = CompactPieces("[NONE] [ENDING] walk w ##g ##ing")
     words = ["walk", "walking", "wog", "walks", "sing", "x" * 10_000]

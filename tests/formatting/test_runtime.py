@@ -2,69 +2,40 @@ import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from unittest import mock
 
 import numpy as np
 import pytest
 
 pytest.importorskip("torch")
 
+import tiny_base
 import torch
-from scripted_tagger import WORDS, random_model, random_texts
+from scripted_tagger import random_model, random_texts
 from verbeam import Formatter
-from verbeam.formatting import runtime
-from verbeam.formatting.bert import BertTagger
 from verbeam.formatting.model_folder import write_model
 from verbeam.formatting.network import TaggerNetwork
-from verbeam.formatting.torch_runtime import TorchTagger
 from verbeam.formatting.word_pieces import word_pieces
 from verbeam.normalization import is_reading
 
 
-def in_torch(model, **options):
-    def load(model, *_):
-        return TorchTagger(model, list(model.heads), "cpu").network()
-
-    with mock.patch.object(runtime, "load_network", load):
-        return Formatter(model, **options)
-
-
 def transformer_model(kind):
-    from tokenizers import Tokenizer, models, pre_tokenizers, processors
-    from transformers import AutoConfig
-
-    pieces = ["[UNK]", "[PAD]", "[CLS]", "[SEP]", *WORDS, "pay", "##ing", "##s"]
-    tokenizer = Tokenizer(models.WordPiece({piece: i for i, piece in enumerate(pieces)}))
-    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 3), ("[CLS]", 2))
-    sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
-    sizes["hidden_dim" if kind == "distilbert" else "intermediate_size"] = 24
-    config = AutoConfig.for_model(kind, vocab_size=len(pieces), **sizes).to_dict()
-    return random_model({"type": "transformers", "config": config}, tokenizer.to_str())
+    encoder = {"type": "transformers", "config": tiny_base.config(kind).to_dict()}
+    return random_model(encoder, tiny_base.tokenizer().to_str())
 
 
-@pytest.mark.parametrize("kind", ["bert", "distilbert", "roberta"])
-def test_numpy_runs_the_bert_family_as_transformers_does(kind):
+@pytest.mark.parametrize("kind", ["bert", "distilbert", "roberta", "electra"])
+def test_an_encoder_tags_a_batch_as_transformers_tags_each_text(kind):
     model = transformer_model(kind)
-    sentences = [text.split() for text in random_texts(8, 20)]
-    ids, lengths, first_pieces = word_pieces(model).encode(sentences)
-    with torch.no_grad():
-        logits = TaggerNetwork(model)(torch.from_numpy(ids), torch.from_numpy(lengths))["tags"]
-    expected = [logits[i, first_pieces[i, : len(words)]] for i, words in enumerate(sentences)]
-    found = BertTagger(model, ["tags"]).logits(sentences)["tags"]
-    np.testing.assert_allclose(found, torch.cat(expected), atol=1e-4)
-    texts = [*random_texts(10, 20), "paying " * 400]
-    assert Formatter(model).format_batch(texts) == in_torch(model).format_batch(texts)
+    network, pieces, texts = TaggerNetwork(model), word_pieces(model), random_texts(8, 20)
+    for text, columns in zip(texts, Formatter(model, check=False).explain(texts), strict=True):
+        ids, _, first_pieces = map(torch.from_numpy, pieces.encode([text.split()]))
+        best = network(ids)["tags"][0, first_pieces[0]].argmax(1)
+        assert columns.tags == [model.heads["tags"][tag] for tag in best]
+    assert len(Formatter(model, itn=False).format("paying " * 400).split()) == 400
 
 
-def test_any_other_encoder_runs_in_torch():
-    written = Formatter(transformer_model("electra"), itn=False).format("we paid five")
-    assert [word.strip(",.?").lower() for word in written.split()] == ["we", "paid", "five"]
-
-
-@pytest.mark.parametrize("kind", ["compact", "bert"])
-def test_the_cpu_needs_no_torch(kind, tmp_path):
-    write_model(random_model() if kind == "compact" else transformer_model(kind), tmp_path)
+def test_a_compact_model_needs_no_torch(tmp_path):
+    write_model(random_model(), tmp_path)
     code = (
         f"import sys, verbeam; print(verbeam.Formatter({str(tmp_path)!r}).format('we paid five'));"
         "assert 'torch' not in sys.modules"

@@ -112,6 +112,20 @@ def test_text_comes_out_as_on_the_cpu(check):
         assert explain(DEVICE, fused=True) == explain("cpu", fused=False)
 
 
+def test_votes_go_through_the_kernel_as_through_the_core(tmp_path):
+    from tiny_base import random_adapter, save_base
+
+    model = random_adapter(save_base(tmp_path))
+    texts = [*random_texts(2, 12), " ".join(["we paid five"] * 28)]
+
+    def explained(fused):
+        network = TorchTagger(model, list(model.heads), DEVICE, fused).network()
+        with mock.patch.object(runtime, "load_network", return_value=network):
+            return Formatter(model, check=False).explain(texts)
+
+    assert explained(fused=True) == explained(fused=False)
+
+
 COMPILE = """
 import triton
 from triton.backends.compiler import GPUTarget

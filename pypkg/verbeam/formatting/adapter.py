@@ -5,7 +5,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from verbeam.formatting.base_models import load_encoder
+from verbeam.formatting.base_models import load_base
+from verbeam.formatting.int8 import Int8Linear
 
 
 class AdaptedLinear(nn.Module):
@@ -21,11 +22,15 @@ class AdaptedLinear(nn.Module):
         rows = inputs.flatten(0, -2)
         narrow = rows @ self.down.to(rows.dtype).T
         outputs: Tensor = self.base(rows).addmm_(narrow, self.up.to(rows.dtype).T)
-        return outputs.unflatten(0, inputs.shape[:-1])
+        return torch.unflatten(outputs, 0, inputs.shape[:-1])
 
     @torch.no_grad()
-    def merged(self) -> nn.Linear:
-        self.base.weight += (self.up @ self.down).to(self.base.weight.dtype)
+    def merged(self, sample: Tensor | None) -> nn.Module:
+        """In int8, if there is a sample of its inputs."""
+        weight = torch.addmm(self.base.weight, self.up, self.down)
+        if sample is not None:
+            return Int8Linear(weight, self.base.bias, sample)
+        self.base.weight.data = weight
         return self.base
 
 
@@ -34,7 +39,7 @@ class AdaptedEncoder(nn.Module):
 
     def __init__(self, settings: dict[str, Any]) -> None:
         super().__init__()
-        self.model = load_encoder(settings["base"]).requires_grad_(False).eval()
+        self.model = load_base(settings).requires_grad_(False).eval()
         self.width: int = 2 * self.model.config.hidden_size
         for name, layer in list(self.model.named_modules()):
             if isinstance(layer, nn.Linear):
@@ -48,6 +53,19 @@ class AdaptedEncoder(nn.Module):
         for parameter in self.model.parameters():
             if not parameter.requires_grad:
                 parameter.data = parameter.data.to(dtype)
+
+    def merge(self, int8: bool) -> None:
+        """Fold the adapter into the base, after which it costs no time and cannot be trained."""
+        layers = {n: m for n, m in self.model.named_modules() if isinstance(m, AdaptedLinear)}
+        samples: dict[nn.Module, Tensor] = {}
+        if int8:
+            for layer in layers.values():
+                layer.register_forward_pre_hook(lambda m, inputs: samples.update({m: inputs[0]}))
+            # Any pieces bring out the same large channels.
+            with torch.no_grad():
+                self.model(input_ids=torch.arange(32)[None] ** 2 % self.model.config.vocab_size)
+        for name, layer in layers.items():
+            self.model.set_submodule(name, layer.merged(samples.get(layer)))
 
     def forward(self, ids: Tensor, lengths: Tensor, first_pieces: Tensor) -> Tensor:
         lengths = lengths.to(ids.device)[:, None]

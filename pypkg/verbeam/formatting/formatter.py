@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from verbeam import _core
 from verbeam.decoding.language_model import LanguageModel
 from verbeam.decoding.transcript import Transcript, Word
-from verbeam.embedded import model_path
+from verbeam.embedded import LARGE_TAGGER, TAGGERS, model_path
 from verbeam.files import StrPath
 
 if TYPE_CHECKING:
@@ -57,9 +57,9 @@ class Formatter:
         self._arguments = (model, itn, punctuation, casing, punctuation_lm, device, threads)
         self._options = {"check": check, "mark_bonuses": mark_bonuses, "beam": beam}
         options = _core.FormatterOptions()
-        options.model = partial(_open_tagger, model, device)
-        if model == "en-large":
-            options.numbers_model = partial(_open_tagger, "en", device)
+        options.model = partial(_open_tagger, model, device, threads)
+        if model == LARGE_TAGGER:
+            options.numbers_model = partial(_open_tagger, "en", device, threads)
         options.itn, options.punctuation, options.casing = itn, punctuation, casing
         options.check, options.threads = check, threads
         options.mark_bonuses, options.beam = dict(mark_bonuses or {}), beam
@@ -127,9 +127,11 @@ def _batch(texts: Iterable[Formattable]) -> tuple[Formattable, ...]:
     return tuple(texts)
 
 
-def _open_tagger(model: "StrPath | TaggerModel", device: str | None) -> _core.Tagger:
+def _open_tagger(
+    model: "StrPath | TaggerModel", device: str | None, threads: int | None
+) -> _core.Tagger:
     if isinstance(model, str | os.PathLike) and str(device or "cpu") == "cpu":
-        embedded = model in ("en", "en-large")
+        embedded = model in TAGGERS
         folder = model_path(f"tagger-{model}", "a tagger's folder") if embedded else Path(model)
         if (folder / "tagger.json").is_file() and (
             tagger := _core.Tagger.read_compact(os.fsencode(folder))
@@ -142,6 +144,6 @@ def _open_tagger(model: "StrPath | TaggerModel", device: str | None) -> _core.Ta
     opened = model if isinstance(model, TaggerModel) else read_model(model)
 
     def load_network(wanted: Mapping[str, list[str]]) -> _core.Network:
-        return runtime.load_network(opened, wanted, device)
+        return runtime.load_network(opened, wanted, device, threads)
 
     return _core.Tagger(opened.language, opened.heads, opened.mixed_case, load_network)

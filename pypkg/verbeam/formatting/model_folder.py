@@ -11,17 +11,17 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
-from verbeam.embedded import model_path
+from verbeam.embedded import TAGGERS, model_path
 from verbeam.files import StrPath, replacing
 
 FORMAT = "verbeam-tagger"
-VERSION = 1
+VERSION = 2
 
 MARKS = ["", ",", ".", "?"]
 CASES = ["lower", "capital", "upper", "mixed"]
 
-# The file that holds each kind of encoder's vocabulary.
-_VOCABULARY_FILES = {"compact": "vocab.txt", "transformers": "tokenizer.json", "adapter": "tokenizer.json"}
+# The file that holds each kind of encoder's vocabulary. An adapter uses its base's.
+_VOCABULARY_FILES = {"compact": "vocab.txt", "transformers": "tokenizer.json", "adapter": None}
 _SCALE = ".scale"
 
 
@@ -29,11 +29,12 @@ _SCALE = ".scale"
 class TaggerModel:
     """Everything in a model folder."""
 
-    # "type" is "compact", with its sizes, or "transformers", with that library's "config".
+    # "type" is "compact", with its sizes, or "transformers", with that library's "config", or
+    # "adapter", with its "rank", the name of its "base" and perhaps a "base_fingerprint".
     encoder: dict[str, Any]
-    # The labels of "tags", "classes", "marks" and "cases". A model may lack any of these heads.
+    # The labels of "tags", "spans", "classes", "marks" and "cases". A model may lack any of them.
     heads: dict[str, list[str]]
-    # The text of vocab.txt or tokenizer.json.
+    # The text of vocab.txt or tokenizer.json. An adapter has none.
     vocabulary: str
     language: str = "en"
     mixed_case: list[str] = field(default_factory=list)
@@ -69,8 +70,8 @@ def is_english(language: str) -> bool:
 
 
 def read_model(model: StrPath) -> TaggerModel:
-    """Open a model folder, or the embedded model "en"."""
-    folder = model_path("tagger-en", "a tagger's folder") if model == "en" else Path(model)
+    """Open a model folder, or the embedded model "en" or "en-large"."""
+    folder = model_path(f"tagger-{model}", "a tagger's folder") if model in TAGGERS else Path(model)
     if not (folder / "tagger.json").is_file():
         raise FileNotFoundError(f"{folder} is not a tagger's folder: it has no tagger.json")
     try:
@@ -83,7 +84,7 @@ def read_model(model: StrPath) -> TaggerModel:
         result = TaggerModel(
             encoder=settings["encoder"],
             heads=settings["heads"],
-            vocabulary=(folder / vocabulary_file).read_text("utf-8-sig"),
+            vocabulary=(folder / vocabulary_file).read_text("utf-8-sig") if vocabulary_file else "",
             language=settings["language"],
             mixed_case=(folder / "mixed_case.txt").read_text("utf-8-sig").split(),
             tensors=load_file(folder / "model.safetensors"),
@@ -101,6 +102,14 @@ def _check_sizes(model: TaggerModel) -> None:
     if model.encoder["type"] == "compact":
         rows["encoder.pieces.weight"] = len(model.vocabulary.split())
         rows["encoder.pairs.weight"] = model.encoder["pair_buckets"]
+    if model.encoder["type"] == "adapter":
+        base, rank = model.encoder["base"], model.encoder["rank"]
+        if not (isinstance(base, str) and base):
+            raise ValueError(f"its base must be a model's name or folder, not {base!r}")
+        downs = [name for name in model.tensors if name.endswith(".down")]
+        if not (isinstance(rank, int) and downs):
+            raise ValueError(f"it holds no adapter of rank {rank!r}")
+        rows |= dict.fromkeys(downs, rank)
     for name, expected in rows.items():
         if len(model.tensors[name]) != expected:
             raise ValueError(f"{name} has {len(model.tensors[name])} rows, not {expected}")
@@ -108,19 +117,22 @@ def _check_sizes(model: TaggerModel) -> None:
 
 def write_model(model: TaggerModel, folder: StrPath) -> None:
     """Write a model's files into a folder. Any other files there stay."""
+    # Without what version 2 brought, older releases can read it too.
+    is_plain = model.encoder["type"] != "adapter" and "spans" not in model.heads
     settings = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": 1 if is_plain else VERSION,
         "language": model.language,
         "encoder": model.encoder,
         "heads": model.heads,
     }
     files = {
         "model.safetensors": save(model.tensors),
-        _VOCABULARY_FILES[model.encoder["type"]]: model.vocabulary.encode(),
         "mixed_case.txt": "".join(f"{word}\n" for word in model.mixed_case).encode(),
         "tagger.json": (json.dumps(settings, ensure_ascii=False, indent=1) + "\n").encode(),
     }
+    if vocabulary_file := _VOCABULARY_FILES[model.encoder["type"]]:
+        files[vocabulary_file] = model.vocabulary.encode()
     # All are written before any is replaced, so that a full disk leaves the old model whole.
     Path(folder).mkdir(parents=True, exist_ok=True)
     with ExitStack() as written:

@@ -1,7 +1,9 @@
 """The tagger in torch: one encoder, and a linear head for each kind of label."""
 
+from collections.abc import Collection
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
@@ -53,7 +55,7 @@ class CompactEncoder(nn.Module):
 class TransformerEncoder(nn.Module):
     def __init__(self, config: dict[str, Any]) -> None:
         super().__init__()
-        transformers = require("transformers", "train")
+        transformers = require("transformers", "large")
         settings = transformers.AutoConfig.for_model(**config)
         self.width: int = settings.hidden_size
         self.model = transformers.AutoModel.from_config(settings, dtype=torch.float32)
@@ -76,14 +78,22 @@ class TaggerNetwork(nn.Module):
         super().__init__()
         adapted = model.encoder["type"] == "adapter"
         if model.tensors and not adapted:
-            _check_shapes(model)
+            # On the meta device, settings that claim a huge size take no memory.
+            with torch.device("meta"):
+                _check_weights(model, *_parts(model))
         self.encoder, self.heads = _parts(model)
         if model.tensors:
+            if adapted:
+                _check_weights(model, self.encoder, self.heads)
             self.load_state_dict(
                 {name: torch.from_numpy(model.weight(name)) for name in model.weight_names},
                 strict=not adapted,
             )
         self.eval()
+
+    def keep_heads(self, heads: Collection[str]) -> None:
+        for head in set(self.heads) - set(heads):
+            del self.heads[head]
 
     def forward(self, ids: Tensor, lengths: Tensor | None = None) -> dict[str, Tensor]:
         """Each head's logits, [batch, positions, labels]. No lengths means no padding."""
@@ -119,12 +129,11 @@ def _parts(model: TaggerModel) -> tuple[Encoder, nn.ModuleDict]:
     return encoder, nn.ModuleDict(heads)
 
 
-def _check_shapes(model: TaggerModel) -> None:
-    """On the meta device, so that settings which claim a huge size take no memory."""
-    with torch.device("meta"):
-        encoder, heads = _parts(model)
-    wanted = encoder.state_dict(prefix="encoder.") | heads.state_dict(prefix="heads.")
+def _check_weights(model: TaggerModel, encoder: Encoder, heads: nn.ModuleDict) -> None:
+    wanted = own_weights(nn.ModuleDict({"encoder": encoder, "heads": heads}))
     for name in sorted(wanted.keys() | model.weight_names):
         found = model.tensors[name].shape if name in model.tensors else "missing"
         if name not in wanted or found != wanted[name].shape:
             raise ValueError(f"the tagger's weights do not fit its settings: {name} is {found}")
+        if not np.isfinite(model.tensors[name]).all():
+            raise ValueError(f"the tagger's {name} holds values that are not finite")

@@ -1,4 +1,4 @@
-"""Chooses how a tagger runs: in C++, in numpy, or in torch."""
+"""Chooses how a tagger runs: in C++ or in torch."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping
@@ -21,32 +21,18 @@ Integers = NDArray[np.int64]
 
 
 def load_network(
-    model: TaggerModel, wanted: Mapping[str, list[str]], device: str | None
+    model: TaggerModel, wanted: Mapping[str, list[str]], device: str | None, threads: int | None
 ) -> _core.Network:
-    """A network that computes the `wanted` heads."""
-    heads = [head for head in HEADS if head in wanted]
-    if device is None or str(device) == "cpu":
-        if model.encoder["type"] == "compact":
-            settings = json.dumps({"encoder": model.encoder, "heads": model.heads})
-            weights = save({name: np.ascontiguousarray(t) for name, t in model.tensors.items()})
-            return _core.Network.compact(settings, model.vocabulary, weights, wanted)
-        from verbeam.formatting import bert
-
-        if bert.supports(model.encoder["config"]):
-            return bert.BertTagger(model, heads).network()
-    require("torch", "gpu")
+    """A network that computes the `wanted` heads. Without `threads`, torch keeps its own number."""
+    is_compact = model.encoder["type"] == "compact"
+    if is_compact and str(device or "cpu") == "cpu":
+        settings = json.dumps({"encoder": model.encoder, "heads": model.heads})
+        weights = save({name: np.ascontiguousarray(t) for name, t in model.tensors.items()})
+        return _core.Network.compact(settings, model.vocabulary, weights, wanted)
+    require("torch", "gpu" if is_compact else "large")
     from verbeam.formatting.torch_runtime import TorchTagger
 
-    return TorchTagger(model, heads, device or "cpu").network()
-
-
-def weight(model: TaggerModel, name: str, *shape: int) -> Floats:
-    """A tensor that must be there, in that shape and finite."""
-    _check_shape(model, name, shape)
-    values = model.weight(name)
-    if not np.isfinite(values).all():
-        raise ValueError(f"the tagger's {name} holds values that are not finite")
-    return values
+    return TorchTagger(model, list(wanted), device or "cpu", threads=threads).network()
 
 
 def decide(logits: Mapping[str, Floats], count: int) -> NDArray[np.int16]:
@@ -55,14 +41,20 @@ def decide(logits: Mapping[str, Floats], count: int) -> NDArray[np.int16]:
     return np.frombuffer(_core.decide_words(count, heads), np.int16).reshape(count, DECISION_SIZE)
 
 
-def over_sentences(decide_all: Callable[[list[list[str]]], NDArray[np.int16]]) -> _core.Network:
-    """A network that reads each window as a list of lower-case words."""
+def over_sentences(
+    decide_all: Callable[[list[list[str]]], NDArray[np.int16]],
+    reach: tuple[int, int] | None = None,
+) -> _core.Network:
+    """A network that reads each window as a list of lower-case words.
+
+    `reach` is the most words in a window's core, and how many more it has on each side.
+    """
 
     def run(lengths: bytearray, words: list[str]) -> NDArray[np.int16]:
         ends = np.frombuffer(lengths, np.int64).cumsum().tolist()
         return decide_all([words[a:b] for a, b in zip([0, *ends], ends, strict=False)])
 
-    return _core.Network.hosted(run, None)
+    return _core.Network.hosted(run, None, reach)
 
 
 def batches(lengths: Integers, positions: int) -> Iterator[Integers]:
@@ -75,9 +67,3 @@ def batches(lengths: Integers, positions: int) -> Iterator[Integers]:
             count = int((2 * lengths[order[:count]] > longest).sum())
         yield order[:count]
         order = order[count:]
-
-
-def _check_shape(model: TaggerModel, name: str, shape: tuple[int, ...]) -> None:
-    found = model.tensors[name].shape if name in model.tensors else "missing"
-    if found != shape or 0 in shape:
-        raise ValueError(f"the tagger's weights do not fit its settings: {name} is {found}")

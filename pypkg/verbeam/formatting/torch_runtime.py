@@ -1,7 +1,10 @@
-"""Runs a tagger in torch: on a GPU, or on the CPU for an encoder that nothing else here runs."""
+"""Runs a tagger in torch: on a GPU, or on the CPU for a Hugging Face encoder."""
 
-from collections.abc import Callable, Iterable
-from contextlib import nullcontext
+import os
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from importlib.util import find_spec
 
 import numpy as np
 import torch
@@ -9,35 +12,45 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from verbeam import _core
-from verbeam.extras import require
 from verbeam.formatting.model_folder import TaggerModel
 from verbeam.formatting.network import TaggerNetwork
 from verbeam.formatting.runtime import DECISION_SIZE, Integers, batches, decide, over_sentences
+from verbeam.formatting.voting import OVERLAP, VotingTagger
 from verbeam.formatting.word_pieces import CompactPieces, TransformerPieces
 
 # How many padded positions go through the encoder at once.
 _COMPACT_POSITIONS = 1 << 18
 _TRANSFORMER_POSITIONS = 1 << 14
+# Runs vote within a window, so the longer it is, the fewer words are read again as margins.
+_VOTING_REACH = 960, OVERLAP // 2
 
-# Some windows' indices, ids, lengths in positions, and first pieces.
-Batch = tuple[Integers, Tensor, Integers, Tensor]
+# Some windows' indices, each head's logits, and the position of each word's.
+Batch = tuple[Integers, dict[str, Tensor], Tensor]
 
 
 class TorchTagger:
-    """`fused` picks the Triton kernel, which a GPU uses unless told otherwise."""
+    """`fused` picks the Triton kernel, which a GPU uses by default if it can."""
 
     def __init__(
-        self, model: TaggerModel, heads: list[str], device: str, fused: bool | None = None
+        self,
+        model: TaggerModel,
+        heads: list[str],
+        device: str,
+        fused: bool | None = None,
+        threads: int | None = None,
     ) -> None:
         self._device = _device(device)
         self._model = model
-        self._module = TaggerNetwork(model)
-        for head in set(model.heads) - set(heads):
-            del self._module.heads[head]
-        self._module.to(self._device)
+        self._threads = threads
+        with _torch_threads(threads):
+            if model.encoder["type"] == "adapter":
+                self._voters = VotingTagger(model, heads, self._device)
+            else:
+                self._module = TaggerNetwork(model)
+                self._module.keep_heads(heads)
+                self._module.to(self._device)
         self._kernel: Callable[..., None] | None = None
-        if self._device.type == "cuda" if fused is None else fused:
-            require("triton", "gpu")
+        if _runs_triton(self._device) if fused is None else fused:
             from verbeam.kernels import tags
 
             self._kernel = tags.decide
@@ -46,7 +59,11 @@ class TorchTagger:
     def network(self) -> _core.Network:
         vocabulary = self._model.vocabulary
         if self._model.encoder["type"] == "compact":
-            return _core.Network.hosted(self._decide_compact, CompactPieces(vocabulary).native)
+            return _core.Network.hosted(
+                self._decide_compact, CompactPieces(vocabulary).native, None
+            )
+        if self._model.encoder["type"] == "adapter":
+            return over_sentences(self._decide_by_vote, _VOTING_REACH)
         self._pieces = TransformerPieces(vocabulary)
         return over_sentences(self._decide_sentences)
 
@@ -56,10 +73,8 @@ class TorchTagger:
         starts = counts.cumsum() - counts
 
         def batch(windows: Integers) -> Batch:
-            positions = torch.arange(int(counts[windows[0]]), device=self._device)
-            # Padding repeats the following words, which the encoder passes over.
-            rows = (self._tensor(starts[windows])[:, None] + positions).clamp(max=len(ids) - 1)
-            return windows, ids[rows], counts[windows], positions.expand(len(windows), -1)
+            rows, positions = self._padded(starts[windows], counts[windows], len(ids))
+            return windows, self._module(ids[rows], torch.from_numpy(counts[windows])), positions
 
         return self._decide(counts, map(batch, batches(counts, _COMPACT_POSITIONS)))
 
@@ -68,19 +83,37 @@ class TorchTagger:
 
         def batch(windows: Integers) -> Batch:
             ids, lengths, first_pieces = self._pieces.encode([sentences[i] for i in windows])
-            return windows, self._tensor(ids), lengths, self._tensor(first_pieces)
+            logits = self._module(self._tensor(ids), torch.from_numpy(lengths))
+            return windows, logits, self._tensor(first_pieces)
 
         return self._decide(counts, map(batch, batches(counts, _TRANSFORMER_POSITIONS)))
+
+    def _decide_by_vote(self, texts: list[list[str]]) -> NDArray[np.int16]:
+        counts = np.array([len(words) for words in texts], np.int64)
+
+        def batch(windows: Integers) -> Batch:
+            voted, own = self._voters.logits([texts[i] for i in windows]), counts[windows]
+            rows, positions = self._padded(own.cumsum() - own, own, int(own.sum()))
+            return windows, {head: values[rows] for head, values in voted.items()}, positions
+
+        return self._decide(counts, map(batch, batches(counts, _TRANSFORMER_POSITIONS)))
+
+    def _padded(self, starts: Integers, counts: Integers, total: int) -> tuple[Tensor, Tensor]:
+        """[windows, words]: each word's row among `total`, and its position in its window."""
+        positions = torch.arange(int(counts.max()), device=self._device)
+        # Padding repeats the following words, which are passed over.
+        rows = (self._tensor(starts)[:, None] + positions).clamp(max=total - 1)
+        return rows, positions.expand(len(starts), -1)
 
     def _decide(self, counts: Integers, parts: Iterable[Batch]) -> NDArray[np.int16]:
         starts = counts.cumsum() - counts
         on_gpu = self._device.type == "cuda"
         # Triton launches on the current device.
-        with torch.inference_mode(), torch.cuda.device(self._device) if on_gpu else nullcontext():
+        current = torch.cuda.device(self._device) if on_gpu else nullcontext()
+        with torch.inference_mode(), current, _torch_threads(self._threads):
             size = int(counts.sum()), DECISION_SIZE
             out = torch.empty(size, dtype=torch.int16, device=self._device)
-            for windows, ids, lengths, first_pieces in parts:
-                logits = self._module(ids, torch.from_numpy(lengths))
+            for windows, logits, first_pieces in parts:
                 own_counts, own_starts = (
                     self._tensor(counts[windows]),
                     self._tensor(starts[windows]),
@@ -97,6 +130,30 @@ class TorchTagger:
 
     def _tensor(self, array: NDArray[np.integer]) -> Tensor:
         return torch.from_numpy(array).to(self._device)
+
+
+@contextmanager
+def _torch_threads(count: int | None) -> Iterator[None]:
+    before = torch.get_num_threads()
+    # Any change empties oneDNN's cache of compiled code.
+    if count is None or count == before:
+        yield
+        return
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
+
+
+def _runs_triton(device: torch.device) -> bool:
+    """It needs Ampere or later, and a C compiler, which slim images lack."""
+    return (
+        device.type == "cuda"
+        and torch.cuda.get_device_capability(device) >= (8, 0)
+        and find_spec("triton") is not None
+        and any(map(shutil.which, [os.environ.get("CC", "gcc"), "clang"]))
+    )
 
 
 def _device(name: str) -> torch.device:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from verbeam import _core
 from verbeam.extras import require
+from verbeam.formatting.base_models import base_folder
 from verbeam.formatting.model_folder import TaggerModel
 
 # The first two lines of a compact vocabulary: no piece, and an ending that is not listed.
@@ -51,7 +52,12 @@ class TransformerPieces:
     """A Hugging Face tokenizer, applied so that every word has at least one piece."""
 
     def __init__(self, vocabulary: str) -> None:
-        self._tokenizer = require("tokenizers", "tokenizers").Tokenizer.from_str(vocabulary)
+        tokenizers = require("tokenizers", "large")
+        try:
+            self._tokenizer = tokenizers.Tokenizer.from_str(vocabulary)
+        # It has no narrower class of errors.
+        except Exception as error:
+            raise ValueError(f"cannot read the tagger's tokenizer.json: {error}") from None
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         probe = self._tokenizer.encode("a")
@@ -63,6 +69,9 @@ class TransformerPieces:
         # Byte-level tokenizers mark a word's start by the space before it.
         ids: list[int] = self._tokenizer.encode(f" {word}", add_special_tokens=False).ids
         return ids[:MAX_PIECES_A_WORD] or [0]
+
+    def length(self, words: Sequence[str]) -> int:
+        return len(self._opening) + sum(map(len, map(self.word_ids, words))) + len(self._closing)
 
     def encode(self, sentences: Sequence[Sequence[str]]) -> Encoded:
         first_pieces = np.zeros((len(sentences), max(map(len, sentences))), np.int64)
@@ -80,6 +89,13 @@ class TransformerPieces:
         return Encoded(ids, lengths, first_pieces)
 
 
+def vocabulary_of(model: TaggerModel) -> str:
+    """An adapter has its base's tokenizer."""
+    if model.encoder["type"] != "adapter":
+        return model.vocabulary
+    return (base_folder(model.encoder["base"]) / "tokenizer.json").read_text("utf-8-sig")
+
+
 def word_pieces(model: TaggerModel) -> CompactPieces | TransformerPieces:
     kind = CompactPieces if model.encoder["type"] == "compact" else TransformerPieces
-    return kind(model.vocabulary)
+    return kind(vocabulary_of(model))

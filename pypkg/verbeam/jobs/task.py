@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Protocol
 
+from verbeam.embedded import TAGGERS
+
 # What bad input or a failing machine raises. Anything else is a bug, and stops the job.
 ITEM_ERRORS = (ValueError, OSError, RuntimeError, MemoryError)
 
@@ -121,4 +123,4 @@ def stamp(path: str) -> Any:
 
 def model_files(*names: str | None) -> list[str]:
     """Leaves out the embedded models, which change only with the release."""
-    return [name for name in names if name and name != "en"]
+    return [name for name in names if name and name not in TAGGERS]

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from verbeam.formatting.base_models import load_encoder, load_tokenizer
+from verbeam.formatting.base_models import fingerprint, load_encoder, load_tokenizer
 from verbeam.formatting.model_folder import TaggerModel
 from verbeam.formatting.network import CompactEncoder, TaggerNetwork, own_weights
 from verbeam.formatting.word_pieces import ENDING_PREFIX, RESERVED_PIECES, CompactPieces
@@ -81,8 +81,9 @@ def new_transformer(name: str, heads: dict[str, list[str]]) -> TaggerModel:
 
 
 def new_adapter(name: str, rank: int, heads: dict[str, list[str]]) -> TaggerModel:
-    vocabulary = load_tokenizer(name).backend_tokenizer.to_str()
-    model = TaggerModel({"type": "adapter", "base": name, "rank": rank}, heads, vocabulary)
+    base = fingerprint(load_encoder(name))
+    encoder = {"type": "adapter", "base": name, "base_fingerprint": base, "rank": rank}
+    model = TaggerModel(encoder, heads, vocabulary="")
     return replace(model, tensors=weights_of(TaggerNetwork(model)))
 
 
