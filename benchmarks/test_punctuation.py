@@ -1,16 +1,22 @@
-"""Marks and capitals on one core: the tagger, and the hyper-string search beside KenLM's."""
+"""Marks and capitals on one core: the taggers, and the hyper-string search beside KenLM's."""
 
 import itertools
+import time
+from pathlib import Path
 
+import numpy as np
 import pytest
 import verbeam
 from text_accuracy import score_file, style_f1
+from verbeam.cli.main import main
 from verbeam.files import read_lines
 from verbeam.formatting.formatter import BEAM, MARK_BONUSES
 from verbeam.training.ngram import build_lm
 from verbeam.training.punctuated_text import punctuated_sentences
 
 CORPORA = ["changelog", "earnings22", "dialogues", "meetings", "state_of_the_union"]
+TAGGERS = {"tagger": "en", "large tagger": "en-large"}
+RECORDING = Path(__file__).parents[1] / "examples" / "tickets.flac"
 
 
 @pytest.fixture(scope="module")
@@ -66,19 +72,20 @@ def kenlm_search(lm):
 
 
 @pytest.mark.parametrize("name", ["ted", "podcasts"])
-@pytest.mark.parametrize("system", ["marks by search", "mapped", "with casing", "kenlm", "tagger"])
+@pytest.mark.parametrize("system", ["marks by search", "mapped", "with casing", "kenlm", *TAGGERS])
 def test_punctuation(benchmark, request, data, name, system):
     benchmark.group = f"punctuation: {name}"
     fixture = "mapped_lm" if system == "mapped" else "punctuation_lm"
-    lm = None if system == "tagger" else request.getfixturevalue(fixture)
-    casing = system in ("with casing", "tagger")
+    lm = None if system in TAGGERS else request.getfixturevalue(fixture)
+    casing = system in ("with casing", *TAGGERS)
     if system == "kenlm":
         punctuate = kenlm_search(lm)
     else:
         options = {"itn": False, "casing": casing, "punctuation_lm": lm, "threads": 1}
-        punctuate = verbeam.Formatter(**options).format_batch
+        punctuate = verbeam.Formatter(TAGGERS.get(system, "en"), **options).format_batch
     texts = score_file(data, f"{name}.in")
-    outputs = benchmark.pedantic(punctuate, (texts,), rounds=1 if system == "kenlm" else 7)
+    rounds = 1 if system in ("kenlm", "large tagger") else 7
+    outputs = benchmark.pedantic(punctuate, (texts,), rounds=rounds)
     figures = style_f1(score_file(data, f"{name}.txt"), outputs)
     # The talks' references are in small letters.
     if name == "ted" or not casing:
@@ -87,3 +94,25 @@ def test_punctuation(benchmark, request, data, name, system):
     if benchmark.stats:
         words = sum(len(text.split()) for text in texts)
         benchmark.extra_info["words_a_second"] = round(words / benchmark.stats.stats.median)
+
+
+@pytest.mark.benchmark(group="punctuation: transcribe with wav2vec2")
+@pytest.mark.parametrize("tagger", TAGGERS.values())
+def test_share_of_transcribe(benchmark, tmp_path, tagger):
+    """Five minutes of speech on one core, the loading of models included."""
+    soundfile = pytest.importorskip("soundfile")
+    samples, rate = soundfile.read(RECORDING)
+    audio = tmp_path / "long.wav"
+    soundfile.write(audio, np.resize(samples, 300 * rate), rate)
+
+    def seconds(recording, *flags):
+        start = time.process_time()
+        common = ["--device", "cpu", "--threads", "1", "-o", str(tmp_path / "out.txt")]
+        assert main(["transcribe", str(recording), *common, *flags]) == 0
+        return time.process_time() - start
+
+    # This pays for imports and downloads.
+    seconds(RECORDING, "--tagger", tagger)
+    spoken = seconds(audio, "--no-written")
+    written = benchmark.pedantic(seconds, (audio, "--tagger", tagger), rounds=1)
+    benchmark.extra_info["percent_added"] = round(100 * (written / spoken - 1), 1)

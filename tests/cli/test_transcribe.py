@@ -8,9 +8,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from tiny_audio import LETTERS, noise, save_model, soundfile, transformers
+from tiny_base import embed_large_tagger
 from verbeam.audio.recording import Recording
 from verbeam.cli.main import main
 from verbeam.decoding.emission_files import EmissionFiles
+from verbeam.formatting import base_models
 from verbeam.jobs import transcripts
 
 pytestmark = pytest.mark.filterwarnings("ignore:using no language model")
@@ -23,8 +25,14 @@ def model(tmp_path_factory):
     return save_model(tmp_path_factory.mktemp("model"))
 
 
+@pytest.fixture(scope="module")
+def base(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        yield embed_large_tagger(tmp_path_factory.mktemp("large"), monkeypatch)
+
+
 @pytest.fixture
-def run(capsys, model, tmp_path, monkeypatch):
+def run(capsys, model, base, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def command(name, *words, status=0):
@@ -131,9 +139,48 @@ def test_english_models_give_written_text_by_default(run, tmp_path):
     spoken = run("transcribe", *flags, "--no-written").split(maxsplit=1)[1]
     assert spoken.isupper()
     written = run("transcribe", *flags)
-    assert not written[2:].isupper()
-    assert written.endswith((".\n", "?\n"))
+    assert written == run("transcribe", *flags, "--tagger", "en-large")
+    assert written.lower().split()[1:] == [f"{word}?" for word in spoken.lower().split()]
+    assert written != run("transcribe", *flags, "--tagger", "en")
     assert "00:00:0" in run("transcribe", *flags, "--format", "srt")
+
+
+def test_without_its_base_a_whole_job_uses_the_compact_tagger(run, monkeypatch, recwarn):
+    Path("junk.wav").write_text("not audio")
+    rows = [{"audio_filepath": name} for name in (noise("a.wav", 2), "junk.wav", noise("b.wav", 1))]
+    flags = *write_rows(*rows), "--written", "--lm", "none", "-o", "out.txt"
+    run("transcribe", *flags, status=1)
+    large = Path("out.txt").read_text()
+    noise("junk.wav", 1)
+    monkeypatch.setenv(base_models.BASE_VARIABLE, "./absent")
+    run("transcribe", *flags)
+    (warning,) = (str(w.message) for w in recwarn if "tagger" in str(w.message))
+    assert warning.startswith("using the compact tagger")
+    resumed = Path("out.txt").read_text()
+    run("transcribe", *flags, "--tagger", "en")
+    assert resumed == Path("out.txt").read_text()
+    assert resumed.splitlines()[0] != large.splitlines()[0]
+    error = run("transcribe", *flags, "--tagger", "en-large", status=1)
+    assert "model.safetensors of nobody/tiny-base" in error
+
+
+@pytest.mark.parametrize("flags", [["--written", "--no-punctuation", "--no-casing"], []])
+def test_the_base_is_not_sought_unless_it_is_needed(run, monkeypatch, recwarn, flags):
+    monkeypatch.setenv(base_models.BASE_VARIABLE, "./absent")
+    run("transcribe", noise("a.wav", 1), *flags)
+    assert not [warning for warning in recwarn if "tagger" in str(warning.message)]
+
+
+def test_a_model_with_marks_and_capitals_keeps_its_own(run, tmp_path, monkeypatch, recwarn):
+    folder = save_model(tmp_path / "marking", ["|", *"bcdfgjBQ.,", "<pad>"])
+    monkeypatch.setenv(base_models.BASE_VARIABLE, "./absent")
+    flags = noise("a.wav", 2), noise("b.wav", 0.1), "--model", folder
+    heard = run("transcribe", *flags, "--no-written")
+    assert run("transcribe", *flags, "--written") == heard
+    assert not [warning for warning in recwarn if "tagger" in str(warning.message)]
+    run("emit", *flags, "-o", "e.npz", "--dtype", "float32")
+    assert run("decode", "e.npz", "--written") == heard
+    assert run("transcribe", *flags, "--tagger", "en") != heard
 
 
 def test_unusable_models_are_refused(run, tmp_path, model):

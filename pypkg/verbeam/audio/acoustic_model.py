@@ -40,6 +40,7 @@ class AcousticModel:
             self._model.to(device or ("cuda" if self._torch.cuda.is_available() else "cpu"))
         except (RuntimeError, AssertionError) as error:
             raise ValueError(f"cannot use the device {device}: {error}") from None
+        self.device = str(self._model.device)
         self.sample_rate: int = self._features.sampling_rate
 
         # Each architecture states its frame rate in its own way, or not at all. Measure it.
@@ -73,25 +74,6 @@ class AcousticModel:
             blank=self._blank,
         )
 
-    def writes_english(self) -> bool:
-        """Whether the model card names English alone, and the tokens are letters, not phonemes."""
-        hub = require("huggingface_hub", "audio")
-        folder = Path(self.name)
-        try:
-            card = hub.ModelCard.load(
-                folder / "README.md" if folder.is_dir() else self.name, ignore_metadata_errors=True
-            )
-        except (OSError, ValueError, hub.errors.EntryNotFoundError):
-            return False
-        stated = card.data.language or []
-        languages = {str(tag).lower() for tag in ([stated] if isinstance(stated, str) else stated)}
-        symbols = {token.lower() for token in self._tokens}
-        return (
-            {tag.partition("-")[0] for tag in languages} in ({"en"}, {"eng"})
-            and symbols.issuperset(string.ascii_lowercase)
-            and symbols.isdisjoint("əɪʃʊ")
-        )
-
     def _column(self, token: object, otherwise: int | None = None) -> int | None:
         known = token is not None and str(token) in self._tokens
         return self._tokens.index(str(token)) if known else otherwise
@@ -103,6 +85,37 @@ class AcousticModel:
             logits = self._model(**inputs.to(self._model.device)).logits[0]
             frames: Frames = logits.float().log_softmax(-1).cpu().numpy()
         return frames[: math.ceil(len(frames) * len(samples) / len(padded))]
+
+
+def writes_english(name: str, tokens: Iterable[str]) -> bool:
+    """Whether the model card names English alone, and the tokens are letters, not phonemes."""
+    hub = require("huggingface_hub", "audio")
+    folder = Path(name)
+    try:
+        card = hub.ModelCard.load(
+            folder / "README.md" if folder.is_dir() else name, ignore_metadata_errors=True
+        )
+    except (OSError, ValueError, hub.errors.EntryNotFoundError):
+        return False
+    stated = card.data.language or []
+    languages = {str(tag).lower() for tag in ([stated] if isinstance(stated, str) else stated)}
+    symbols = {token.lower() for token in tokens}
+    return (
+        {tag.partition("-")[0] for tag in languages} in ({"en"}, {"eng"})
+        and symbols.issuperset(string.ascii_lowercase)
+        and symbols.isdisjoint("əɪʃʊ")
+    )
+
+
+def listed_tokens(name: str) -> list[str]:
+    """A model's tokens, without loading its weights. There are none for an unknown name."""
+    transformers = require("transformers", "audio")
+    try:
+        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    except (OSError, ValueError):
+        # Loading it will give the reason.
+        return []
+    return list(tokenizer.get_vocab())
 
 
 def hub_revision(name: str) -> str | None:

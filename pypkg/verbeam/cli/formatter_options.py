@@ -7,11 +7,14 @@ FLAGS = ("tagger", "punctuation_lm", "no_itn", "no_punctuation", "no_casing")
 
 
 def add_formatter_arguments(
-    parser: argparse.ArgumentParser, model_option: str
+    parser: argparse.ArgumentParser, model_option: str, default: str = "en"
 ) -> argparse._ArgumentGroup:
     group = parser.add_argument_group("written text")
     group.add_argument(
-        model_option, dest="tagger", metavar="FOLDER", help="a tagger (default: the English one)"
+        model_option,
+        dest="tagger",
+        metavar="MODEL",
+        help=f"en, en-large or a tagger's folder (default: {default})",
     )
     group.add_argument("--no-itn", action="store_true", help="leave numbers in words")
     group.add_argument("--no-punctuation", action="store_true", help="add no marks")

@@ -7,12 +7,12 @@ from verbeam.cli.decoder_options import add_search_arguments
 from verbeam.cli.job_options import add_job_arguments, require_input, run_as_job
 from verbeam.cli.transcript_options import add_output_arguments, checked_request, chosen_output
 from verbeam.jobs.recordings import plan_recordings
-from verbeam.jobs.transcribing import TranscribeTask
+from verbeam.jobs.transcribing import TranscribeTask, with_default_tagger
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_audio_arguments(parser)
-    add_output_arguments(parser, written_default="with English models")
+    add_output_arguments(parser, written_default="with English models", tagger_default="en-large")
     add_job_arguments(parser, MANIFEST_FORMS)
     add_search_arguments(parser, default_lm="en with English models, otherwise none")
 
@@ -22,4 +22,5 @@ def run(arguments: argparse.Namespace) -> int:
     require_input(arguments.audio, arguments.manifest)
     plan = plan_recordings(arguments.audio, arguments.manifest)
     output = chosen_output(arguments, request.layout, arguments.audio, len(plan))
-    return run_as_job(arguments, TranscribeTask(request, chosen_hearing(arguments)), plan, output)
+    task = TranscribeTask(with_default_tagger(request, arguments.model), chosen_hearing(arguments))
+    return run_as_job(arguments, task, plan, output)

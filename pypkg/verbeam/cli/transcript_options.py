@@ -16,7 +16,9 @@ from verbeam.jobs.transcripts import Request
 INPUT_SUFFIXES = {".npz", ".npy", ".wav", ".flac", ".mp3", ".ogg", ".opus", ".aif", ".aiff"}
 
 
-def add_output_arguments(parser: argparse.ArgumentParser, written_default: str) -> None:
+def add_output_arguments(
+    parser: argparse.ArgumentParser, written_default: str, tagger_default: str = "en"
+) -> None:
     parser.add_argument(
         "-o",
         "--output",
@@ -36,7 +38,7 @@ def add_output_arguments(parser: argparse.ArgumentParser, written_default: str) 
     parser.add_argument(
         "--boost", metavar="FILE", help="phrases to favour: one a line, or phrase, tab, weight"
     )
-    group = add_formatter_arguments(parser, "--tagger")
+    group = add_formatter_arguments(parser, "--tagger", tagger_default)
     group.add_argument(
         "--written",
         action=argparse.BooleanOptionalAction,
@@ -63,7 +65,7 @@ def checked_request(arguments: argparse.Namespace) -> Request:
     name = arguments.format or (suffix if suffix in FORMATS else "text")
     return Request(
         decoder_keywords(arguments),
-        formatter_keywords(arguments),
+        formatter_keywords(arguments) | {"model": arguments.tagger},
         True if given else arguments.written,
         arguments.boost,
         Layout(name, arguments.nbest, arguments.line_length),

@@ -2,14 +2,41 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
-from verbeam.embedded import has_models
+from verbeam.audio.acoustic_model import listed_tokens, writes_english
+from verbeam.embedded import LARGE_TAGGER, has_models
 from verbeam.extras import require
+from verbeam.formatting.base_models import base_folder
+from verbeam.formatting.model_folder import read_model
 from verbeam.jobs.recordings import Hearing
 from verbeam.jobs.task import Advance, Entry, Work
 from verbeam.jobs.transcripts import Request, Transcriber
+
+
+def with_default_tagger(request: Request, model: str) -> Request:
+    """The large tagger, if marks or capitals are wanted of it and its base can be had.
+
+    It is chosen once, before the job, so that its workers and its saved results all agree.
+    """
+    if request.written is False or not has_models():
+        return request
+    large, tokens = replace(request, default_tagger=LARGE_TAGGER), listed_tokens(model)
+    style = large.formatter_for(tokens)
+    if (
+        request.formatter["model"]
+        or style["punctuation_lm"]
+        or not (tokens and (style["punctuation"] or style["casing"]))
+        or not (request.written or writes_english(model, tokens))
+    ):
+        return request
+    try:
+        base_folder(read_model(LARGE_TAGGER).encoder["base"])
+    except FileNotFoundError as error:
+        warnings.warn(f"using the compact tagger, as --tagger en does: {error}", stacklevel=1)
+        return request
+    return large
 
 
 @dataclass(frozen=True)
@@ -37,9 +64,10 @@ class TranscribeTask:
         if threads is not None:
             require("torch", "audio").set_num_threads(threads)
         model = self.hearing.load()
+        tokens = model.header.tokens or ()
         chose_lm = "lm" in self.request.decoder
         wants_defaults = not chose_lm or self.request.written is None
-        english = wants_defaults and has_models() and model.writes_english()
+        english = wants_defaults and has_models() and writes_english(model.name, tokens)
         if not chose_lm and not english:
             cause = (
                 f"{model.name} is not marked as English only"
@@ -49,7 +77,7 @@ class TranscribeTask:
             warnings.warn(
                 f"using no language model, because {cause}; name one with --lm", stacklevel=1
             )
-        transcriber = Transcriber(self.request, model.header, threads, english)
+        transcriber = Transcriber(self.request, model.header, threads, english, model.device)
 
         def work(batch: Sequence[Entry], advance: Advance) -> Iterator[str]:
             for entry in batch:

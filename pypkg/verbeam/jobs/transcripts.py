@@ -1,6 +1,7 @@
 """What `decode` and `transcribe` share: from emissions to an utterance's part of the output."""
 
 import dataclasses
+import string
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from verbeam.decoding.decoder import Decoder
 from verbeam.decoding.emission_files import EmissionHeader, Matrix
 from verbeam.decoding.transcript import Transcript
+from verbeam.embedded import LARGE_TAGGER
 from verbeam.formatting.formatter import Formatter
 from verbeam.jobs.task import Entry, model_files
 from verbeam.jobs.transcript_formats import TIMED, Layout
@@ -18,13 +20,17 @@ Keywords = dict[str, Any]
 
 @dataclasses.dataclass(frozen=True)
 class Request:
-    """`decoder` and `formatter` are keywords. `written` and the LM, if left out, suit the model."""
+    """`decoder` and `formatter` are keywords. `written` and the LM, if left out, suit the model.
+
+    `default_tagger` stands in for a formatter's model of None.
+    """
 
     decoder: Keywords
     formatter: Keywords
     written: bool | None = None
     boost: str | None = None
     layout: Layout = dataclasses.field(default_factory=Layout)
+    default_tagger: str = "en"
 
     def files(self) -> list[str]:
         named = [self.decoder.get(name) for name in ("tokens", "lexicon", "settings")]
@@ -33,6 +39,18 @@ class Request:
 
     def wants_gpu(self) -> bool:
         return self.decoder.get("backend") == "cuda"
+
+    def formatter_for(self, tokens: Iterable[str]) -> Keywords:
+        """Unless a model is named, marks and capitals are left to tokens that have them."""
+        keywords = self.formatter | {"model": self.formatter.get("model") or self.default_tagger}
+        if self.formatter.get("model") or self.formatter.get("punctuation_lm"):
+            return keywords
+        symbols = {token.lstrip("▁") for token in tokens}
+        if symbols.issuperset(".,"):
+            keywords["punctuation"] = False
+            if not any(map(symbols.isdisjoint, (string.ascii_lowercase, string.ascii_uppercase))):
+                keywords["casing"] = False
+        return keywords
 
 
 def make_decoder(keywords: Keywords, header: EmissionHeader, threads: int | None) -> Decoder:
@@ -44,10 +62,18 @@ def make_decoder(keywords: Keywords, header: EmissionHeader, threads: int | None
 
 
 class Transcriber:
-    """A request with its models loaded. `english` makes the English LM and tagger the default."""
+    """A request with its models loaded. `english` makes the English LM and tagger the default.
+
+    The large tagger runs on `device`, if that is a GPU.
+    """
 
     def __init__(
-        self, request: Request, header: EmissionHeader, threads: int | None, english: bool = False
+        self,
+        request: Request,
+        header: EmissionHeader,
+        threads: int | None,
+        english: bool = False,
+        device: str = "cpu",
     ) -> None:
         keywords = {"lm": "en" if english else None} | request.decoder
         self._decoder = make_decoder(keywords, header, threads)
@@ -59,7 +85,10 @@ class Transcriber:
         # Tried on no frames, so that no utterance is blamed for a fault of the request.
         self.decode([self._no_frames])
         written = english if request.written is None else request.written
-        self._formatter = Formatter(**request.formatter, threads=threads) if written else None
+        style = request.formatter_for(self._decoder.token_set.names)
+        if style["model"] == LARGE_TAGGER and device.startswith("cuda"):
+            style["device"] = device
+        self._formatter = Formatter(**style, threads=threads) if written else None
 
     def decode(self, matrices: list[Matrix]) -> list[Transcript]:
         if len(matrices) == 1:
