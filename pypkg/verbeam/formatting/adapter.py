@@ -65,7 +65,7 @@ class AdaptedEncoder(nn.Module):
             with torch.no_grad():
                 self.model(input_ids=torch.arange(32)[None] ** 2 % self.model.config.vocab_size)
         for name, layer in layers.items():
-            self.model.set_submodule(name, layer.merged(samples.get(layer)))
+            self.model.set_submodule(name, layer.merged(samples.pop(layer, None)))
 
     def forward(self, ids: Tensor, lengths: Tensor, first_pieces: Tensor) -> Tensor:
         lengths = lengths.to(ids.device)[:, None]
