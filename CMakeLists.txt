@@ -41,6 +41,11 @@ function(use_instructions source)
   set_source_files_properties(csrc/${source} PROPERTIES COMPILE_OPTIONS "${ARGN}"
                               SKIP_PRECOMPILE_HEADERS ON)
 endfunction()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # It sees an overlap in "literal" + std::string where there is none (GCC bug 105329).
+  file(GLOB grammar_sources csrc/text/en/writing/*.cc csrc/text/grammar/*.cc)
+  set_source_files_properties(${grammar_sources} PROPERTIES COMPILE_OPTIONS -Wno-restrict)
+endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   use_instructions(emissions/prune_avx2.cc -mavx2 -mf16c -mbmi -mbmi2)
   use_instructions(text/tagger/kernels/avx2.cc -mavx2)

@@ -14,6 +14,7 @@ void bind_decoding(py::module_& module);
 
 void bind_text(py::module_& module);
 
+void bind_grammar(py::module_& module);
 void bind_formatting(py::module_& module);
 
 }  // namespace verbeam::python

@@ -23,6 +23,7 @@ PYBIND11_MODULE(_core, module) {
   pybind11::register_local_exception_translator(verbeam::python::translate);
   module.def("available_cores", &verbeam::available_cores);
   verbeam::python::bind_formatting(module);
+  verbeam::python::bind_grammar(module);
   verbeam::python::bind_lm(module);
   verbeam::python::bind_text(module);
   verbeam::python::bind_lexicon(module);

@@ -1,9 +1,115 @@
 #include "text/en/grammar.h"
 
+#include <algorithm>
+
+#include "base/interrupt.h"
+#include "text/en/writing/rules.h"
+#include "text/grammar/characters.h"
+
 namespace verbeam::formatting {
+namespace {
+
+using namespace en;
+using enum Sense::Flag;
+
+// Where the run of number words and letters that starts here ends.
+size_t run_end(const Speech& speech, size_t at) {
+  while (speech.number(at).is_number() || speech.has(at, kLetter)) ++at;
+  return at;
+}
+
+void propose_at(Proposal& speech, size_t at) {
+  const std::string_view key = speech.key(at);
+  const Sense& sense = speech.sense(at);
+  const bool number = sense.number.is_number();
+  if (!number && !sense.has(kLetter | kMonth | kOpensForm)) {
+    if (!key.empty() && is_digit(key[0])) write_amounts(speech, at);
+    return;
+  }
+  if (key == "dot") return write_addresses(speech, at);
+  // Most of these words open nothing, and the next word shows it.
+  const bool before_number = speech.number(at + 1).is_number();
+  if (!number && !before_number && !speech.has(at + 1, kLetter | kOpensForm) &&
+      !(sense.has(kLetter) && (speech.is_any(at + 1, {"and", "dash", "hyphen", "dollar", "pound",
+                                                      "euro", "half", "quarter"}) ||
+                               speech.key(at + 1).size() == 3))) {
+    return;
+  }
+  write_amounts(speech, at);
+  write_ordinals(speech, at);
+  write_fractions(speech, at);
+  write_scores(speech, at);
+  write_times(speech, at);
+  write_dates(speech, at);
+  write_digit_strings(speech, at);
+  write_codes(speech, at);
+  write_letters(speech, at);
+  write_versions(speech, at);
+}
+
+class EnglishGrammar : public Grammar {
+ public:
+  std::vector<Gap> gaps(std::span<const Heard> words) const override {
+    std::vector<Gap> gaps(words.size());
+    for_each_stretch(words, [&](size_t first, size_t last) {
+      weigh_gaps(Speech(words, first, last), std::span(gaps).subspan(first, last - first));
+    });
+    return gaps;
+  }
+
+  std::vector<Candidate> candidates(std::span<const Heard> words,
+                                    std::span<const Gap> gaps) const override {
+    std::vector<Candidate> found;
+    InterruptPacer pacer;
+    for_each_stretch(words, [&](size_t first, size_t last) {
+      Proposal speech(words, first, last, gaps, found);
+      for (size_t at = 0; at < speech.size();) {
+        const size_t end = std::max(run_end(speech, at), at + 1);
+        if (end - at > kLongestSpan) at = end;
+        for (; at < end; ++at) {
+          pacer.count();
+          propose_at(speech, at);
+        }
+      }
+    });
+    // An address is found from its dot.
+    if (!std::ranges::is_sorted(found, {}, &Candidate::first)) {
+      std::ranges::stable_sort(found, {}, &Candidate::first);
+    }
+    return found;
+  }
+
+  std::string digits_for(std::span<const Heard> words) const override {
+    const auto number = [&](size_t at) {
+      return at < words.size() ? sense_of(words[at].key).number : NumberWord{};
+    };
+    const std::string_view key = words[0].key;
+    const bool repeats = key == "double" || key == "triple" || key == "treble";
+    const NumberWord word = number(repeats);
+    if (word.rank == kArticle && number(1).rank >= kHundred) return "1";
+    if (!word.is_number() || word.rank >= kHundred) return "";
+    const bool before_unit = word.is(kTens) && number(1).rank == kUnit;
+    return std::to_string(before_unit ? word.small / 10 : word.small);
+  }
+
+  bool is_number_word(std::string_view key) const override {
+    return sense_of(key).number.is_number();
+  }
+  bool is_abbreviation(std::string_view key) const override {
+    return sense_of(key).has(kAbbreviation);
+  }
+  bool is_function_word(std::string_view key) const override {
+    return sense_of(key).has(kFunctionWord | kPronoun | kFiller);
+  }
+  bool joins_numbers(std::string_view key) const override {
+    return key == "to" || key == "or" || key == "through";
+  }
+};
+
+}  // namespace
 
 const Grammar& english_grammar() {
-  static const Grammar grammar;
+  static const EnglishGrammar grammar;
   return grammar;
 }
 

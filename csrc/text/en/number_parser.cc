@@ -15,18 +15,9 @@ using enum NumberWord::Form;
 class NumberWords {
  public:
   NumberWords() {
-    for (uint8_t i = 0; i < 20; ++i) {
-      add_forms(kSmallNames[i], {i == 0 ? kZero : i < 10 ? kUnit : kTeen, kCardinal, i});
-    }
-    for (uint8_t i = 2; i < 10; ++i) add_forms(kTensNames[i], {kTens, kCardinal, uint8_t(10 * i)});
-    add_forms("hundred", {kHundred, kCardinal, 0, 2});
-    for (uint8_t i = 1; i < std::size(kScaleNames); ++i) {
-      add_forms(kScaleNames[i], {kScale, kCardinal, 0, uint8_t(3 * i)});
-    }
-    for (const char* zero : {"oh", "o", "nought", "naught"}) add(zero, {kZero});
-    add("niner", {kUnit, kCardinal, 9});
-    add("a", {kArticle});
-    add("and", {kAnd});
+    for_each_number_word([this](std::string_view name, NumberWord word) {
+      if (names_.add(name) == words_.size()) words_.push_back(word);
+    });
   }
 
   NumberWord find(std::string_view word) const {
@@ -35,22 +26,6 @@ class NumberWords {
   }
 
  private:
-  void add(std::string_view name, NumberWord word) {
-    if (names_.add(name) == words_.size()) words_.push_back(word);
-  }
-
-  void add_forms(std::string_view name, NumberWord word) {
-    add(name, word);
-    word.form = kOrdinal;
-    add(ordinal_of(name), word);
-    word.form = kPlural;
-    add(plural_of(name), word);
-    add(std::string(name) + "'s", word);
-    word.form = kParts;
-    // "Seconds" are a unit of time far more often.
-    if (name != "two") add(ordinal_of(name) + "s", word);
-  }
-
   Vocabulary names_;
   std::vector<NumberWord> words_{1};
 };
@@ -83,6 +58,32 @@ Amount NumberWord::value() const {
   Amount amount = exponent ? 1 : small;
   for (int i = 0; i < exponent; ++i) amount *= 10;
   return amount;
+}
+
+void for_each_number_word(const std::function<void(std::string_view, NumberWord)>& visit) {
+  const auto visit_forms = [&](std::string_view name, NumberWord word) {
+    visit(name, word);
+    word.form = kOrdinal;
+    visit(ordinal_of(name), word);
+    word.form = kPlural;
+    visit(plural_of(name), word);
+    visit(std::string(name) + "'s", word);
+    word.form = kParts;
+    // "Seconds" are a unit of time far more often.
+    if (name != "two") visit(ordinal_of(name) + "s", word);
+  };
+  for (uint8_t i = 0; i < 20; ++i) {
+    visit_forms(kSmallNames[i], {i == 0 ? kZero : i < 10 ? kUnit : kTeen, kCardinal, i});
+  }
+  for (uint8_t i = 2; i < 10; ++i) visit_forms(kTensNames[i], {kTens, kCardinal, uint8_t(10 * i)});
+  visit_forms("hundred", {kHundred, kCardinal, 0, 2});
+  for (uint8_t i = 1; i < std::size(kScaleNames); ++i) {
+    visit_forms(kScaleNames[i], {kScale, kCardinal, 0, uint8_t(3 * i)});
+  }
+  for (const char* zero : {"oh", "o", "nought", "naught"}) visit(zero, {kZero});
+  visit("niner", {kUnit, kCardinal, 9});
+  visit("a", {kArticle});
+  visit("and", {kAnd});
 }
 
 NumberWord number_word(std::string_view word) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -41,6 +42,8 @@ struct NumberWord {
 
 // `word` is in lower case. "oh", "o" and "nought" are kZero, and "niner" is nine.
 NumberWord number_word(std::string_view word);
+
+void for_each_number_word(const std::function<void(std::string_view, NumberWord)>& visit);
 
 // Takes the words of one number, one at a time:
 //   number = "zero" | group (scale ["and"] group)* [scale]        the scales falling

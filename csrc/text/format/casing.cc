@@ -20,6 +20,11 @@ std::string Casing::spell(std::string_view text, std::string_view key,
   return choice == kUpper ? letters::upper(text) : letters::capital(text);
 }
 
+std::string Casing::listed(std::string_view text) const {
+  const WordId id = keys_.find(letters::lower(text));
+  return id == kNoWord || id == kUnknownWord ? std::string(text) : spellings_[id];
+}
+
 bool is_address(std::string_view text) {
   return text.find('@') != text.npos || text.find("://") != text.npos || text.starts_with("www.");
 }

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "lm/vocabulary.h"
-#include "text/tagger/decisions.h"
 #include "text/format/letters.h"
+#include "text/tagger/decisions.h"
 
 namespace verbeam::formatting {
 
@@ -17,6 +17,8 @@ class Casing {
 
   // `text` is in lower case, and `key` is what the list is searched for.
   std::string spell(std::string_view text, std::string_view key, const Decision& decision) const;
+  // The list's spelling of these letters, such as "iOS", or else `text`.
+  std::string listed(std::string_view text) const;
 
  private:
   Vocabulary keys_;

@@ -2,27 +2,23 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
 
 #include "base/thread_pool.h"
-#include "text/format/number_words.h"
 #include "text/format/pauses.h"
 #include "text/tagger/windows.h"
 
 namespace verbeam::formatting {
 namespace {
 
-// Each look but the last rewrites some words, and real text settles in two or three.
-constexpr int kMostLooks = 16;
 constexpr std::string_view kHeadMarkNames("\0,.?", kHeadMarks);
 constexpr size_t kTextsATask = 16;
 
 char choose_mark(const Word& word, bool must_end) {
   int best = 0;
-  float best_cost = must_end ? INFINITY : word.decision->mark_costs[0] / kCostsANat;
+  float best_cost = must_end ? INFINITY : word.style->mark_costs[0] / kCostsANat;
   for (int mark = must_end ? 2 : 1; mark < kHeadMarks; ++mark) {
     const float cost =
-        word.decision->mark_costs[mark] / kCostsANat - pause_bonus(word.pause, mark >= 2);
+        word.style->mark_costs[mark] / kCostsANat - pause_bonus(word.pause, mark >= 2);
     if (cost < best_cost) best = mark, best_cost = cost;
   }
   return kHeadMarkNames[best];
@@ -38,141 +34,137 @@ void capitalize_sentences(Passage& passage) {
   }
 }
 
-// One text on its way. What a model makes of a word depends on how its neighbours are written, so
-// a text is looked at again until it stops changing: that is why formatting twice changes nothing.
+// One text on its way: it is read, the networks fill its windows, and it is written.
 class Job {
  public:
-  Job(const Formatter& formatter, Text& text) : formatter_(formatter), text_(text) {}
-
-  bool done() const { return done_; }
-  const std::vector<Window>& wanted() const { return wanted_; }
-
-  // Goes on until the text is done or the network must fill `wanted()`.
-  void advance() {
-    if (passage_) write();
-    while (!done_) {
-      read();
-      if (!wanted_.empty()) return;
-      write();
+  Job(const Formatter& formatter, Text& text)
+      : formatter_(formatter),
+        text_(text),
+        passage_(text.text, text.origins, text.frozen, grammar()) {
+    // Within its own marks the search prunes differently, and might find more.
+    finished_ = !live() && passage_.finished(formatter.hyper_string && !formatter.casing);
+    if (formatter.casing && !finished_ && passage_.shouts()) passage_.lower_case();
+    if (grammar()) {
+      if (formatter.rewriter) passage_.split_hyphens();
+      hearing_ = Hearing(passage_.words, *grammar(),
+                         formatter.rewriter && formatter.rewriter->uses_grammar());
     }
+    cut_windows();
+  }
+
+  // For the formatter's network, and for its marks network.
+  const Windows& windows(bool for_marks) const { return for_marks ? mark_windows_ : windows_; }
+
+  void write() {
+    for (size_t i = 0; i < passage_.words.size(); ++i) {
+      Word& word = passage_.words[i];
+      word.decision = windows_.decision(i);
+      word.style = formatter_.marks_network ? mark_windows_.decision(i) : word.decision;
+    }
+    if (formatter_.rewriter) rewrite();
+    if (uses_heads()) apply_heads();
+    if (formatter_.hyper_string && !finished_) {
+      formatter_.hyper_string->search(passage_, formatter_.casing, text_.open_ended);
+      for (Word& word : passage_.words) word.mark = formatter_.punctuation ? word.mark : 0;
+    }
+    if (formatter_.casing && !finished_) capitalize_sentences(passage_);
+    if (!text_.origins.empty()) text_.origins = passage_.trace(text_.origins);
+    text_.text = passage_.write();
   }
 
  private:
+  const Grammar* grammar() const {
+    return formatter_.language ? &formatter_.language->grammar() : nullptr;
+  }
   bool live() const { return text_.frozen > 0 || text_.open_ended; }
+  bool uses_heads() const { return formatter_.heads && !finished_; }
 
-  void read() {
-    Passage& passage = passage_.emplace(text_.text, text_.origins, text_.frozen);
-    // Within its own marks the search prunes differently, and might find more.
-    finished_ = !live() && passage.finished(formatter_.hyper_string && !formatter_.casing);
-    if (formatter_.casing && !finished_ && passage.shouts()) passage.lower_case();
-    if (formatter_.language) {
-      if (formatter_.rewriter) passage.split_hyphens(is_number_word);
-      link_numbers(passage.words);
-    }
-    if (formatter_.rewriter || (formatter_.heads && !finished_)) {
-      const bool skims = finished_ && formatter_.language;
-      windows_.assign(passage, skims ? invites_rewriting : nullptr, wanted_);
+  void cut_windows() {
+    if (!formatter_.rewriter && !uses_heads()) return;
+    keys_.reserve(passage_.words.size());
+    for (const Word& word : passage_.words) keys_.push_back(word.key);
+    const auto always = [](size_t, size_t) { return true; };
+    const auto has_choices = [this](size_t first, size_t last) {
+      const auto& all = hearing_.candidates;
+      const size_t from = first - std::min(first, kLongestSpan);
+      const auto begin = std::ranges::lower_bound(all, from, {}, &Candidate::first);
+      const auto end = std::ranges::lower_bound(all, last, {}, &Candidate::first);
+      return std::any_of(begin, end,
+                         [&](const Candidate& c) { return c.last > first && !c.certain; });
+    };
+    const bool marks_apart = formatter_.marks_network != nullptr;
+    if (uses_heads() && marks_apart)
+      mark_windows_ = {keys_, formatter_.marks_network->reach(), always};
+    if ((uses_heads() && !marks_apart) ||
+        (formatter_.rewriter && !formatter_.rewriter->uses_grammar())) {
+      windows_ = {keys_, formatter_.network->reach(), always};
+    } else if (formatter_.rewriter) {
+      windows_ = {keys_, formatter_.network->reach(), has_choices};
     }
   }
 
-  void write() {
-    wanted_.clear();
-    Passage& passage = *passage_;
-    const bool heads = formatter_.heads && !finished_;
-    const Casing* casing = heads && formatter_.casing ? &*formatter_.heads : nullptr;
-    bool rewritten = false;
-    if (formatter_.rewriter) {
-      std::vector<Word> spoken;
-      std::vector<FinalTag> tags;
-      if (text_.explanation) spoken = passage.words;
-      rewritten =
-          formatter_.rewriter->rewrite(passage, casing, text_.explanation ? &tags : nullptr);
-      if (text_.explanation) explain(spoken, tags);
+  void rewrite() {
+    std::span<ExplainedWord> columns;
+    if (text_.explanation) {
+      for (const Word& word : passage_.words) {
+        text_.explanation->push_back({std::string(word.text), "<SELF>", "<SELF>", "PLAIN"});
+      }
+      columns = *text_.explanation;
     }
-    if (heads) apply_heads(casing);
-    if (formatter_.hyper_string && !finished_) {
-      formatter_.hyper_string->search(passage, formatter_.casing, text_.open_ended);
-      for (Word& word : passage.words) word.mark = formatter_.punctuation ? word.mark : 0;
-    }
-    if (formatter_.casing && !finished_) capitalize_sentences(passage);
-
-    std::string written = passage.write();
-    if (!text_.origins.empty()) text_.origins = passage.trace(text_.origins);
-    passage_.reset();
-    // New marks can part a span that was refused as a whole, so any change calls for another look.
-    const bool changed = rewritten || (formatter_.rewriter && written != text_.text);
-    done_ = !changed || live() || ++looks_ == kMostLooks;
-    text_.text = std::move(written);
-    if (done_) windows_ = {};
+    // Without marks or capitals, the formatter's own output does not look finished.
+    const bool finishes = formatter_.punctuation && formatter_.casing;
+    const WritingStyle style{formatter_.casing,
+                             formatter_.casing && formatter_.heads ? &*formatter_.heads : nullptr,
+                             finished_, finished_ || (!finishes && !live())};
+    formatter_.rewriter->rewrite(passage_, hearing_, style, columns);
   }
 
-  void apply_heads(const Casing* casing) {
-    for (Word& word : passage_->words) {
+  void apply_heads() {
+    for (Word& word : passage_.words) {
       if (word.frozen) continue;
-      if (casing && !word.spelled && !word.has_capital && word.decision->cases[0] != kLower &&
-          !is_address(word.text) && !(word.boosted && word.decision->cases[0] == kMixed)) {
-        word.text = passage_->keep(casing->spell(word.text, word.key, *word.decision));
+      const int wanted = word.style->cases[0];
+      if (formatter_.casing && !word.spelled && !word.has_capital && wanted != kLower &&
+          !is_address(word.text) && !(word.boosted && wanted == kMixed)) {
+        word.text = passage_.keep(formatter_.heads->spell(word.text, word.key, *word.style));
         word.has_capital = true;
       }
       if (formatter_.punctuation && !word.marked() && !word.unbroken) {
-        word.mark = choose_mark(word, &word == &passage_->words.back() && !text_.open_ended);
+        word.mark = choose_mark(word, &word == &passage_.words.back() && !text_.open_ended);
       }
-    }
-  }
-
-  void explain(const std::vector<Word>& spoken, const std::vector<FinalTag>& tags) {
-    std::vector<ExplainedWord>& explanation = *text_.explanation;
-    if (looks_ == 0) first_words_.resize(text_.origins.size());
-    for (size_t i = 0; i < spoken.size(); ++i) {
-      const Word& word = spoken[i];
-      const bool second_part = i > 0 && spoken[i - 1].first_token == word.first_token;
-      const Origin& origin = text_.origins[word.first_token];
-      size_t at = first_words_[origin.first] + second_part;
-      if (looks_ == 0) {
-        at = explanation.size();
-        if (!second_part) first_words_[origin.first] = at;
-        explanation.push_back({std::string(word.text), "", "", ""});
-      } else if (at >= explanation.size() || tags[i].own->keeps ||
-                 explanation[at].tag != "<SELF>") {
-        continue;
-      }
-      const auto& classes = formatter_.rewriter->classes();
-      explanation[at].tag = tags[i].own->name();
-      explanation[at].swapped_tag = tags[i].swapped->name();
-      explanation[at].semiotic_class = word.decision ? classes[word.decision->classes[0]] : "PLAIN";
     }
   }
 
   const Formatter& formatter_;
   Text& text_;
-  std::optional<Passage> passage_;
-  Windows windows_;
-  std::vector<Window> wanted_;
-  std::vector<size_t> first_words_;  // into the explanation, for each of the caller's words
-  int looks_ = 0;
-  bool finished_ = false, done_ = false;
+  Passage passage_;
+  Hearing hearing_;
+  std::vector<std::string_view> keys_;
+  Windows windows_, mark_windows_;
+  bool finished_ = false;
 };
 
 }  // namespace
 
 void Formatter::format(std::span<Text> texts, int threads) const {
-  std::deque<Job> jobs;
-  std::vector<Job*> open;
-  for (Text& text : texts) open.push_back(&jobs.emplace_back(*this, text));
-  std::vector<Window> windows;
-  while (!open.empty()) {
-    const size_t share = std::clamp<size_t>(open.size() / (8 * threads), 1, kTextsATask);
-    const auto advance = [&](size_t task) {
-      const size_t end = std::min(open.size(), (task + 1) * share);
-      for (size_t i = task * share; i < end; ++i) open[i]->advance();
-    };
-    parallel_for((open.size() + share - 1) / share, threads, advance);
-    std::erase_if(open, [](const Job* job) { return job->done(); });
-    windows.clear();
-    for (const Job* job : open)
-      windows.insert(windows.end(), job->wanted().begin(), job->wanted().end());
-    if (!windows.empty()) network->run(windows, threads);
+  std::vector<std::optional<Job>> jobs(texts.size());
+  const auto for_each_text = [&](const auto& work) {
+    const size_t share = std::clamp<size_t>(texts.size() / (8 * threads), 1, kTextsATask);
+    parallel_for((texts.size() + share - 1) / share, threads, [&](size_t task) {
+      for (size_t i = task * share; i < std::min(texts.size(), (task + 1) * share); ++i) work(i);
+    });
+  };
+  for_each_text([&](size_t i) { jobs[i].emplace(*this, texts[i]); });
+  for (const bool for_marks : {false, true}) {
+    std::vector<Window> windows;
+    for (const std::optional<Job>& job : jobs) {
+      std::ranges::copy(job->windows(for_marks).windows(), std::back_inserter(windows));
+    }
+    if (!windows.empty()) (for_marks ? marks_network : network)->run(windows, threads);
   }
+  for_each_text([&](size_t i) {
+    jobs[i]->write();
+    jobs[i].reset();
+  });
 }
 
 }  // namespace verbeam::formatting

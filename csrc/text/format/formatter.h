@@ -12,11 +12,6 @@
 
 namespace verbeam::formatting {
 
-// A spoken word as Thutmose's columns show it.
-struct ExplainedWord {
-  std::string word, tag, swapped_tag, semiotic_class;
-};
-
 // Formatted in place.
 struct Text {
   std::string text;
@@ -34,7 +29,7 @@ struct Formatter {
 
   bool punctuation = false, casing = false;
   const text::Language* language = nullptr;  // null if the library knows nothing of it
-  std::shared_ptr<const Network> network;   // may be null if the next two are empty
+  std::shared_ptr<const Network> network;    // may be null if the next two are empty
   // If there is one, the mark and case heads are this network's, and `network` does only numbers.
   std::shared_ptr<const Network> marks_network;
   std::optional<Rewriter> rewriter;         // empty to leave numbers in words

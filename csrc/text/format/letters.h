@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/unicode.h"
+#include "text/grammar/characters.h"
 
 namespace verbeam::formatting {
 
@@ -27,13 +28,5 @@ std::string capital(std::string_view text);
 
 // Takes the last character off a text that is not empty.
 char32_t pop_back(std::string_view& text);
-
-inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
-inline bool has_digit(std::string_view text) {
-  for (const char c : text) {
-    if (is_digit(c)) return true;
-  }
-  return false;
-}
 
 }  // namespace verbeam::formatting

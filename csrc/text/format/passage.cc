@@ -13,8 +13,6 @@ constexpr std::u32string_view kOpening = U"\"'“‘«„([{¿¡*";
 constexpr std::u32string_view kClosing = U"\"'”’“»)]}*";
 constexpr std::u32string_view kStops = U".?!…。？！؟।";
 constexpr std::u32string_view kPauses = U",:;-–—，、：；،؛";
-constexpr std::string_view kAbbreviations[] = {"mr", "mrs", "ms", "dr",  "prof", "st",
-                                               "jr", "sr",  "vs", "etc", "inc"};
 // Punctuated prose has a mark long before this many words.
 constexpr size_t kLongestClause = 80;
 
@@ -24,9 +22,8 @@ bool is_mark(char32_t c) { return among(kStops, c) || among(kPauses, c); }
 
 std::string_view between(const char* begin, const char* end) { return {begin, end}; }
 
-// "mr", "a.m", "u.s.a"
-bool is_abbreviation(std::string_view key) {
-  if (std::ranges::find(kAbbreviations, key) != std::end(kAbbreviations)) return true;
+// "a.m", "u.s.a"
+bool has_initials(std::string_view key) {
   const size_t size = key.size();
   return size >= 3 && key[size - 2] == '.' && !is_digit(key[size - 1]);
 }
@@ -66,8 +63,17 @@ std::string_view core_of(std::string_view token) {
 
 }  // namespace
 
-Passage::Passage(std::string_view text, const std::vector<Origin>& origins, size_t frozen)
-    : opening_(text), text_size_(text.size()) {
+Heard::Break break_between(const Word& word, const Word& next) {
+  if (!next.lead.empty() || next.first_token > word.last_token + 1) return Heard::kMark;
+  if (word.gap == "-") return Heard::kHyphen;
+  return word.trail.empty() && !word.has_mark ? Heard::kSpace
+         : word.trail == ","                  ? Heard::kComma
+                                              : Heard::kMark;
+}
+
+Passage::Passage(std::string_view text, const std::vector<Origin>& origins, size_t frozen,
+                 const Grammar* grammar)
+    : opening_(text), text_size_(text.size()), grammar_(grammar) {
   if (text.size() > UINT32_MAX / 2) reject("a text must be under 2 GB; format it in parts");
   const auto close_gap = [&](const char* end) {
     if (words.empty()) {
@@ -123,17 +129,19 @@ void Passage::describe(Word& word) {
     }
   }
   word.has_mark = marks > 0;
-  if (word.trail.starts_with('.') && is_abbreviation(word.key)) {
+  if (word.trail.starts_with('.') &&
+      (has_initials(word.key) || (grammar_ && grammar_->is_abbreviation(word.key)))) {
     word.abbreviation = marks == 1;
     word.ends_sentence = word.trail.find_first_of("?!") != word.trail.npos;
   }
 }
 
-void Passage::split_hyphens(bool (*is_number)(std::string_view)) {
+void Passage::split_hyphens() {
   const auto is_compound = [&](const Word& word) {
     const size_t at = word.key.find('-');
     return at != word.key.npos && word.key.size() == word.text.size() &&
-           is_number(word.key.substr(0, at)) && is_number(word.key.substr(at + 1));
+           grammar_->is_number_word(word.key.substr(0, at)) &&
+           grammar_->is_number_word(word.key.substr(at + 1));
   };
   if (std::ranges::none_of(words, is_compound)) return;
   std::vector<Word> parted;
@@ -216,6 +224,7 @@ std::vector<Origin> Passage::trace(const std::vector<Origin>& origins) const {
     origin.last = origins[word.last_token].last;
     origin.pause = word.pause;
     origin.boosted = word.boosted;
+    if (word.kind) origin.kind = word.kind;
     origin.unbroken = word.unbroken || origins[word.last_token].unbroken;
     // A fragment may hold a space, as the no-break one of a French "10 %".
     if (!word.spelled) continue;

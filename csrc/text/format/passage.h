@@ -6,8 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "text/tagger/decisions.h"
 #include "text/format/letters.h"
+#include "text/grammar/grammar.h"
+#include "text/tagger/decisions.h"
 
 namespace verbeam::formatting {
 
@@ -21,26 +22,20 @@ struct Origin {
   const char* kind = nullptr;
 };
 
-// How a spoken word is tied to the next one.
-enum class Link : uint8_t {
-  kNone,
-  kNeighbour,  // two numbers that may be one: "nineteen | eighty"
-  kRange,      // "five | to | seven"
-  kAmount,     // "five | dollars | ten | cents"
-  kSame,       // one number: "twenty | five"
-};
-
 struct Word {
   // Whether punctuation already follows it.
   bool marked() const { return has_mark && !abbreviation; }
+  // A name that was boosted with its capitals is spelled as the user wants it.
+  bool fixed() const { return !decision || frozen || (boosted && has_capital); }
 
   // In the text: `text` between opening and closing punctuation, and all up to the next word.
   std::string_view lead, text, trail, gap;
   std::string_view key;  // as models read it
-  const Decision* decision = nullptr;
+  // From the network for numbers, and from that for marks and case. They may be the same.
+  const Decision *decision = nullptr, *style = nullptr;
+  const char* kind = nullptr;
   uint32_t first_token = 0, last_token = 0;  // the stretches between spaces, inclusive
   float pause = 0;
-  Link link = Link::kNone;
   char mark = 0;  // to add after it
   bool has_mark = false, ends_sentence = false;
   bool abbreviation = false;  // its trail is a dot that need not end a sentence
@@ -50,14 +45,18 @@ struct Word {
   bool unbroken = false;  // no mark may follow it
 };
 
+Heard::Break break_between(const Word& word, const Word& next);
+
 // A text as words, which keep all that lies between them.
 class Passage {
  public:
   // `origins` is empty or has an entry for each token. The first `frozen` tokens stay as they are.
-  Passage(std::string_view text, const std::vector<Origin>& origins, size_t frozen);
+  // `grammar` is null for a language that has none.
+  Passage(std::string_view text, const std::vector<Origin>& origins, size_t frozen,
+          const Grammar* grammar);
 
   // Parts "twenty-five" into words; the hyphen becomes the gap between them.
-  void split_hyphens(bool (*is_number)(std::string_view key));
+  void split_hyphens();
   // Whether it is all in capitals, as some recognisers write.
   bool shouts() const;
   // Whether it has its marks and capitals already. With `marks_suffice`, text in small letters
@@ -78,6 +77,7 @@ class Passage {
  private:
   std::string_view opening_;  // all before the first word
   size_t text_size_;
+  const Grammar* grammar_;
   std::forward_list<std::string> store_;
 };
 

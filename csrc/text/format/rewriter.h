@@ -1,50 +1,28 @@
 #pragma once
 
-#include <string>
-#include <vector>
+#include <optional>
 
-#include "text/format/casing.h"
-#include "text/format/span_check.h"
+#include "text/format/candidate_writer.h"
+#include "text/format/tag_writer.h"
 #include "text/language.h"
 
 namespace verbeam::formatting {
 
-// Longer runs of rewritten words stay as they are.
-inline constexpr size_t kLongestSpan = 48;
-
-// The tag that a word got in the end, and the tag that stands in its place after swaps.
-struct FinalTag {
-  const Tag *own = nullptr, *swapped = nullptr;
-};
-
-// The labels of the heads that choose written forms. A head that the model lacks has none.
-struct Labels {
-  std::vector<std::string> tags, spans, classes;
-};
-
-// Turns each word's choice of tags into written words.
+// Puts written forms in the place of a passage's spoken words.
 class Rewriter {
  public:
   // With no language, the best tags are taken as they are.
-  Rewriter(Labels labels, const text::Language* language);
+  Rewriter(const Labels& labels, const text::Language* language);
 
-  // Replaces the passage's words, and says whether any changed. Words with no decision stay.
-  // `casing` spells new words, and `final_tags` gets an entry for each old word; both are optional.
-  bool rewrite(Passage& passage, const Casing* casing, std::vector<FinalTag>* final_tags) const;
+  bool uses_grammar() const { return candidates_.has_value(); }
 
-  const std::vector<std::string>& classes() const { return classes_; }
+  // `columns` is empty, or has an entry for each word.
+  void rewrite(Passage& passage, const Hearing& hearing, const WritingStyle& style,
+               std::span<ExplainedWord> columns) const;
 
  private:
-  class Search;
-
-  const Tag& best_tag(const Word& word) const;
-  bool continues_span(const Word& word, const Word& next) const;
-
-  std::vector<Tag> tags_;
-  std::vector<std::string> classes_;
-  // By class: whether it is PLAIN, and whether a mark may part two of its numbers.
-  std::vector<bool> plain_, listable_;
-  ReadingCheck is_reading_;
+  std::optional<CandidateWriter> candidates_;
+  std::optional<TagWriter> tags_;
 };
 
 }  // namespace verbeam::formatting

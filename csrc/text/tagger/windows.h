@@ -1,29 +1,36 @@
 #pragma once
 
+#include <functional>
 #include <memory>
-#include <unordered_map>
 #include <vector>
 
-#include "text/format/passage.h"
+#include "text/tagger/decisions.h"
 
 namespace verbeam::formatting {
 
-// With margins, a window has at most 168 words, which at three pieces each fit BERT's 512.
-inline constexpr size_t kLongestCore = 128, kShortestCore = 80, kMargin = 20;
-
-// Cuts a text into overlapping windows, and remembers the decisions on each, so that a later look
-// at the text reads only what has changed.
+// A text cut into overlapping windows, with the room for a network's decisions on each.
 class Windows {
  public:
-  using Filter = bool (*)(std::span<const std::string_view> keys);
+  // Whether the words [first, last) need decisions.
+  using Filter = std::function<bool(size_t first, size_t last)>;
 
-  // Points each word to its decision, and adds the windows that a network has yet to fill to
-  // `wanted`. Words in windows that `filter`, if any, turns down get no decision.
-  void assign(Passage& passage, Filter filter, std::vector<Window>& wanted);
+  Windows() = default;
+  // `keys` must outlive this.
+  Windows(std::span<const std::string_view> keys, Reach reach, const Filter& needed);
+
+  // For the network to fill.
+  const std::vector<Window>& windows() const { return windows_; }
+  // Null for a word whose window was not needed.
+  const Decision* decision(size_t word) const {
+    const Decision* core = cores_.empty() ? nullptr : cores_[word / core_size_];
+    return core ? core + word % core_size_ : nullptr;
+  }
 
  private:
-  std::vector<std::string_view> keys_;
-  std::unordered_map<std::string, std::unique_ptr<Decision[]>> known_;
+  size_t core_size_ = 1;
+  std::vector<Window> windows_;
+  std::vector<const Decision*> cores_;
+  std::vector<std::unique_ptr<Decision[]>> store_;
 };
 
 }  // namespace verbeam::formatting

@@ -74,6 +74,10 @@ class Tables {
     const auto found = entries_.find(folded);
     return found == entries_.end() ? nullptr : &found->second;
   }
+  template <class Visit>
+  void for_each(Visit&& visit) const {
+    for (const auto& [folded, entries] : entries_) visit(folded, entries);
+  }
   // Month 1 to 12.
   Reading month(int number) const { return months_[number - 1]; }
 

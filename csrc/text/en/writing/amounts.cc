@@ -1,0 +1,225 @@
+// amount  = quantity [unit] | quantity currency [["and"] two-digits [coin]]
+// range   = quantity ("to" | "and" | "or" | "through") amount, sharing its unit and its scale
+
+#include <algorithm>
+
+#include "text/en/writing/rules.h"
+
+namespace verbeam::formatting::en {
+namespace {
+
+using enum Sense::Flag;
+
+std::string signed_text(const Quantity& quantity) {
+  return (quantity.negative ? "-" : "") + quantity.text();
+}
+
+bool is_attached(std::string_view symbol) {
+  return symbol == "%" || symbol.starts_with("°") || symbol.starts_with('/');
+}
+
+std::string text_of(Quantity quantity, const Unit& unit) {
+  if (!unit.currency)
+    return signed_text(quantity) + (is_attached(unit.symbol) ? "" : " ") + unit.symbol;
+  if (quantity.fraction.size() == 1 && quantity.scale.empty()) quantity.fraction += '0';
+  return (quantity.negative ? "-" : "") + unit.symbol + quantity.text();
+}
+
+// Of reading the quantity as a measure in that unit.
+float cost_with(const Speech& speech, size_t at, const Quantity& quantity, const Unit& unit) {
+  float cost = quantity.cost - (unit.currency || unit.symbol == "%" ? 1 : 0.3f);
+  // "two ten milligram tablets" are two tablets, but "a two ten volt line" is one line.
+  if (quantity.run_together && unit.singular && !speech.is_any(at - 1, {"a", "an"})) cost += 12;
+  return cost;
+}
+
+void write_bare(Proposal& speech, size_t at, const Quantity& quantity) {
+  const bool whole = quantity.fraction.empty();
+  // Digit strings and fractions have rules of their own.
+  const bool is_string =
+      whole && quantity.run_together && speech.number(quantity.end - 1).rank != kScale;
+  if (quantity.in_digits || (is_string && !quantity.negative) ||
+      (quantity.mixed && quantity.scale.empty()))
+    return;
+  float cost = quantity.cost;
+  if (quantity.run_together && speech.measures_one(quantity.end)) cost += 12;
+  std::string text = signed_text(quantity);
+  Candidate& bare =
+      speech.offer(at, quantity.end, whole ? Shape::kCardinal : Shape::kDecimal, cost, text);
+  if (whole && street_follows(speech, quantity.end)) bare.kind = "street_number";
+  if (quantity.whole.empty() && !quantity.negative && speech.units_at(quantity.end).empty()) {
+    speech.offer(at, quantity.end, Shape::kBareDecimal, cost + 1, text.substr(1));
+  }
+  if (speech.has(quantity.end, kSpan) && speech.measures_one(quantity.end) && text != "1" &&
+      quantity.scale.empty() && !quantity.negative &&
+      !speech.number(quantity.end + 1).is_number()) {
+    size_t end = quantity.end;
+    (text += '-') += speech.key(end++);
+    if (speech.key(end) == "old") (text += '-') += speech.key(end++);
+    speech.offer(at, end, Shape::kCompound, cost, text);
+  }
+}
+
+// "nine pounds fifty", "five dollars and ten cents"
+void write_with_coins(Proposal& speech, size_t at, Quantity amount, const Unit& currency,
+                      float cost) {
+  if (!amount.fraction.empty() || !amount.scale.empty() || amount.in_digits) return;
+  const bool with_and = speech.key(currency.end) == "and";
+  const size_t start = currency.end + with_and;
+  for (const Digits& coins :
+       speech.is(start, kZero) ? two_digits_at(speech, start) : below_hundred_at(speech, start)) {
+    const bool named = speech.has(coins.end, kMinorCoin);
+    if (coins.form != kCardinal || speech.tied(coins.end - 1)) continue;
+    if (!named && (coins.digits.size() < 2 || !speech.units_at(coins.end).empty())) continue;
+    amount.fraction = std::string(2 - coins.digits.size(), '0') + coins.digits;
+    const float unusual = named ? -1 : with_and ? 3 : 0;
+    speech.offer(at, coins.end + named, Shape::kMoney, cost + unusual, text_of(amount, currency))
+        .unit = currency.base;
+  }
+}
+
+void write_with_unit(Proposal& speech, size_t at, const Quantity& quantity, const Unit& unit) {
+  const bool sure = speech.is_any(quantity.end, {"dollars", "euros", "percent"});
+  if (quantity.in_digits && !sure) return;
+  if (unit.symbol == "%" && !quantity.scale.empty() && !sure) return;
+  const float cost = cost_with(speech, at, quantity, unit);
+  const Shape shape = unit.currency ? Shape::kMoney : Shape::kMeasure;
+  Candidate& amount = speech.offer(at, unit.end, shape, cost, text_of(quantity, unit));
+  amount.unit = unit.base, amount.certain = quantity.in_digits;
+  if (unit.currency) write_with_coins(speech, at, quantity, unit, cost);
+}
+
+// How many zeros the last words of a whole number give it: five for "two hundred thousand".
+size_t round_part(const Speech& speech, size_t first, size_t end, size_t words) {
+  size_t zeros = 0;
+  for (size_t at = end - words; at < end; ++at) {
+    if (at <= first || speech.number(at).rank < kHundred) return 0;
+    zeros += speech.number(at).exponent;
+  }
+  return zeros;
+}
+
+bool is_less(const Quantity& low, std::string_view whole, std::string_view fraction) {
+  const std::string_view own = low.whole.empty() ? "0" : std::string_view(low.whole);
+  return std::tuple(own.size(), own, std::string_view(low.fraction)) <
+         std::tuple(whole.size(), whole, fraction);
+}
+
+// Gives `low` the scale of `high`, if they can share it: "fifteen to twenty thousand".
+bool share_scale(const Speech& speech, Quantity& low, Quantity high, size_t high_start) {
+  if (!low.scale.empty() || low.negative != high.negative) return false;
+  bool shared = false;
+  if (!high.scale.empty()) {
+    // "five hundred thousand to two million" shares nothing.
+    if (!is_less(low, high.whole, high.fraction)) return false;
+    low.scale = high.scale, shared = true;
+    --high.end;
+  }
+  if (!high.fraction.empty() || low.whole.empty()) return shared;
+  for (const size_t words : {2, 1}) {
+    const size_t zeros = round_part(speech, high_start, high.end, words);
+    if (!zeros || zeros >= high.whole.size() || low.fraction.size() > zeros) continue;
+    const std::string_view count =
+        std::string_view(high.whole).substr(0, high.whole.size() - zeros);
+    // "ten to five hundred" is no 1,000 to 500, and "two to fifty thousand" is as likely from 2.
+    if (!is_less(low, count, "") || count.size() > low.whole.size() + 1) continue;
+    if (words == 2 && count.size() > 1) continue;
+    low.whole += low.fraction + std::string(zeros - low.fraction.size(), '0');
+    low.fraction.clear();
+    return true;
+  }
+  return shared;
+}
+
+void write_ranges(Proposal& speech, size_t at, const Quantity& first) {
+  const std::string_view joint = speech.key(first.end);
+  const bool between = speech.key(at - 1) == "between";
+  if (first.in_digits ||
+      (!speech.is_any(first.end, {"to", "or", "through"}) && !(between && joint == "and"))) {
+    return;
+  }
+  const std::string middle = " " + std::string(joint) + " ";
+  for (const Quantity& high : quantities_at(speech, first.end + 1)) {
+    if (high.in_digits) continue;
+    Quantity low = first;
+    const bool scaled = low.whole != "0" && share_scale(speech, low, high, first.end + 1);
+    const float cost = first.cost - (scaled ? 2 : 0.3f);
+    if (scaled) {
+      // A scale that stays a word is as clear once as twice.
+      Quantity brief = low;
+      brief.scale = {};
+      speech.offer(at, high.end, Shape::kRange, cost + high.cost,
+                   signed_text(brief) + middle + signed_text(high));
+    }
+    for (const Unit& unit : speech.units_at(high.end)) {
+      const bool twice = unit.currency || unit.symbol == "%";
+      const std::string text =
+          (twice ? text_of(low, unit) : signed_text(low)) + middle + text_of(high, unit);
+      Candidate& range =
+          speech.offer(at, unit.end, Shape::kRange, cost + cost_with(speech, at, high, unit), text);
+      range.unit = unit.base, range.kind = unit.currency ? "money" : "measure";
+    }
+  }
+}
+
+// After "between", the "and" of "nine hundred and one thousand" is not the number's.
+void write_between(Proposal& speech, size_t at, std::vector<Quantity>& quantities) {
+  for (const Digits& count : counts_at(speech, at)) {
+    if (speech.key(count.end) != "and" || !speech.tied(count.end - 1) || count.form != kCardinal)
+      continue;
+    bool has_partner = false;
+    for (Quantity& quantity : quantities) {
+      size_t next = quantity.end;
+      while (next < quantity.end + 3 && speech.key(next) != "and") ++next;
+      const bool goes_on = speech.key(next) == "and" && (speech.number(next + 1).rank != kNone);
+      if (quantity.end > count.end && !goes_on) quantity.cost += 6;
+      has_partner |= goes_on;
+    }
+    if (has_partner) continue;
+    const Quantity low{count.end, count.digits};
+    write_ranges(speech, at, low);
+    for (const Quantity& high : quantities_at(speech, count.end + 1)) {
+      Quantity shared = low;
+      if (share_scale(speech, shared, high, count.end + 1)) continue;
+      speech.offer(at, high.end, Shape::kRange, high.cost,
+                   low.text() + " and " + signed_text(high));
+    }
+  }
+}
+
+}  // namespace
+
+bool street_follows(const Speech& speech, size_t at) {
+  for (size_t next = at; next < at + 4 && !speech.has(next, kFunctionWord); ++next) {
+    if (next > at && speech.has(next, kStreet)) return true;
+  }
+  return false;
+}
+
+void write_amounts(Proposal& speech, size_t at) {
+  std::vector<Quantity> quantities = quantities_at(speech, at);
+  if (speech.key(at - 1) == "between") write_between(speech, at, quantities);
+  for (const Quantity& quantity : quantities) {
+    write_bare(speech, at, quantity);
+    for (const Unit& unit : speech.units_at(quantity.end))
+      write_with_unit(speech, at, quantity, unit);
+    write_ranges(speech, at, quantity);
+    // "forty nine ninety nine"
+    if (!quantity.fraction.empty() || !quantity.scale.empty() || quantity.in_digits ||
+        quantity.negative || quantity.whole.size() > 4) {
+      continue;
+    }
+    for (const Digits& coins : two_digits_at(speech, quantity.end)) {
+      if (coins.form != kCardinal) continue;
+      speech.offer(at, coins.end, Shape::kPrice, quantity.cost + 0.3f,
+                   quantity.text() + "." + coins.digits);
+    }
+  }
+  // "a dollar fifty"
+  if (speech.key(at) != "a") return;
+  for (const Unit& unit : speech.units_at(at + 1)) {
+    if (unit.currency) write_with_coins(speech, at, {at + 1, "1"}, unit, 0);
+  }
+}
+
+}  // namespace verbeam::formatting::en

@@ -1,0 +1,96 @@
+// Where a listener hears one number end and the next begin.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "text/en/writing/speech.h"
+#include "text/grammar/characters.h"
+
+namespace verbeam::formatting::en {
+namespace {
+
+using enum Sense::Flag;
+
+constexpr Gap kOneNumber{2.5f, true, true};
+constexpr Gap kOneAmount{2, false, true};
+constexpr Gap kNeighbours{1, false, false};
+// A silence this long parts two numbers that would else be heard as one.
+constexpr float kPartingPause = 0.6f;
+
+size_t whole_number_end(const Speech& speech, size_t at) {
+  std::array<NumberWord, kLongestSpan> words;
+  size_t count = 0;
+  while (count < words.size() && speech.number(at + count).rank != kNone) {
+    words[count] = speech.number(at + count);
+    // "a twenty | second delay" is as usual as "the twenty second".
+    const bool seconds = count > 0 && speech.key(at + count) == "second";
+    if (seconds || (count > 0 && speech.heard(at + count - 1).pause >= kPartingPause)) break;
+    ++count;
+  }
+  return at + text::first_number_length(std::span(words).first(count));
+}
+
+size_t number_end(const Speech& speech, size_t at) {
+  size_t end = whole_number_end(speech, at);
+  if (end == at || speech.number(end - 1).form != kCardinal) return end;
+  if (speech.is_point(end) && speech.number(end + 1).is_number() &&
+      speech.number(end + 1).form == kCardinal && speech.number(end + 1).rank < kHundred) {
+    const size_t digits = ++end;
+    while (speech.is_digit_word(end) && !speech.is(end + 1, kHundred) &&
+           (end == digits || speech.heard(end - 1).pause < kPartingPause)) {
+      ++end;
+    }
+    if (end == digits) end += 1 + (speech.is(end, kTens) && speech.is(end + 1, kUnit));
+    return end + speech.is(end, kScale);
+  }
+  const bool and_a_part = speech.key(end) == "and" && speech.key(end + 1) == "a" &&
+                          speech.is_any(end + 2, {"half", "quarter"});
+  return and_a_part ? end + 3 + speech.is(end + 3, kScale) : end;
+}
+
+}  // namespace
+
+void weigh_gaps(const Speech& speech, std::span<Gap> gaps) {
+  size_t last_end = SIZE_MAX;
+  for (size_t at = 0; at < speech.size();) {
+    const std::string_view key = speech.key(at);
+    const bool in_digits = !key.empty() && is_digit(key.back());
+    const size_t end = in_digits                         ? at + 1 + speech.is(at + 1, kScale)
+                       : speech.number(at).rank == kNone ? at
+                                                         : number_end(speech, at);
+    if (end == at) {
+      ++at;
+      continue;
+    }
+    std::fill(gaps.begin() + at, gaps.begin() + end - 1, kOneNumber);
+    if (last_end == at && speech.heard(at - 1).pause < kPartingPause) {
+      // A count often stands before a measure: "two | ten milligram tablets".
+      gaps[at - 1] = kNeighbours;
+      if (speech.measures_one(end)) gaps[at - 1].cost = 0.1f;
+      if (speech.is_digit_word(at) && speech.is_digit_word(at - 1) && end == at + 1 &&
+          (speech.is_digit_word(end) || speech.is_digit_word(at - 2))) {
+        gaps[at - 1].cost = 3;
+      }
+    }
+    if (speech.past_meridiem(end) > end || speech.key(end) == "o'clock" ||
+        speech.has(end, kMinorCoin) || !speech.sense(end).units.empty()) {
+      gaps[end - 1].unbroken = !speech.has(end, kLetter) || speech.past_meridiem(end) > end;
+    }
+    // "five dollars | and | ten cents"
+    const size_t coin = at - 1 - (speech.key(at - 1) == "and");
+    if (speech.has(end, kMinorCoin) && !speech.has(end, kLetter) &&
+        std::ranges::any_of(speech.sense(coin).units, &UnitName::currency)) {
+      std::fill(gaps.begin() + coin, gaps.begin() + at, kOneAmount);
+    }
+    // An "oh" on its own is as likely an exclamation.
+    const bool exclaims = end == at + 1 && speech.is_any(at, {"oh", "o"}) && last_end != at;
+    last_end = speech.number(end - 1).form == kCardinal && !exclaims ? end : SIZE_MAX;
+    at = end;
+  }
+  for (size_t at = 0; at + 1 < speech.size(); ++at) {
+    if (speech.heard(at).after == Heard::kHyphen) gaps[at] = {INFINITY, true, true};
+  }
+}
+
+}  // namespace verbeam::formatting::en

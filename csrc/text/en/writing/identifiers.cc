@@ -1,0 +1,240 @@
+// What names rather than counts: digit strings, telephone numbers, codes, letters and versions.
+
+#include <algorithm>
+
+#include "base/unicode.h"
+#include "text/en/writing/rules.h"
+#include "text/grammar/characters.h"
+
+namespace verbeam::formatting::en {
+namespace {
+
+using enum Sense::Flag;
+
+constexpr size_t kShortestTelephone = 7, kLongestTelephone = 15;
+constexpr size_t kMostCodes = 96;
+
+// A number of that length which starts so is written in that pattern.
+struct Plan {
+  std::string_view start, pattern;
+};
+constexpr Plan kPlans[] = {
+    {"+1", "+# ###-###-####"}, {"+4420", "+## ## #### ####"}, {"+44", "+## #### ######"},
+    {"02", "### #### ####"},   {"07", "##### ######"},        {"011", "#### ### ####"},
+    {"01#1", "#### ### ####"}, {"01", "##### ######"},        {"0", "#### ### ####"},
+    {"04", "#### ### ###"},    {"08", "#### ######"},         {"0", "## #### ####"},
+    {"1#00", "#### ### ###"},  {"1", "#-###-###-####"},       {"", "###-###-####"},
+    {"", "###-####"},
+};
+
+std::string as_telephone(const std::string& digits) {
+  for (const auto& [start, pattern] : kPlans) {
+    const auto fits = [](char wanted, char digit) { return wanted == '#' || wanted == digit; };
+    const auto is_place = [](char c) { return c == '#' || c == '+'; };
+    if (std::ranges::count_if(pattern, is_place) != std::ssize(digits) ||
+        !std::equal(start.begin(), start.end(), digits.begin(), fits) ||
+        (digits[0] == '+') != (pattern[0] == '+')) {
+      continue;
+    }
+    std::string written(pattern);
+    auto digit = digits.begin();
+    for (char& c : written) c = is_place(c) ? *digit++ : c;
+    return written;
+  }
+  return digits;
+}
+
+const char* kind_of(const Speech& speech, size_t at, const Digits& string) {
+  const size_t size = string.digits.size();
+  if (size <= 5 && street_follows(speech, string.end)) return "street_number";
+  if ((size == 5 || size == 9) && speech.cued(at, kPostcode, 4)) return "postcode";
+  if (size == 15 || size == 16 || (size >= 4 && speech.cued(at, kCard, 5))) return "card";
+  if (size >= 3 && size <= kLongestTelephone && speech.cued(at, kTelephone, 3)) return "telephone";
+  return string.groups <= 2 && size > size_t(string.groups) ? "cardinal" : "digits";
+}
+
+// A letter, or "double l" and the like.
+std::optional<Digits> letters_at(const Speech& speech, size_t at) {
+  const size_t repeats = speech.key(at) == "double" ? 2 : speech.key(at) == "triple" ? 3 : 1;
+  const size_t letter = at + (repeats > 1);
+  if (!speech.has(letter, kLetter)) return {};
+  return Digits{letter + 1, std::string(repeats, char(speech.key(letter)[0] - 32))};
+}
+
+// "A" and "I" are words far more often than letters.
+float cost_of_edge(const Speech& speech, size_t at) {
+  return speech.is_any(at, {"a", "i"}) ? 0.7f : 0;
+}
+
+std::string pattern_of(std::string text) {
+  for (char& c : text) c = is_digit(c) ? '9' : is_ascii_letter(c) ? 'A' : c;
+  return text;
+}
+
+void offer_code(Proposal& speech, size_t at, const Digits& code) {
+  std::string text = code.digits;
+  const std::string pattern = pattern_of(text);
+  const bool mixed =
+      pattern.find('9') != pattern.npos && pattern.find_first_not_of('9') != pattern.npos;
+  if (pattern.ends_with('-') || pattern.ends_with('/') ||
+      (!mixed && pattern.find('-') == pattern.npos))
+    return;
+  float cost = code.cost + cost_of_edge(speech, at) + cost_of_edge(speech, code.end - 1);
+  // "seven p m" and "five m g" have better forms.
+  const size_t letters = pattern.find_first_not_of('9');
+  for (size_t word = at + 1; letters > 0 && word < code.end; ++word) {
+    if (!speech.has(word, kLetter)) continue;
+    const std::vector<Unit> units = speech.units_at(word);
+    if (speech.past_meridiem(word) > word || (!units.empty() && units[0].end >= code.end))
+      cost += 4;
+    break;
+  }
+  for (const std::string_view outward : {"A9", "A99", "AA9", "AA99", "A9A", "AA9A"}) {
+    if (pattern == std::string(outward) + "9AA" || (outward == "A9A" && pattern == "A9A9A9")) {
+      speech.offer(at, code.end, Shape::kPostcode, cost,
+                   std::string(text).insert(outward.size(), " "));
+    }
+  }
+  if (letters > 0 && letters + 1 == text.size() && (text.back() == 'X' || text.back() == 'P'))
+    text.back() += 32;
+  if (text[0] == 'I' && pattern.size() <= 4 && pattern.find('A', 1) == pattern.npos &&
+      is_digit(text[1])) {
+    text.insert(1, "-");
+  }
+  Candidate& offered = speech.offer(at, code.end, Shape::kCode, cost, text);
+  if (pattern == "99999-9999") offered.kind = "postcode";
+  if (pattern.ends_with("999-999-9999")) offered.kind = "telephone";
+}
+
+// The digits of a code or a version, which run as far as they can.
+std::vector<Digits> numerals_at(const Speech& speech, size_t at) {
+  std::vector<Digits> found = strings_at(speech, at);
+  for (Digits& string : found) {
+    // Alone, "one hundred five" is 105.
+    if (string.groups == 1) string.cost = 0;
+    if (string.groups == 2 && speech.is(at + 1, kHundred)) string.cost += 3;
+  }
+  return found;
+}
+
+}  // namespace
+
+void write_digit_strings(Proposal& speech, size_t at) {
+  const bool plus = speech.key(at) == "plus";
+  for (const Digits& string : numerals_at(speech, at + plus)) {
+    const size_t size = string.digits.size();
+    if (size >= kShortestTelephone && size <= kLongestTelephone) {
+      const std::string digits = (plus ? "+" : "") + string.digits, text = as_telephone(digits);
+      speech.offer(at, string.end, Shape::kTelephone,
+                   string.cost + (plus             ? -1
+                                  : text == digits ? 2
+                                                   : 0.2f),
+                   text);
+    }
+    // A number that is said whole differs from a count only by its comma.
+    if (plus || (string.groups == 1 && (size < 4 || speech.tied(string.end - 1)))) continue;
+    const float cost = string.cost + (speech.has(at - 1, kLabel) ? -0.5f
+                                      : string.groups <= 2       ? 0.3f
+                                                                 : 0);
+    speech.offer(at, string.end, Shape::kDigits, cost, string.digits).kind =
+        kind_of(speech, at, string);
+  }
+  // "seven forty sevens"
+  for (const std::vector<Digits>& numbers : {pairs_at(speech, at), below_hundred_at(speech, at)}) {
+    for (const Digits& number : numbers) {
+      if (number.form != kPlural) continue;
+      speech.offer(at, number.end, Shape::kDigits, 1, number.digits + "s").kind = "cardinal";
+    }
+  }
+}
+
+void write_codes(Proposal& speech, size_t at) {
+  if (speech.key(at) == "covid" && speech.key(at + 1) == "nineteen") {
+    speech.offer(at, at + 2, Shape::kCode, -2, "COVID-19");
+  }
+  std::vector<Digits> codes{{at, "", 0, kCardinal, 0}};
+  for (size_t i = 0; i < codes.size() && codes.size() < kMostCodes; ++i) {
+    const Digits code = codes[i];
+    const bool after_digit = !code.digits.empty() && is_digit(code.digits.back());
+    const auto add = [&](size_t end, std::string_view text, float cost) {
+      codes.push_back({end, code.digits + std::string(text), code.cost + cost});
+      offer_code(speech, at, codes.back());
+    };
+    if (const auto letters = letters_at(speech, code.end)) {
+      // "o" is zero among digits, and a letter in "h two o" and "c o two".
+      const bool zero = letters->digits[0] == 'O' && after_digit &&
+                        (speech.number(letters->end).is_number() ||
+                         (code.digits.size() > 1 && is_digit(code.digits.end()[-2])));
+      if (!zero) add(letters->end, letters->digits, 0);
+    }
+    if (!code.digits.empty() && code.digits.back() != '-' && code.digits.back() != '/') {
+      if (speech.is_any(code.end, {"dash", "hyphen"})) add(code.end + 1, "-", -0.5f);
+      if (speech.key(code.end) == "slash") add(code.end + 1, "/", 1);
+    }
+    if (after_digit || (speech.key(code.end) == "o" && !speech.number(code.end + 1).is_number()))
+      continue;
+    for (const Digits& digits : numerals_at(speech, code.end)) {
+      const bool stops_short =
+          speech.number(digits.end).is_number() && speech.key(digits.end) != "o";
+      // Plain digits are no code, and a long run of them has many starts.
+      if (stops_short && (code.digits.empty() || digits.groups > 4)) continue;
+      add(digits.end, digits.digits, digits.cost + (speech.key(code.end) == "o" ? 2 : 0));
+    }
+  }
+}
+
+void write_letters(Proposal& speech, size_t at) {
+  std::string text;
+  for (size_t end = at; end - at < kLongestSpan;) {
+    const std::string_view key = speech.key(end);
+    const bool possessive = key.size() == 3 && key.ends_with("'s") && is_ascii_letter(key[0]);
+    if (possessive && !text.empty()) {
+      speech.offer(at, end + 1, Shape::kLetters, cost_of_edge(speech, at),
+                   text + char(key[0] - 32) + "'s");
+    }
+    // "r and d", "a t and t"
+    if (key == "and" && !text.empty() && text.size() <= 2 && speech.has(end + 1, kLetter)) {
+      speech.offer(at, end + 2, Shape::kLetters, 1, text + "&" + char(speech.key(end + 1)[0] - 32));
+    }
+    const auto letters = letters_at(speech, end);
+    if (!letters) break;
+    text += letters->digits, end = letters->end;
+    if (text.size() < 2) continue;
+    const float cost = speech.has(end, kLetter) + speech.has(at - 1, kLetter) * 0.5f;
+    const char* small = text == "EG"   ? "e.g."
+                        : text == "IE" ? "i.e."
+                        : text == "PP" ? "pp"
+                                       : nullptr;
+    speech.offer(at, end, Shape::kLetters, cost, small ? small : text);
+    if (text.size() < 3) continue;
+    std::string spelled(1, text[0]);
+    for (const char letter : std::string_view(text).substr(1)) (spelled += '-') += letter;
+    speech.offer(at, end, Shape::kSpelling, cost + 0.1f, spelled);
+  }
+}
+
+void write_versions(Proposal& speech, size_t at) {
+  const bool prefixed = speech.key(at) == "v";
+  // `groups` counts the parts.
+  std::vector<Digits> versions{{at + prefixed, prefixed ? "v" : "", 0, kCardinal, 0}};
+  for (size_t i = 0; i < versions.size() && versions.size() < kMostCodes; ++i) {
+    const Digits head = versions[i];
+    const bool goes_on = head.groups > 0;
+    if (goes_on && !speech.is_any(head.end, {"point", "dot"})) continue;
+    std::vector<Digits> parts = numerals_at(speech, head.end + goes_on);
+    if (goes_on && speech.key(head.end + 1) == "x") parts.push_back({head.end + 2, "x"});
+    for (const Digits& part : parts) {
+      if (part.digits.size() > 5) break;
+      const Digits& version =
+          versions.emplace_back(part.end, head.digits + (goes_on ? "." : "") + part.digits,
+                                head.cost + part.cost, kCardinal, head.groups + 1);
+      // With one "point" it is a decimal.
+      const bool decimal =
+          version.groups == 2 && !prefixed && speech.key(head.end) == "point" && part.digits != "x";
+      if (goes_on && !decimal)
+        speech.offer(at, part.end, Shape::kVersion, version.cost - 0.5f, version.digits);
+    }
+  }
+}
+
+}  // namespace verbeam::formatting::en

@@ -1,0 +1,229 @@
+#include "text/en/writing/numerals.h"
+
+#include <algorithm>
+
+#include "text/grammar/characters.h"
+
+namespace verbeam::formatting::en {
+namespace {
+
+using enum Sense::Flag;
+
+// Only "hundred" lets a string be read in two ways, and no real one has many.
+constexpr size_t kMostStrings = 128;
+
+char digit_of(const Speech& speech, size_t at) { return char('0' + speech.number(at).small); }
+
+// One group of a string, and whether the words are its own whatever follows.
+std::vector<Digits> groups_at(const Speech& speech, size_t at) {
+  const int repeats = speech.key(at) == "double" ? 2 : 3 * speech.is_any(at, {"triple", "treble"});
+  if (repeats) {
+    if (!speech.is_digit_word(at + 1)) return {};
+    return {{at + 2, std::string(repeats, digit_of(speech, at + 1)), 0, kCardinal, repeats}};
+  }
+  if (speech.is(at, kZero)) return {{at + 1, "0"}};
+  if (speech.number(at).rank < kUnit || speech.number(at).rank > kTens) return {};
+  std::vector<Digits> groups = counts_at(speech, at);
+  std::erase_if(groups, [&](const Digits& group) {
+    const bool stops_short = speech.number(group.end).rank >= kHundred ||
+                             (speech.is(group.end - 1, kTens) && speech.is(group.end, kUnit));
+    return group.form != kCardinal || group.digits.size() > 5 || stops_short;
+  });
+  for (Digits& group : groups) {
+    // Within a string, "eight hundred five" is 800 and 5. With "and" it is 805.
+    const bool round = speech.number(group.end - 1).rank >= kHundred;
+    bool with_and = false;
+    for (size_t i = at; i < group.end; ++i) with_and |= speech.is(i, kAnd);
+    group.cost = group.digits.size() == 1                        ? 0
+                 : group.digits.size() == 2 || round || with_and ? 0.1f
+                                                                 : 5;
+  }
+  return groups;
+}
+
+void add_wholes(const Proposal& speech, size_t at, std::vector<Quantity>& found) {
+  for (Digits& count : counts_at(speech, at)) {
+    const bool exclaims = speech.is_any(at, {"oh", "o"}) && !speech.is_point(count.end);
+    if (count.form != kCardinal || exclaims) continue;
+    Quantity& quantity = found.emplace_back(count.end, std::move(count.digits));
+    quantity.cost = count.cost;
+    const NumberWord last = speech.number(count.end - 1);
+    if (last.exponent >= 6 && quantity.whole.size() <= last.exponent + 4u) {
+      bool one_scale = true;
+      for (size_t i = at; i + 1 < count.end; ++i)
+        one_scale &= speech.number(i).exponent < last.exponent;
+      if (one_scale) {
+        quantity.whole.resize(quantity.whole.size() - last.exponent);
+        quantity.scale = speech.key(count.end - 1);
+      }
+    }
+  }
+  const auto add_run = [&](const Digits& run, float cost) {
+    found.push_back({.end = run.end, .whole = run.digits, .cost = cost, .run_together = true});
+  };
+  for (const Digits& pairs : pairs_at(speech, at)) {
+    if (pairs.form == kCardinal) add_run(pairs, 1);
+  }
+  // "one one eight point seven", "one zero thousand", "one zero kilometers"
+  Digits run{at, ""};
+  while (speech.is_digit_word(run.end) && run.digits.size() < 5 && speech.is(at, kUnit)) {
+    run.digits += digit_of(speech, run.end++);
+  }
+  const bool is_pairs = run.digits.size() == 3 && run.digits[1] == '0' && run.digits[2] != '0';
+  if (run.digits.size() > 1 && !is_pairs)
+    add_run(run, run.digits.size() == 2 && run.digits[1] != '0' ? 4 : 1);
+}
+
+// What may follow a whole number: "point five", "and a half".
+void add_fractions(const Speech& speech, Quantity whole, std::vector<Quantity>& found) {
+  const size_t at = whole.end;
+  if (speech.is_point(at)) {
+    for (const Digits& digits : strings_at(speech, at + 1)) {
+      if (digits.digits.size() > 24) break;
+      Quantity& decimal = found.emplace_back(whole);
+      decimal.end = digits.end, decimal.fraction = digits.digits;
+      const bool digit_by_digit = digits.digits.size() == size_t(digits.groups);
+      decimal.cost += digit_by_digit ? 0 : digits.groups == 1 ? 0.3f + digits.cost : 3;
+    }
+  } else if (speech.key(at) == "and" && !whole.run_together) {
+    const bool one = speech.is_any(at + 1, {"a", "one"});
+    whole.fraction = one && speech.key(at + 2) == "half"                                 ? "5"
+                     : one && speech.key(at + 2) == "quarter"                            ? "25"
+                     : speech.key(at + 1) == "three" && speech.key(at + 2) == "quarters" ? "75"
+                                                                                         : "";
+    whole.end += 3, whole.mixed = true;
+    if (!whole.fraction.empty()) found.push_back(whole);
+  }
+}
+
+// A scale after a decimal or a run of digits: "two point five million", "one fifty thousand".
+void add_scale(const Speech& speech, Quantity number, std::vector<Quantity>& found) {
+  const NumberWord scale = speech.number(number.end);
+  const bool counted = number.fraction.empty() && !number.run_together && !number.in_digits;
+  if (!speech.has(number.end, kLooseScale) && (counted || !scale.is(kScale))) return;
+  if (scale.exponent == 3 && number.fraction.empty() && !number.in_digits) {
+    number.whole += "000";
+    // "one one thousand five hundred"
+    if (speech.is(number.end + 1, kUnit) && speech.is(number.end + 2, kHundred)) {
+      number.whole.end()[-3] = digit_of(speech, number.end + 1);
+      number.end += 2;
+    }
+  } else {
+    number.scale = speech.key(number.end);
+  }
+  ++number.end;
+  number.cost += number.run_together;
+  found.push_back(number);
+}
+
+bool is_numeral(std::string_view key) {
+  return !key.empty() && is_digit(key.front()) && is_digit(key.back()) &&
+         key.find_first_not_of("0123456789.,") == key.npos;
+}
+
+}  // namespace
+
+std::vector<Digits> counts_at(const Speech& speech, size_t at) {
+  std::vector<Digits> found;
+  const NumberWord first = speech.number(at);
+  // Alone, a scale is vague: "several hundred".
+  const float cost = first.rank >= kHundred ? 3 : first.rank == kArticle ? 0.3f : 0;
+  if (first.rank >= kHundred && (first.exponent > 3 || has_digit(speech.key(at - 1)))) return found;
+  text::NumberParser parser;
+  for (size_t end = at; parser.take(speech.number(end));) {
+    ++end;
+    if (!parser.complete()) continue;
+    found.push_back({end, text::digits_of(parser.value()), cost, parser.last().form});
+  }
+  return found;
+}
+
+std::vector<Digits> below_hundred_at(const Speech& speech, size_t at) {
+  const NumberWord first = speech.number(at), second = speech.number(at + 1);
+  if (first.rank < kUnit || first.rank > kTens) return {};
+  std::vector<Digits> found{{at + 1, std::to_string(first.small), 0, first.form}};
+  if (first.is(kTens) && second.rank == kUnit) {
+    found.push_back({at + 2, std::to_string(first.small + second.small), 0, second.form});
+  }
+  return found;
+}
+
+std::vector<Digits> two_digits_at(const Speech& speech, size_t at) {
+  if (speech.number(at).rank >= kTeen) return below_hundred_at(speech, at);
+  const NumberWord unit = speech.number(at + 1);
+  if (!speech.is(at, kZero) || unit.rank != kUnit) return {};
+  return {{at + 2, "0" + std::to_string(unit.small), 0, unit.form}};
+}
+
+std::vector<Digits> pairs_at(const Speech& speech, size_t at) {
+  std::vector<Digits> found;
+  for (const Digits& high : below_hundred_at(speech, at)) {
+    if (high.form != kCardinal) continue;
+    for (const Digits& low : two_digits_at(speech, high.end)) {
+      found.push_back({low.end, high.digits + low.digits, 0, low.form, 2});
+    }
+  }
+  return found;
+}
+
+std::vector<Digits> strings_at(const Speech& speech, size_t at) {
+  std::vector<Digits> found{{at, "", 0, kCardinal, 0}};
+  for (size_t i = 0; i < found.size() && found.size() < kMostStrings; ++i) {
+    size_t next = found[i].end;
+    const bool hesitates = found[i].groups >= 3 && speech.has(next, kFiller);
+    next += hesitates;
+    if (next - at >= kLongestSpan) continue;
+    for (const Digits& group : groups_at(speech, next)) {
+      const Digits& head = found[i];
+      found.push_back({group.end, head.digits + group.digits,
+                       head.cost + group.cost + 0.3f * hesitates, kCardinal,
+                       head.groups + group.groups});
+    }
+  }
+  found.erase(found.begin());
+  return found;
+}
+
+std::string grouped(std::string digits) {
+  for (size_t at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, 1, ',');
+  return digits;
+}
+
+int value_of(const Digits& digits) {
+  return digits.digits.size() > 9 ? INT32_MAX : std::stoi(digits.digits);
+}
+
+std::string Quantity::text() const {
+  std::string written = in_digits ? whole : grouped(whole.empty() ? "0" : whole);
+  if (!fraction.empty()) written += "." + fraction;
+  if (!scale.empty()) (written += ' ') += scale;
+  return written;
+}
+
+std::vector<Quantity> quantities_at(const Proposal& speech, size_t at) {
+  std::vector<Quantity> found;
+  const bool negative = speech.is_any(at, {"minus", "negative"});
+  const size_t start = at + negative;
+  if (is_numeral(speech.key(start)) && !negative) {
+    found.push_back({.end = at + 1, .whole = std::string(speech.key(at)), .in_digits = true});
+  } else if (speech.key(start) == "point") {
+    add_fractions(speech, {.end = start, .whole = "", .cost = 0.5f}, found);
+  } else {
+    add_wholes(speech, start, found);
+    for (size_t i = 0, count = found.size(); i < count; ++i) {
+      if (found[i].scale.empty()) add_fractions(speech, found[i], found);
+    }
+  }
+  for (size_t i = 0, count = found.size(); i < count; ++i) {
+    if (found[i].scale.empty()) add_scale(speech, found[i], found);
+  }
+  std::erase_if(found, [&](const Quantity& quantity) { return speech.tied(quantity.end - 1); });
+  for (Quantity& quantity : found) {
+    quantity.negative = negative;
+    // "ten minus five"
+    if (negative && speech.number(at - 1).is_number()) quantity.cost += 4;
+  }
+  return found;
+}
+
+}  // namespace verbeam::formatting::en

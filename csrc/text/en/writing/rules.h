@@ -1,0 +1,32 @@
+#pragma once
+
+#include "text/en/writing/numerals.h"
+
+// Each rule offers the candidates of its kind that start at a word.
+namespace verbeam::formatting::en {
+
+// amounts.cc: cardinals, decimals, money, measures, and ranges of them
+void write_amounts(Proposal& speech, size_t at);
+
+// counts.cc
+void write_ordinals(Proposal& speech, size_t at);
+void write_fractions(Proposal& speech, size_t at);
+void write_scores(Proposal& speech, size_t at);
+
+// calendar.cc
+void write_times(Proposal& speech, size_t at);
+void write_dates(Proposal& speech, size_t at);
+
+// identifiers.cc
+void write_digit_strings(Proposal& speech, size_t at);
+void write_codes(Proposal& speech, size_t at);
+void write_letters(Proposal& speech, size_t at);
+void write_versions(Proposal& speech, size_t at);
+
+// addresses.cc: those that have their domain's dot at this word
+void write_addresses(Proposal& speech, size_t dot);
+
+// Whether a street's name follows, so that the number before it is a house's.
+bool street_follows(const Speech& speech, size_t at);
+
+}  // namespace verbeam::formatting::en

@@ -1,0 +1,135 @@
+#include "text/format/candidate_writer.h"
+
+#include <algorithm>
+
+#include "base/interrupt.h"
+#include "text/grammar/chooser.h"
+#include "text/grammar/fragments.h"
+
+namespace verbeam::formatting {
+namespace {
+
+// Whoever wrote a text's digits left its other number words on purpose, and the tagger sees those
+// words a little differently beside digits. So there a candidate must win clearly, and more so
+// the nearer the digits are. That is why formatting twice changes nothing.
+constexpr float kReluctanceInWrittenText = 3, kReluctanceNearDigits = 10,
+                kReluctanceBesideDigits = 40;
+constexpr size_t kNear = 12, kBeside = 2;
+
+std::vector<float> reluctance_by_word(std::span<const Word> words, const WritingStyle& style) {
+  const auto is_written = [](const Word& word) { return has_digit(word.key); };
+  const bool any_written = style.may_be_written && std::ranges::any_of(words, is_written);
+  std::vector<float> reluctance(words.size(),
+                                style.finished || any_written ? kReluctanceInWrittenText : 0);
+  for (size_t at = 0; any_written && at < words.size(); ++at) {
+    if (!is_written(words[at])) continue;
+    for (size_t i = at - std::min(at, kNear); i < std::min(words.size(), at + kNear + 1); ++i) {
+      const bool beside = i + kBeside >= at && i <= at + 1;
+      reluctance[i] =
+          std::max(reluctance[i], beside ? kReluctanceBesideDigits : kReluctanceNearDigits);
+    }
+  }
+  return reluctance;
+}
+
+bool keeps_its_case(Shape shape) { return shape == Shape::kMeasure || shape == Shape::kRange; }
+
+}  // namespace
+
+Hearing::Hearing(std::span<Word> passage, const Grammar& grammar, bool with_candidates) {
+  words.reserve(passage.size());
+  for (size_t i = 0; i < passage.size(); ++i) {
+    const Word& word = passage[i];
+    const Heard::Break after =
+        i + 1 < passage.size() ? break_between(word, passage[i + 1]) : Heard::kMark;
+    words.push_back({word.boosted && word.has_capital ? "" : word.key, after, word.pause});
+  }
+  gaps = grammar.gaps(words);
+  for (size_t i = 0; i < passage.size(); ++i) passage[i].unbroken = gaps[i].unbroken;
+  if (!with_candidates) return;
+  candidates = grammar.candidates(words, gaps);
+  std::erase_if(candidates,
+                [&](const Candidate& candidate) { return passage[candidate.first].frozen; });
+}
+
+Rewriting CandidateWriter::in_tokens(const Candidate& candidate, std::span<const Word> words,
+                                     const Hearing& hearing, const WritingStyle& style) const {
+  words = words.subspan(candidate.first, candidate.last - candidate.first);
+  std::string text = candidate.text;
+  if (!style.capitals && !keeps_its_case(candidate.shape) &&
+      std::ranges::none_of(words, &Word::has_capital)) {
+    text = letters::lower(text);
+  } else if (style.spellings && candidate.shape == Shape::kLetters) {
+    text = style.spellings->listed(text);
+  }
+  const auto count = static_cast<uint32_t>(words.size());
+  Rewriting rewriting{candidate.first, candidate.last, {}, candidate.kind};
+  std::vector<WrittenToken>& tokens = rewriting.tokens;
+  const std::vector<size_t> cuts = text.find(' ') == text.npos
+                                       ? std::vector<size_t>()
+                                       : cut_text(candidate, hearing.words, *grammar_);
+  for (size_t begin = 0, end; begin < text.size(); begin = end + 1) {
+    end = std::min(text.find(' ', begin), text.size());
+    uint32_t first = 0;
+    if (begin > 0) {
+      // The word that has the token's first character.
+      first = static_cast<uint32_t>(std::ranges::upper_bound(cuts, begin) - cuts.begin() - 1);
+      if (first > tokens.back().first) {
+        for (WrittenToken& earlier : tokens) earlier.last = std::min(earlier.last, first);
+      }
+    }
+    tokens.push_back({text.substr(begin, end - begin), first, count, false});
+  }
+  return rewriting;
+}
+
+void CandidateWriter::fill_columns(const Candidate& candidate, const Hearing& hearing,
+                                   std::span<ExplainedWord> columns) const {
+  std::vector<Tag> tags;
+  for (const std::string& name : tags_of(candidate, hearing.words, *grammar_))
+    tags.push_back(Tag::parse(name));
+  std::vector<TaggedWord> tagged;
+  for (const Tag& tag : tags) {
+    columns[tagged.size()].semiotic_class = names_of(candidate.shape).label;
+    tagged.push_back({{}, &tag, 0});
+  }
+  std::vector<uint32_t> order;
+  swap_order(tagged, order);
+  explain(tagged, order, columns);
+}
+
+std::vector<Rewriting> CandidateWriter::write(std::span<Word> words, const Hearing& hearing,
+                                              const WritingStyle& style,
+                                              std::span<ExplainedWord> columns) const {
+  if (hearing.candidates.empty()) return {};
+  Lattice lattice{
+      hearing.words, hearing.gaps, hearing.candidates, {}, {}, reluctance_by_word(words, style)};
+  lattice.keep_costs.reserve(words.size());
+  for (const Word& word : words) {
+    lattice.keep_costs.push_back(word.decision ? evidence_.against_keeping(*word.decision) : 0);
+  }
+  InterruptPacer pacer;
+  lattice.costs.reserve(hearing.candidates.size());
+  for (const Candidate& candidate : hearing.candidates) {
+    pacer.count();
+    lattice.costs.push_back(
+        candidate.cost +
+        (candidate.certain ? 0 : evidence_.against(candidate, words, hearing.words)));
+  }
+  std::vector<Rewriting> rewritings;
+  for (const auto& [candidate, written] : choose(lattice, *grammar_)) {
+    const size_t first = candidate->first, size = candidate->last - first;
+    if (written) {
+      rewritings.push_back(in_tokens(*candidate, words, hearing, style));
+      if (!columns.empty()) fill_columns(*candidate, hearing, columns.subspan(first, size));
+      continue;
+    }
+    for (size_t i = first; i < first + size; ++i) {
+      words[i].kind = candidate->kind;
+      words[i].unbroken |= i + 1 < first + size;
+    }
+  }
+  return rewritings;
+}
+
+}  // namespace verbeam::formatting

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <vector>
+
+#include "text/format/casing.h"
+#include "text/format/evidence.h"
+#include "text/format/rewriting.h"
+
+namespace verbeam::formatting {
+
+// A passage as its grammar hears it.
+struct Hearing {
+  Hearing() = default;
+  // Also marks the words that no mark may follow.
+  Hearing(std::span<Word> passage, const Grammar& grammar, bool with_candidates);
+
+  std::vector<Heard> words;
+  std::vector<Gap> gaps;
+  std::vector<Candidate> candidates;
+};
+
+struct WritingStyle {
+  bool capitals = false;
+  const Casing* spellings = nullptr;
+  // The text may be the formatter's own output: as a whole, or where it has digits.
+  bool finished = false, may_be_written = false;
+};
+
+// Writes the candidates that the tagger chooses.
+class CandidateWriter {
+ public:
+  CandidateWriter(const Labels& labels, const Grammar& grammar)
+      : grammar_(&grammar), evidence_(labels, grammar) {}
+
+  // Words that stay because their value is in doubt get a kind, and no mark between them.
+  std::vector<Rewriting> write(std::span<Word> words, const Hearing& hearing,
+                               const WritingStyle& style, std::span<ExplainedWord> columns) const;
+
+ private:
+  Rewriting in_tokens(const Candidate& candidate, std::span<const Word> words,
+                      const Hearing& hearing, const WritingStyle& style) const;
+  void fill_columns(const Candidate& candidate, const Hearing& hearing,
+                    std::span<ExplainedWord> columns) const;
+
+  const Grammar* grammar_;
+  Evidence evidence_;
+};
+
+}  // namespace verbeam::formatting
