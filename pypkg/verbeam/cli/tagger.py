@@ -12,7 +12,7 @@ from verbeam.formatting.model_folder import is_english, read_model, write_model
 from verbeam.training.tagger import alignments
 from verbeam.training.tagger.google_format import write_sentences
 from verbeam.training.tagger.labelling import label
-from verbeam.training.tagger.pairs import Sampling, sample_pairs
+from verbeam.training.tagger.pairs import Sampling, given_pairs, sample_pairs
 from verbeam.training.tagger.preparation import Preparation, prepare
 
 
@@ -27,6 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     pairs = step("pairs", "read written English aloud, to make a normalization corpus", "FILE")
     pairs.add_argument("text", nargs="+", help="text, a Google file (.tsv) or JSON lines (.jsonl)")
+    pairs.add_argument(
+        "--given", action="store_true", help="keep the files' own spoken side: {spoken|written}"
+    )
     _add_sampling(pairs)
     pairs.add_argument("--seed", type=_count, default=0)
 
@@ -190,7 +193,8 @@ def _sampling(arguments: argparse.Namespace) -> Sampling:
 
 def _pairs(arguments: argparse.Namespace) -> None:
     _check_output(arguments.text, arguments.output)
-    total = write_sentences(sample_pairs(arguments.text, _sampling(arguments)), arguments.output)
+    pairs = given_pairs if arguments.given else sample_pairs
+    total = write_sentences(pairs(arguments.text, _sampling(arguments)), arguments.output)
     _report(f"{total:,} sentences")
 
 

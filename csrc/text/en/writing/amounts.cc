@@ -28,6 +28,8 @@ std::string text_of(Quantity quantity, const Unit& unit) {
 // Of reading the quantity as a measure in that unit.
 float cost_with(const Speech& speech, size_t at, const Quantity& quantity, const Unit& unit) {
   float cost = quantity.cost - (unit.currency || unit.symbol == "%" ? 1 : 0.3f);
+  // "10 pounds" is right for money and for weight, so either symbol must be sure.
+  if (unit.base == "£" || unit.base == "lb") cost += 2.5f;
   // "two ten milligram tablets" are two tablets, but "a two ten volt line" is one line.
   if (quantity.run_together && unit.singular && !speech.is_any(at - 1, {"a", "an"})) cost += 12;
   return cost;
@@ -204,6 +206,12 @@ void write_amounts(Proposal& speech, size_t at) {
     for (const Unit& unit : speech.units_at(quantity.end))
       write_with_unit(speech, at, quantity, unit);
     write_ranges(speech, at, quantity);
+    // A batting average: "three twelve".
+    const bool thousandths = quantity.run_together || speech.is(quantity.end - 1, kHundred);
+    if (thousandths && quantity.text().size() == 3 && quantity.fraction.empty() &&
+        !quantity.negative) {
+      speech.offer(at, quantity.end, Shape::kBareDecimal, 1.5f, "." + quantity.whole);
+    }
     // "forty nine ninety nine"
     if (!quantity.fraction.empty() || !quantity.scale.empty() || quantity.in_digits ||
         quantity.negative || quantity.whole.size() > 4) {

@@ -65,7 +65,7 @@ std::vector<Digits> years_at(const Speech& speech, size_t at) {
   for (const Digits& count : counts_at(speech, at)) {
     // "two thousand five" and "nineteen hundred", but not "one thousand nine hundred"
     const bool usual =
-        speech.key(at) == "two" ? speech.key(at + 1) == "thousand" : speech.is(at, kTeen);
+        speech.key(at) == "two" ? speech.number(at + 1).exponent == 3 : speech.is(at, kTeen);
     if (usual) years.push_back(count);
   }
   std::erase_if(years, [](const Digits& year) {
@@ -94,6 +94,16 @@ void offer_with_years(Proposal& speech, size_t at, size_t end, float cost, const
 
 // "oh seven twenty three nineteen ninety one". Day and month stay in the order that was said.
 void write_in_digits(Proposal& speech, size_t at) {
+  // A card's expiry: "oh eight twenty nine".
+  if (speech.is(at, kZero) && speech.is(at + 1, kUnit)) {
+    for (const Digits& year : two_digits_at(speech, at + 2)) {
+      if (year.form == kCardinal)
+        speech
+            .offer(at, year.end, Shape::kRatio, 1.5f,
+                   two_digits_at(speech, at)[0].digits + "/" + year.digits)
+            .kind = "date";
+    }
+  }
   const auto past_slash = [&](size_t end) { return end + speech.is_any(end, {"slash", "dash"}); };
   for (const Digits& first : fields_at(speech, at, 31)) {
     for (const Digits& second :

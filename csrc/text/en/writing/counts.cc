@@ -54,15 +54,14 @@ std::vector<Fraction> fractions_at(const Speech& speech, size_t at) {
 
 // One side of a score.
 std::vector<Digits> sides_at(const Speech& speech, size_t at) {
-  if (speech.is_any(at, {"nil", "love", "nothing"})) return {{at + 1, "0"}};
+  if (speech.is_any(at, {"nil", "love", "nothing", "zip"})) return {{at + 1, "0"}};
   std::vector<Digits> sides = counts_at(speech, at);
   for (Digits& pairs : pairs_at(speech, at)) {
     pairs.cost = pairs.digits.size() == 3 && pairs.digits[0] <= '2' ? 0.5f : 3;
     sides.push_back(pairs);
   }
-  std::erase_if(sides, [&](const Digits& side) {
-    return side.form != kCardinal || side.digits.size() > 3 || speech.is(at, kArticle);
-  });
+  std::erase_if(
+      sides, [&](const Digits& side) { return side.form != kCardinal || side.digits.size() > 3; });
   return sides;
 }
 
@@ -147,9 +146,9 @@ void write_scores(Proposal& speech, size_t at) {
         continue;
       }
       speech.offer(at, right.end, Shape::kScore, cost + 0.3f, left.digits + "-" + right.digits);
-      if (ratio == "24/7" || ratio == "9/11" || left.digits == "20" || ratio == "50/50") {
-        speech.offer(at, right.end, Shape::kRatio, cost + (left.digits == "20") * 2, ratio);
-      }
+      const bool idiom = ratio == "24/7" || ratio == "9/11";
+      if (ratio.size() <= 5 && speech.number(right.end - 1).is_number())
+        speech.offer(at, right.end, Shape::kRatio, cost + (idiom ? 0 : 2), ratio);
     }
   }
   write_runs_of_sides(speech, at);

@@ -64,6 +64,7 @@ void weigh_gaps(const Speech& speech, std::span<Gap> gaps) {
       continue;
     }
     std::fill(gaps.begin() + at, gaps.begin() + end - 1, kOneNumber);
+    if (speech.is(at, kArticle) && speech.measures_one(end)) gaps[at] = {0, false, true};
     if (last_end == at && speech.heard(at - 1).pause < kPartingPause) {
       // A count often stands before a measure: "two | ten milligram tablets".
       gaps[at - 1] = kNeighbours;

@@ -71,6 +71,20 @@ std::string pattern_of(std::string text) {
   return text;
 }
 
+// "SW1A 1AA", "K1A 0B1"
+void offer_postcode(Proposal& speech, size_t at, Digits code, float cost) {
+  std::string& text = code.digits;
+  if (text.size() < 5 || text.size() > 7) return;
+  // The space falls within "twenty six": "M20 6FT".
+  if (speech.is(code.end - 4, kTens) && speech.is(code.end - 3, kUnit))
+    text.insert(text.size() - 3, 1, '0');
+  const std::string pattern = pattern_of(text.insert(text.size() - 3, 1, ' '));
+  for (const std::string_view known :
+       {"A9 9AA", "A99 9AA", "AA9 9AA", "AA99 9AA", "A9A 9AA", "AA9A 9AA", "A9A 9A9"}) {
+    if (pattern == known) speech.offer(at, code.end, Shape::kPostcode, cost, text);
+  }
+}
+
 void offer_code(Proposal& speech, size_t at, const Digits& code) {
   std::string text = code.digits;
   const std::string pattern = pattern_of(text);
@@ -89,12 +103,7 @@ void offer_code(Proposal& speech, size_t at, const Digits& code) {
       cost += 4;
     break;
   }
-  for (const std::string_view outward : {"A9", "A99", "AA9", "AA99", "A9A", "AA9A"}) {
-    if (pattern == std::string(outward) + "9AA" || (outward == "A9A" && pattern == "A9A9A9")) {
-      speech.offer(at, code.end, Shape::kPostcode, cost,
-                   std::string(text).insert(outward.size(), " "));
-    }
-  }
+  offer_postcode(speech, at, code, cost);
   if (letters > 0 && letters + 1 == text.size() && (text.back() == 'X' || text.back() == 'P'))
     text.back() += 32;
   if (text[0] == 'I' && pattern.size() <= 4 && pattern.find('A', 1) == pattern.npos &&

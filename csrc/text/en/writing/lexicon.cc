@@ -33,7 +33,7 @@ constexpr std::pair<Sense::Flag, std::string_view> kWords[] = {
     {kFiller, "um uh er erm uhm ah"},
     {kSpan,
      "second minute hour day week month year mile foot inch yard ounce gallon liter litre ton "
-     "tonne degree point unit page pack bit piece cent amp acre calorie gig"},
+     "tonne pound degree point unit page pack bit piece cent amp acre calorie gig"},
     {kSpans,
      "seconds minutes hours days weeks months years miles feet inches yards ounces gallons tons "
      "tonnes degrees points units calories"},

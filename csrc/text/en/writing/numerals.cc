@@ -14,7 +14,7 @@ constexpr size_t kMostStrings = 128;
 
 char digit_of(const Speech& speech, size_t at) { return char('0' + speech.number(at).small); }
 
-// One group of a string, and whether the words are its own whatever follows.
+// One group of a string.
 std::vector<Digits> groups_at(const Speech& speech, size_t at) {
   const int repeats = speech.key(at) == "double" ? 2 : 3 * speech.is_any(at, {"triple", "treble"});
   if (repeats) {
@@ -25,7 +25,7 @@ std::vector<Digits> groups_at(const Speech& speech, size_t at) {
   if (speech.number(at).rank < kUnit || speech.number(at).rank > kTens) return {};
   std::vector<Digits> groups = counts_at(speech, at);
   std::erase_if(groups, [&](const Digits& group) {
-    const bool stops_short = speech.number(group.end).rank >= kHundred ||
+    const bool stops_short = speech.is(group.end, kHundred) ||
                              (speech.is(group.end - 1, kTens) && speech.is(group.end, kUnit));
     return group.form != kCardinal || group.digits.size() > 5 || stops_short;
   });
@@ -47,6 +47,9 @@ void add_wholes(const Proposal& speech, size_t at, std::vector<Quantity>& found)
     if (count.form != kCardinal || exclaims) continue;
     Quantity& quantity = found.emplace_back(count.end, std::move(count.digits));
     quantity.cost = count.cost;
+    // The "a" of "a hundred dollar bill" is the bill's.
+    if (speech.measures_one(count.end) && speech.is(at, kArticle)) quantity.cost += 4;
+    if (speech.measures_one(count.end) && speech.is(at - 1, kArticle)) quantity.cost = 0;
     const NumberWord last = speech.number(count.end - 1);
     if (last.exponent >= 6 && quantity.whole.size() <= last.exponent + 4u) {
       bool one_scale = true;
@@ -80,6 +83,9 @@ void add_fractions(const Speech& speech, Quantity whole, std::vector<Quantity>& 
   if (speech.is_point(at)) {
     for (const Digits& digits : strings_at(speech, at + 1)) {
       if (digits.digits.size() > 24) break;
+      // The scale of "two point five thousand" is the whole number's.
+      if (speech.number(digits.end - 1).rank == kScale) continue;
+      if (speech.is(at + 2, kScale) && digits.end > at + 2) continue;
       Quantity& decimal = found.emplace_back(whole);
       decimal.end = digits.end, decimal.fraction = digits.digits;
       const bool digit_by_digit = digits.digits.size() == size_t(digits.groups);
@@ -170,7 +176,7 @@ std::vector<Digits> strings_at(const Speech& speech, size_t at) {
   std::vector<Digits> found{{at, "", 0, kCardinal, 0}};
   for (size_t i = 0; i < found.size() && found.size() < kMostStrings; ++i) {
     size_t next = found[i].end;
-    const bool hesitates = found[i].groups >= 3 && speech.has(next, kFiller);
+    const bool hesitates = found[i].groups >= 2 && speech.has(next, kFiller);
     next += hesitates;
     if (next - at >= kLongestSpan) continue;
     for (const Digits& group : groups_at(speech, next)) {

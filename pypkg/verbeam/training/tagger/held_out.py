@@ -18,7 +18,7 @@ def predict(learner: Learner, batcher: Batcher) -> Predictions:
         batch = batcher.batch(starts, length)
         states = learner.states(batch)
         for head, labels in batch.labels.items():
-            logits = learner.network.heads[head](states[labels >= 0])
+            logits = learner.logits(head, states[labels >= 0])
             found[head].append((logits.cpu(), labels[labels >= 0].cpu()))
     learner.train()
     return {

@@ -7,6 +7,7 @@ from verbeam.normalization import Span, normalize, read_spans
 
 _NUMERALS = {normalize(str(number)): number for number in [*range(2, 20), *range(20, 100, 10)]}
 _NUMBER_WORD = "|".join(["one", "hundred", "thousand", "million", "billion", *_NUMERALS])
+FROM_TEN = "|".join(word for word, number in _NUMERALS.items() if number >= 10)
 _LONE_NUMBER = re.compile(rf"(\S+) ({'|'.join(_NUMERALS)})\b(?!-| (?:{_NUMBER_WORD}|and a)\b)")
 _SMALL_NUMERAL = re.compile(r"(^|\b[a-z']+,? |^\w+ )([1-9](?:st|nd|rd|th)?)(?= ([a-z]+))")
 _LABELS = re.compile(

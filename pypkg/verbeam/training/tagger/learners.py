@@ -1,5 +1,7 @@
 """How each kind of encoder turns a batch into word states, and gradients into new weights."""
 
+from contextlib import AbstractContextManager, nullcontext
+
 import torch
 from torch import Tensor, nn
 
@@ -32,6 +34,15 @@ class Learner(nn.Module):
     def states(self, batch: Batch) -> Tensor:
         return word_states(self.network, batch)
 
+    def precision(self) -> AbstractContextManager[object]:
+        """For the arithmetic that can take bfloat16."""
+        return nullcontext()
+
+    def logits(self, head: str, states: Tensor) -> Tensor:
+        with self.precision():
+            logits: Tensor = self.network.heads[head](states)
+        return logits.float()
+
     def update(self, optimizer: torch.optim.Optimizer, rate: float, words: int) -> None:
         """Apply the gradients of a loss that was summed over this many words."""
         for parameter in self.parameters():
@@ -54,7 +65,7 @@ def has_bfloat16(device: str) -> bool:
     """Whether the device has instructions for it. Emulated, it is slower than float32."""
     if torch.device(device).type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu._is_avx512_bf16_supported())
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 class AdapterLearner(Learner):
@@ -94,8 +105,9 @@ class CompactLearner(Learner):
     # Other domains have other pairs, so the model must do well without them.
     _PAIR_DROPOUT = 0.5
 
-    def __init__(self, network: TaggerNetwork, features: Tensor, trained: bool) -> None:
+    def __init__(self, network: TaggerNetwork, features: Tensor, trained: bool, device: str) -> None:
         super().__init__(network)
+        self._dtype = torch.bfloat16 if has_bfloat16(device) else torch.float32
         encoder = self._encoder
         self.register_buffer("features", features, persistent=False)
         spread = 0 if trained else 0.3 / max(features.shape[1], 1) ** 0.5
@@ -129,7 +141,8 @@ class CompactLearner(Learner):
         if self.training:
             self._used.append((name, distinct, rows.requires_grad_()))
         if name == "pieces":
-            rows = rows + self.features[distinct] @ self.projection
+            with self.precision():
+                rows = rows + self.features[distinct] @ self.projection
         return nn.functional.embedding(places, rows)
 
     def states(self, batch: Batch) -> Tensor:
@@ -137,7 +150,13 @@ class CompactLearner(Learner):
         pairs = self._look_up("pairs", self._encoder.pair_ids(batch.ids))
         kept = torch.ones_like(pairs[..., :1])
         pairs = pairs * nn.functional.dropout(kept, self._PAIR_DROPOUT, self.training)
-        return self._encoder.in_context(torch.cat([pieces, pairs], -1), None)
+        words = torch.cat([pieces, pairs], -1).to(self._dtype)
+        with self.precision():
+            return self._encoder.in_context(words, None)
+
+    def precision(self) -> torch.autocast:
+        on = self._dtype == torch.bfloat16
+        return torch.autocast(self.projection.device.type, torch.bfloat16, enabled=on)
 
     @torch.no_grad()
     def _step(self, optimizer: torch.optim.Optimizer, rate: float) -> None:
@@ -147,7 +166,7 @@ class CompactLearner(Learner):
         for index, matrix in enumerate(self._matrices):
             assert matrix.grad is not None
             momentum = self.get_buffer(f"momentum_{index}").lerp_(matrix.grad, 1 - self._MOMENTUM)
-            direction = _orthogonal(matrix.grad.lerp(momentum, self._MOMENTUM))
+            direction = _orthogonal(matrix.grad.lerp(momentum, self._MOMENTUM).to(self._dtype))
             matrix.mul_(1 - rate * self._WEIGHT_DECAY)
             matrix.sub_(direction, alpha=0.2 * rate * max(matrix.shape) ** 0.5)
         for name, ids, rows in self._used:
@@ -167,7 +186,7 @@ class CompactLearner(Learner):
 def _orthogonal(matrix: Tensor) -> Tensor:
     """Singular values pushed towards one, by the Newton-Schulz iteration of Jordan et al.'s Muon.
 
-    torch.optim.Muon does this in bfloat16, which most CPUs only emulate.
+    torch.optim.Muon always does this in bfloat16, which many CPUs only emulate.
     """
     tall = matrix.shape[0] > matrix.shape[1]
     wide: Tensor = (matrix.T if tall else matrix) / (matrix.norm() + 1e-12)

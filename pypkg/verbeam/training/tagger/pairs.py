@@ -4,13 +4,15 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from random import Random
 
 from verbeam.files import StrPath, plain_suffix, read_lines
 from verbeam.normalization import Span, read_spans
 from verbeam.training.tagger import house_style, values
+from verbeam.training.tagger.contexts import Variation, given_sentences
 from verbeam.training.tagger.google_format import PLAIN, PUNCT, Token, read_sentences
+from verbeam.training.tagger.regrouping import regrouped
 from verbeam.training.tagger.written_text import cleaned
 
 # How readily a reading departs from the usual one.
@@ -19,6 +21,7 @@ _MAX_WORDS = 36
 _SENTENCE_END = re.compile(r"(?<=[.?!])(?<!\b[A-Z]\.)(?<!\b[MDS][rts]\.)(?<!Mrs\.)\s+(?=[A-Z])")
 _HESITATION = re.compile(r"(\.\.\.|…| --)(?= +[a-z0-9$])")
 _WORTH_READING = re.compile(r"[\d&@]|\w\.[a-z]{2}|[a-z] [IVX]{2}|[A-Z][a-z]+ [IVX]{2}")
+_SPELLED_OUT = re.compile(rf"\b(?:{house_style.FROM_TEN})\b")
 _JOINTS = {"and", "in", "for", "on", "to", "that", "which", "but", "with", "when", "so", "as"}
 
 
@@ -67,7 +70,30 @@ def _clauses(words: list[str]) -> Iterator[str]:
             start = end
 
 
+def given_pairs(paths: Sequence[StrPath], sampling: Sampling) -> Iterator[list[Token]]:
+    """From sentences that have their spoken side. Copies after the first get new values."""
+    chance = Random(sampling.seed)
+    given = chain.from_iterable(map(given_sentences, paths))
+    sentences = list(filter(None, map(regrouped, given)))
+    # Rows run on into each other in training, and the last ones are held out.
+    chance.shuffle(sentences)
+    variation = Variation(sentences, chance)
+    for sentence in sentences:
+        for copy in range(int(sampling.copies + chance.random())):
+            yield variation.varied(sentence) if copy else sentence
+
+
 def sample_pairs(paths: Sequence[StrPath], sampling: Sampling) -> Iterator[list[Token]]:
+    """With the spans, shapes and style of the grammar."""
+    return filter(None, map(regrouped, filter(_is_in_style, _read_aloud(paths, sampling))))
+
+
+def _is_in_style(sentence: list[Token]) -> bool:
+    """A text's own "twenty-five" is no reason to leave such a number in words."""
+    return not any(not token.changes and _SPELLED_OUT.search(token.spoken) for token in sentence)
+
+
+def _read_aloud(paths: Sequence[StrPath], sampling: Sampling) -> Iterator[list[Token]]:
     chance = Random(sampling.seed)
     reader = _Reader(sampling.conversational, chance)
     carriers: list[str] = []

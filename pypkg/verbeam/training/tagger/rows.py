@@ -27,13 +27,18 @@ from verbeam.training.tagger.written_text import STOP, own_cases
 _RUN_ON = 0.3
 
 
-def read_heads(folders: Sequence[StrPath]) -> dict[str, list[str]]:
-    """The labels of these folders together. The first of each head leaves a word alone."""
+def read_heads(folders: Sequence[StrPath], with_spans: bool) -> dict[str, list[str]]:
+    """The labels of these folders together. The first of each head leaves a word alone.
+
+    A label of the spans head is a class, with "_" before it on the first word of a span.
+    """
     heads = {"tags": [label_name(SELF), label_name(DELETE)], "classes": [PLAIN]}
     for folder in folders:
         for head, name in ("tags", LABEL_MAP), ("classes", CLASS_LIST):
             lines = (line.strip() for line in read_lines(Path(folder) / name))
             heads[head] = list(dict.fromkeys([*heads[head], *filter(None, lines)]))
+    if with_spans:
+        heads["spans"] = [*heads["classes"], *(f"_{name}" for name in heads["classes"][1:])]
     return heads
 
 
@@ -47,6 +52,7 @@ def read_rows(folder: StrPath, heads: dict[str, list[str]]) -> Corpus:
     words: dict[str, int] = defaultdict(count().__next__)
     styles: dict[str, int] = defaultdict(count().__next__)
     text, styled, tags, classes, ends = array("i"), array("i"), array("h"), array("h"), []
+    openings: list[int] = []
     has_styles = styles_path.exists()
     lines = zip_longest(
         read_lines(path), read_lines(styles_path) if has_styles else [], fillvalue=""
@@ -55,11 +61,12 @@ def read_rows(folder: StrPath, heads: dict[str, list[str]]) -> Corpus:
         if not row.strip() and not style.strip():
             continue
         try:
-            own_words, own_tags, own_classes = _parse(row, tag_ids, class_ids)
+            own_words, own_tags, own_classes, starts = _parse(row, tag_ids, class_ids)
             if has_styles and len(style.split()) != len(own_words):
                 raise ValueError(f"the same line of {STYLES} has another number of words")
         except ValueError as error:
             raise ValueError(f"{path}, line {number}: {error}") from None
+        openings += [len(text) + start for start in starts]
         text.extend(map(words.__getitem__, own_words))
         styled.extend(map(styles.__getitem__, style.split()))
         tags.extend(own_tags)
@@ -68,6 +75,13 @@ def read_rows(folder: StrPath, heads: dict[str, list[str]]) -> Corpus:
     if not ends:
         raise ValueError(f"{path} has no rows")
     labels = {"tags": np.array(tags, np.int16), "classes": np.array(classes, np.int16)}
+    if "spans" in heads:
+        inside, opening = (
+            np.array([_index(heads["spans"], edge + name) for name in heads["classes"]], np.int16)
+            for edge in ("", "_")
+        )
+        labels["spans"] = inside[labels["classes"]]
+        labels["spans"][openings] = opening[labels["classes"][openings]]
     apart = np.random.default_rng(0).random(len(ends)) > _RUN_ON * has_styles
     corpus = Corpus(
         str(folder),
@@ -83,16 +97,20 @@ def read_rows(folder: StrPath, heads: dict[str, list[str]]) -> Corpus:
     return corpus
 
 
+def _index(labels: list[str], label: str) -> int:
+    return labels.index(label) if label in labels else 0
+
+
 def _parse(
     row: str, tag_ids: dict[str, int], class_ids: dict[str, int]
-) -> tuple[list[str], list[int], list[int]]:
+) -> tuple[list[str], list[int], list[int], list[int]]:
     spoken, tagged, spans = [*row.split("\t"), "", ""][:3]
     words, tags = spoken.lower().split(), tagged.split()
     if not words or len(words) != len(tags):
         raise ValueError(f"{len(words)} words have {len(tags)} tags")
     if unknown := [tag for tag in tags if tag not in tag_ids]:
         raise ValueError(f"the tag {unknown[0]!r} is not in {LABEL_MAP}")
-    classes = [0] * len(words)
+    classes, starts = [0] * len(words), []
     for span in filter(str.strip, spans.split(";")):
         kind, start, end = [*span.split(), "", ""][:3]
         if not (start.isdecimal() and end.isdecimal() and int(start) < int(end) <= len(words)):
@@ -100,7 +118,8 @@ def _parse(
         if kind not in class_ids:
             raise ValueError(f"the class {kind!r} is not in {CLASS_LIST}")
         classes[int(start) : int(end)] = [class_ids[kind]] * (int(end) - int(start))
-    return words, [tag_ids[tag] for tag in tags], classes
+        starts.append(int(start))
+    return words, [tag_ids[tag] for tag in tags], classes, starts
 
 
 def _add_styles(corpus: Corpus, styles: list[str], styled: np.ndarray) -> None:
@@ -133,7 +152,7 @@ def _in_titles(
 
 
 def settle_kept_words(corpora: Sequence[Corpus]) -> None:
-    """Decide which kept words the tag and class heads learn from.
+    """Decide which kept words the heads for numbers learn from.
 
     Text without tags is taken to keep every word, except those that the rows nearly always
     rewrite even when alone: "twenty" spelled out in a transcript is no reason to leave it so, but
@@ -155,17 +174,19 @@ def settle_kept_words(corpora: Sequence[Corpus]) -> None:
         by_word = [tally[word] / (tally[word] + kept[word] + 5) for word in corpus.words]
         return np.array(by_word, np.float32)[corpus.text]
 
+    heads = [h for h in ("tags", "spans", "classes") if any(h in c.labels for c in corpora)]
     chance = np.random.default_rng(0)
     for corpus in corpora:
         size = len(corpus.text)
-        tags = corpus.labels.setdefault("tags", np.zeros(size, np.int16))
-        classes = corpus.labels.setdefault("classes", np.zeros(size, np.int16))
+        labels = [corpus.labels.setdefault(head, np.zeros(size, np.int16)) for head in heads]
         share, usually = shares(rewritten, corpus), shares(rewritten_alone, corpus) > 0.8
         often = share > 0.5
-        doubtful = usually | (often & _beside(usually))
+        doubtful = corpus.natural & (usually | (often & _beside(usually)))
         in_use = (share > 0.002) | _beside(often)
-        skipped = (classes == 0) & (doubtful | (~in_use & (chance.random(size, np.float32) > 0.1)))
-        tags[skipped] = classes[skipped] = UNLABELLED
+        spared = ~in_use & (chance.random(size, np.float32) > 0.1)
+        plain = corpus.labels["classes"] == 0
+        for head, own in zip(heads, labels, strict=True):
+            own[plain & (doubtful if head == "spans" else doubtful | spared)] = UNLABELLED
 
 
 def _beside(chosen: NDArray[np.bool_]) -> NDArray[np.bool_]:

@@ -18,12 +18,12 @@ COMPACT = {
     "type": "compact",
     "piece_width": 128,
     "pair_width": 32,
-    "pair_buckets": 120_011,
+    "pair_buckets": 30_011,
     "hidden": 128,
-    "layers": 2,
+    "layers": 3,
     "width": 128,
 }
-_PIECES = 39_000
+_PIECES = 55_000
 _ADDED_PIECES = 1000
 _ENDINGS = 1500
 # A word this common is in the vocabulary whatever the pretrained tokenizers hold.

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import torch
 
-from verbeam.formatting.model_folder import CASES, MARKS, TaggerModel, read_model
+from verbeam.formatting.model_folder import CASES, MARKS, TaggerModel, is_english, read_model
 from verbeam.formatting.network import TaggerNetwork
 from verbeam.training.tagger import starting_point
 from verbeam.training.tagger.corpus import Corpus, mixed_case_list
@@ -45,7 +45,9 @@ def train(
     """Train, or go on from the folder's checkpoint. False means that time ran out first."""
     device = _checked(device or ("cuda" if torch.cuda.is_available() else "cpu"))
     earlier = read_model(start.model) if start.model else None
-    heads = read_heads([path for path, _ in rows]) if rows else {}
+    # Only a grammar has use for spans.
+    with_spans = is_english(start.language or (earlier.language if earlier else "en"))
+    heads = read_heads([path for path, _ in rows], with_spans) if rows else {}
     for head in heads.keys() & (earlier.heads if earlier else {}):
         assert earlier
         heads[head] = list(dict.fromkeys([*heads[head], *earlier.heads[head]]))
@@ -64,7 +66,7 @@ def train(
     if model.encoder["type"] == "compact":
         pieces = model.vocabulary.split()
         features = piece_features(pieces, start.embeddings_from, start.cased_tokenizers)
-        learner = CompactLearner(network, features, trained=start.model is not None)
+        learner = CompactLearner(network, features, start.model is not None, device)
     elif model.encoder["type"] == "adapter":
         learner = AdapterLearner(network, device)
     schedule = replace(schedule, rate=schedule.rate or learner.default_rate)

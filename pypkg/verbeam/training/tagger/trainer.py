@@ -24,7 +24,7 @@ from verbeam.training.tagger.learners import Learner
 
 CHECKPOINT = "checkpoint.safetensors"
 _CHECKPOINT_VERSION = 1
-_LOSS_WEIGHTS = {"tags": 1.0, "classes": 0.3, "marks": 1.0, "cases": 0.7}
+_LOSS_WEIGHTS = {"tags": 0.3, "spans": 1.0, "classes": 0.1, "marks": 1.0, "cases": 0.7}
 _WARM_UP_STEPS = 60
 # Batches of different lengths, and so of different kinds of text, share each step.
 _BATCHES_A_STEP = 4
@@ -122,7 +122,7 @@ class Trainer:
 
     def _loss(self, head: str, states: Tensor, labels: Tensor) -> Tensor:
         labelled = labels != UNLABELLED
-        logits = self._learner.network.heads[head](states[labelled])
+        logits = self._learner.logits(head, states[labelled])
         loss = torch.nn.functional.cross_entropy(logits, labels[labelled], reduction="sum")
         return _LOSS_WEIGHTS[head] * loss
 

@@ -23,7 +23,7 @@ def _pick(chance: Random, words: str) -> str:
     return chance.choice(words.split())
 
 
-def _ordinal(number: int) -> str:
+def ordinal(number: int) -> str:
     teen = number % 100 in (11, 12, 13)
     return f"{number}{'th' if teen else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
 
@@ -165,7 +165,7 @@ _INVENTORS: dict[str, tuple[int, Callable[[Random], str], str]] = {
     "MEASURE": (10, _measure, "of|is|about|by|was|at|to"),
     "DATE": (10, _date, "on|on|on|since|until|by|from|is|was"),
     "TIME": (8, _time, "at|at|at|by|until|around|it is|from|for"),
-    "ORDINAL": (5, lambda c: _ordinal(9 + _whole(c, c.choice([2, 2, 4]))), "the|the|her|came"),
+    "ORDINAL": (5, lambda c: ordinal(9 + _whole(c, c.choice([2, 2, 4]))), "the|the|her|came"),
     "FRACTION": (5, _fraction, "of|is|about|by|was"),
     "DIGIT": (9, lambda c: _digits(c, c.randint(3, c.choice([8, 16]))), "code is|number is|is|pin"),
     "TELEPHONE": (2, _telephone, "call|call me at|phone number is|dial"),
@@ -199,7 +199,7 @@ def varied(kind: str, written: str, chance: Random) -> str:
                 int(match[1]) + chance.randint(-9, 9) if chance.random() < 0.7 else _year(chance)
             )
         day = chance.randint(1, 31)
-        return _ordinal(day) if match[2] else str(day)
+        return ordinal(day) if match[2] else str(day)
 
     if kind == "DATE":
         has_day = any(month[:3] in written for month in _MONTHS.split())
@@ -207,7 +207,7 @@ def varied(kind: str, written: str, chance: Random) -> str:
     if kind == "TIME":
         return re.sub(r"(?<=:)(?!00)\d\d", lambda _: f"{chance.randint(1, 59):02}", written)
     if kind == "ORDINAL":
-        return re.sub(r"^\d\d(st|nd|rd|th)$", lambda _: _ordinal(chance.randint(10, 99)), written)
+        return re.sub(r"^\d\d(st|nd|rd|th)$", lambda _: ordinal(chance.randint(10, 99)), written)
     # The words around a small number often depend on it.
     if re.fullmatch(r"\D*(\d|1\d|100)\D*", written):
         return written
