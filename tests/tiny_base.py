@@ -50,7 +50,7 @@ def random_adapter(base, heads=None):
 def embed_large_tagger(folder, monkeypatch):
     """Makes "en-large" a tagger that puts a question mark after every word."""
     base = save_base(folder / "base")
-    model = random_adapter(base, {"tags": ["KEEP"], "marks": MARKS, "cases": CASES})
+    model = random_adapter(base, {"marks": MARKS, "cases": CASES})
     model.encoder["base"] = "nobody/tiny-base"
     model.tensors["heads.marks.bias"][MARKS.index("?")] = 100
     write_model(model, folder / "models" / "tagger-en-large")

@@ -57,6 +57,24 @@ def move_kind(tag: str) -> int: ...
 def decide_words(count: int, heads: list[Any]) -> bytearray: ...
 def single_words(words: Iterable[Word], word: type[Word], /) -> list[Word]: ...
 
+class Gap:
+    cost: float
+    tied: bool
+
+class Candidate:
+    first: int
+    last: int
+    shape: str
+    cost: float
+    text: str
+    kind: str
+
+class Lattice:
+    gaps: list[Gap]
+    candidates: list[Candidate]
+    def __init__(self, language: str, words: list[str], /) -> None: ...
+    def tags(self, candidate: Candidate, /) -> list[str]: ...
+
 class CompactPieces:
     def __init__(self, listing: str) -> None: ...
     def ids(self, word: str) -> list[int]: ...

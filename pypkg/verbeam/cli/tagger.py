@@ -46,9 +46,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     label.add_argument("--alignments", required=True, metavar="FILE", help="the output of `align`")
     label.add_argument("--vocab", required=True, metavar="FILE", help="the output of `vocab`")
 
+    teach = step("teach", "note a large tagger's marks and capitals for a text", "FILE")
+    teach.add_argument("text", help="punctuated text, a paragraph a line")
+    teach.add_argument("--teacher", default="en-large", metavar="FOLDER", help="default: en-large")
+    teach.add_argument("--device", help="cpu or cuda")
+
     train = step("train", "train a tagger, or resume from the output's checkpoint", "FOLDER")
     _add_sources(train, "--rows", "FOLDER", "outputs of `label`")
     _add_sources(train, "--text", "FILE", "punctuated text, a paragraph a line")
+    _add_sources(train, "--lessons", "FILE", "outputs of `teach`")
     _add_training(train)
 
     evaluate = step("evaluate", "measure a tagger", None)
@@ -105,7 +111,13 @@ def _add_training(parser: argparse.ArgumentParser) -> None:
     add, start = parser.add_argument, parser.add_mutually_exclusive_group().add_argument
     start("--encoder", default="compact", help="compact, or a Hugging Face name or folder")
     start("--init", metavar="FOLDER", help='go on from this tagger, or from the embedded "en"')
-    add("--adapter", type=_size, default=0, metavar="RANK", help="train only an adapter on --encoder")
+    add(
+        "--adapter",
+        type=_size,
+        default=0,
+        metavar="RANK",
+        help="train only an adapter on --encoder",
+    )
     add("--embeddings-from", metavar="NAME", help="an encoder whose word vectors to build on")
     add(
         "--cased-tokenizers",
@@ -117,7 +129,12 @@ def _add_training(parser: argparse.ArgumentParser) -> None:
     add("--language", help="default: en, or that of --init")
     add("--words", type=_size, default=5_000_000, help="how many to train on (5000000)")
     add("--decay", type=_share, default=0.5, help="last share of the run with a falling rate (0.5)")
-    add("--rate", type=_amount, default=0, help="default: 4e-3 if compact, else 5e-5")
+    add(
+        "--rate",
+        type=_amount,
+        default=0,
+        help="default: 4e-3 if compact, 6e-4 for an adapter, else 5e-5",
+    )
     add("--step-words", type=_size, default=4096, help="words for each update (4096)")
     add("--seed", type=_count, default=0)
     add("--device", help="default: cuda if there is one, else cpu")
@@ -165,6 +182,7 @@ def run(arguments: argparse.Namespace) -> None:
         "align": _align,
         "vocab": _vocab,
         "label": _label,
+        "teach": _teach,
         "train": _train,
         "evaluate": _evaluate,
         "import-nemo": _import_nemo,
@@ -221,9 +239,18 @@ def _label(arguments: argparse.Namespace) -> None:
     _report(f"{kept:,} rows; {dropped:,} sentences left out for want of a tag")
 
 
+def _teach(arguments: argparse.Namespace) -> None:
+    _check_output([arguments.text], arguments.output)
+    require("torch", "train")
+    from verbeam.training.tagger.lessons import teach
+
+    words = teach(arguments.text, arguments.teacher, arguments.output, arguments.device)
+    _report(f"{words:,} words")
+
+
 def _train(arguments: argparse.Namespace) -> bool:
-    if not arguments.rows and not arguments.text:
-        raise ValueError("there is nothing to train on: give --rows, --text or both")
+    if not (arguments.rows or arguments.text or arguments.lessons):
+        raise ValueError("there is nothing to train on: give --rows, --text or --lessons")
     require("torch", "train")
     from verbeam.training.tagger.train import Start, train
     from verbeam.training.tagger.trainer import Schedule
@@ -246,7 +273,9 @@ def _train(arguments: argparse.Namespace) -> bool:
         arguments.minutes,
     )
     folder = Path(arguments.output)
-    finished = train(folder, arguments.rows, arguments.text, start, schedule, arguments.device)
+    finished = train(
+        folder, arguments.rows, arguments.text, start, schedule, arguments.device, arguments.lessons
+    )
     _report(f"the model is in {folder}" + "; run this again to go on" * (not finished))
     return finished
 
@@ -287,7 +316,7 @@ def _all(arguments: argparse.Namespace) -> None:
     prepared = prepare(plan, Path(arguments.output) / "data", _report)
     rows = [(str(path), 1) for path in prepared.rows]
     texts = [(str(path), n) for path, (_, n) in zip(prepared.texts, arguments.text, strict=True)]
-    if _train(argparse.Namespace(**vars(arguments) | {"rows": rows, "text": texts})):
+    if _train(argparse.Namespace(**vars(arguments) | {"rows": rows, "text": texts, "lessons": []})):
         from verbeam.training.tagger.evaluation import evaluate, report
 
         held_out = prepared.held_out_corpora, prepared.held_out_texts

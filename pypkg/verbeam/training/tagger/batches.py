@@ -26,6 +26,8 @@ class Batch(NamedTuple):
     first_pieces: Tensor | None
     # By head, [runs, words].
     labels: dict[str, Tensor]
+    # For the heads that have a teacher, [runs, words, labels].
+    advice: dict[str, Tensor]
 
 
 class Batcher:
@@ -43,6 +45,15 @@ class Batcher:
             )
             for head in model.heads
         }
+        # Zeros that are never written take no memory.
+        self._advice = {
+            head: np.zeros((len(self._text), len(labels)), np.float16)
+            for head, labels in model.heads.items()
+            if any(head in corpus.advice for corpus in corpora)
+        }
+        for corpus, offset in zip(corpora, self._offsets, strict=False):
+            for head, shares in corpus.advice.items():
+                self._advice[head][offset : offset + len(shares)] = shares
         if isinstance(self._pieces, CompactPieces):
             self._word_ids = np.zeros((len(self._words), 2), np.int64)
             used = np.flatnonzero(np.bincount(self._text))
@@ -77,11 +88,15 @@ class Batcher:
         positions = starts[:, None] + np.arange(length)
         text = self._text[positions]
         labels = {head: self._tensor(values[positions]) for head, values in self._labels.items()}
+        advice = {
+            head: torch.from_numpy(shares[positions]).to(self._device, torch.float32)
+            for head, shares in self._advice.items()
+        }
         if isinstance(self._pieces, CompactPieces):
-            return Batch(self._tensor(self._word_ids[text]), None, None, labels)
+            return Batch(self._tensor(self._word_ids[text]), None, None, labels, advice)
         encoded = self._pieces.encode([[self._words[at] for at in run] for run in text.tolist()])
         ids, lengths, first_pieces = map(self._tensor, encoded)
-        return Batch(ids, lengths, first_pieces, labels)
+        return Batch(ids, lengths, first_pieces, labels, advice)
 
     def _tensor(self, values: NDArray[np.integer]) -> Tensor:
         return torch.from_numpy(values).to(self._device, torch.int64)

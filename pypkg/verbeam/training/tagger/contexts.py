@@ -9,7 +9,7 @@ from verbeam import _core
 from verbeam.files import StrPath, plain_suffix, read_lines
 from verbeam.normalization import normalize
 from verbeam.training.tagger.google_format import PLAIN, PUNCT, Token, read_sentences
-from verbeam.training.tagger.regrouping import GIVEN
+from verbeam.training.tagger.regrouping import GIVEN, written_token
 from verbeam.training.tagger.values import ordinal
 from verbeam.training.tagger.written_text import split_token
 
@@ -100,8 +100,7 @@ class Variation:
                 if (candidate.first, candidate.last, candidate.shape) == (0, len(fresh), token.kind)
             ]
             if fitting:
-                text = min(fitting, key=lambda candidate: candidate.cost).text
-                return Token(token.kind, text, " ".join(fresh))
+                return written_token(min(fitting, key=lambda c: c.cost), " ".join(fresh))
         return token
 
 

@@ -33,6 +33,8 @@ class Corpus:
     repeats: float = 1.0
     # Whether this is text as people wrote it, and so has marks as often as real text does.
     natural: bool = True
+    # By head, a teacher's share of each word's target: [words, labels], each row summing below one.
+    advice: dict[str, NDArray[np.float16]] = field(default_factory=dict)
 
     def word_counts(self) -> NDArray[np.int64]:
         return np.bincount(self.text, minlength=len(self.words))
@@ -56,6 +58,7 @@ class Corpus:
             self.spellings,
             self.repeats,
             self.natural,
+            {head: shares[part] for head, shares in self.advice.items()},
         )
 
 

@@ -105,7 +105,9 @@ class CompactLearner(Learner):
     # Other domains have other pairs, so the model must do well without them.
     _PAIR_DROPOUT = 0.5
 
-    def __init__(self, network: TaggerNetwork, features: Tensor, trained: bool, device: str) -> None:
+    def __init__(
+        self, network: TaggerNetwork, features: Tensor, trained: bool, device: str
+    ) -> None:
         super().__init__(network)
         self._dtype = torch.bfloat16 if has_bfloat16(device) else torch.float32
         encoder = self._encoder

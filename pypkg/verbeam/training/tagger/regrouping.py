@@ -17,6 +17,9 @@ _PART = re.compile(rf"(?<=\d)(?:{'|'.join(_HALVES)})(?!\d)")
 _SIGNED = re.compile(r"[%$€]")
 
 
+_STYLED = ("DATE", "TIME", "MONEY", "MEASURE")
+
+
 class _Said(NamedTuple):
     word: str
     token: int
@@ -57,6 +60,13 @@ class _Target:
             if token.changes and token.kind != PLAIN
             for number in _numbers(token.written, token.spoken)
         ]
+
+    def numbers_of(self, candidate: _core.Candidate) -> list[str]:
+        """A token of the candidate's own class is the same value in any style: "2009-08-19"."""
+        token = self.sentence[self.said[candidate.first].token]
+        spoken = " ".join(said.word for said in self.said[candidate.first : candidate.last])
+        same = (token.kind, token.spoken) == (candidate.shape, spoken) and token.kind in _STYLED
+        return _numbers(token.written, spoken) if same else _numbers(candidate.text)
 
     def cost_of_keeping(self, at: int) -> float:
         word, token, changes = self.said[at]
@@ -105,10 +115,12 @@ def _best_path(target: _Target, lattice: _core.Lattice) -> list[_core.Candidate]
             best[at][state] = cost, path
 
     for at in range(size):
-        stated = [_numbers(candidate.text) for candidate in starting[at]] if best[at] else []
+        stated = [target.numbers_of(candidate) for candidate in starting[at]] if best[at] else []
         for (done, written), (cost, path) in best[at].items():
             parting = 0.2 * gaps[at - 1].cost if at and (written or stated) else 0
-            reach(at + 1, (done, False), cost + written * parting + target.cost_of_keeping(at), path)
+            reach(
+                at + 1, (done, False), cost + written * parting + target.cost_of_keeping(at), path
+            )
             if stated and at and gaps[at - 1].tied and not written:
                 continue
             for candidate, numbers in zip(starting[at], stated, strict=True):
@@ -116,6 +128,11 @@ def _best_path(target: _Target, lattice: _core.Lattice) -> list[_core.Candidate]
                 reach(candidate.last, (done + len(numbers), True), total, (*path, candidate))
     whole = [found for (done, _), found in best[size].items() if done == len(target.numbers)]
     return list(min(whole, key=lambda found: found[0])[1]) if whole else None
+
+
+def written_token(candidate: _core.Candidate, spoken: str) -> Token:
+    # In a tag, "_" is a token's edge, so no tag can write one.
+    return Token(candidate.shape, candidate.text.replace("_", " underscore "), spoken)
 
 
 def regrouped(sentence: list[Token]) -> list[Token] | None:
@@ -134,11 +151,13 @@ def regrouped(sentence: list[Token]) -> list[Token] | None:
         tokens += sentence[next_token:own]
         if candidate := chosen.get(at):
             spoken = " ".join(said.word for said in target.said[at : candidate.last])
-            tokens.append(Token(candidate.shape, candidate.text, spoken))
+            tokens.append(written_token(candidate, spoken))
             at = candidate.last
         else:
             spellings = re.split(r"[\s,-]+", sentence[own].written)
-            tokens.append(Token(PLAIN, next((s for s in spellings if s.lower() == word), word), word))
+            tokens.append(
+                Token(PLAIN, next((s for s in spellings if s.lower() == word), word), word)
+            )
             at += 1
         next_token = target.said[at - 1].token + 1
     return tokens + sentence[next_token:]

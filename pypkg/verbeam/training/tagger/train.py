@@ -12,6 +12,7 @@ from verbeam.formatting.network import TaggerNetwork
 from verbeam.training.tagger import starting_point
 from verbeam.training.tagger.corpus import Corpus, mixed_case_list
 from verbeam.training.tagger.learners import AdapterLearner, CompactLearner, Learner
+from verbeam.training.tagger.lessons import read_lesson
 from verbeam.training.tagger.pretrained import piece_features
 from verbeam.training.tagger.rows import read_heads, read_rows, settle_kept_words
 from verbeam.training.tagger.trainer import Schedule, Trainer
@@ -41,6 +42,7 @@ def train(
     start: Start,
     schedule: Schedule,
     device: str | None = None,
+    lessons: Sequence[Source] = (),
 ) -> bool:
     """Train, or go on from the folder's checkpoint. False means that time ran out first."""
     device = _checked(device or ("cuda" if torch.cuda.is_available() else "cpu"))
@@ -53,6 +55,7 @@ def train(
         heads[head] = list(dict.fromkeys([*heads[head], *earlier.heads[head]]))
     corpora = [replace(read_rows(path, heads), repeats=repeats) for path, repeats in rows]
     corpora += [replace(read_text(path), repeats=repeats) for path, repeats in texts]
+    corpora += [replace(read_lesson(path), repeats=repeats) for path, repeats in lessons]
     if rows:
         settle_kept_words(corpora)
     if any("marks" in corpus.labels for corpus in corpora):
@@ -108,6 +111,6 @@ def _fingerprint(
     for corpus in corpora:
         digest.update(repr(float(corpus.repeats)).encode())
         digest.update(corpus.text.data)
-        for labels in corpus.labels.values():
+        for labels in *corpus.labels.values(), *corpus.advice.values():
             digest.update(labels.data)
     return digest.hexdigest()

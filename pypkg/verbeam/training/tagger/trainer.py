@@ -108,9 +108,7 @@ class Trainer:
         losses, words = [], 0
         for batch in batches:
             states = self._learner.states(batch).flatten(0, 1)
-            loss = torch.stack(
-                [self._loss(head, states, own.flatten()) for head, own in batch.labels.items()]
-            ).sum()
+            loss = torch.stack([self._loss(head, states, batch) for head in batch.labels]).sum()
             torch.autograd.backward(loss)
             losses.append(loss.detach())
             words += len(states)
@@ -120,10 +118,15 @@ class Trainer:
         self._words += words
         return float(sum(losses)) / words, words
 
-    def _loss(self, head: str, states: Tensor, labels: Tensor) -> Tensor:
+    def _loss(self, head: str, states: Tensor, batch: Batch) -> Tensor:
+        labels = batch.labels[head].flatten()
         labelled = labels != UNLABELLED
         logits = self._learner.logits(head, states[labelled])
-        loss = torch.nn.functional.cross_entropy(logits, labels[labelled], reduction="sum")
+        targets = labels[labelled]
+        if head in batch.advice:
+            shares = batch.advice[head].flatten(0, 1)[labelled]
+            targets = shares.scatter_add(1, targets[:, None], 1 - shares.sum(1, keepdim=True))
+        loss = torch.nn.functional.cross_entropy(logits, targets, reduction="sum")
         return _LOSS_WEIGHTS[head] * loss
 
     def _save(self) -> None:
