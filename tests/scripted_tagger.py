@@ -11,11 +11,12 @@ from verbeam.formatting.model_folder import CASES, MARKS, TaggerModel
 CLASSES = ["PLAIN", "CARDINAL", "DATE", "MONEY", "TIME", "TELEPHONE", "ELECTRONIC", "LETTERS"]
 
 
-def scripted(tags="", marks="", cases="", mixed=(), seen=None, language="en", **options):
+def scripted(tags="", marks="", cases="", mixed=(), seen=None, language="en", spans=None, **options):
     """A formatter whose logits depend on each word alone.
 
     `tags` is like "five=_5_|5_@MONEY": the word's choices, best first, and its class. `marks` is
     like "paris=." and `cases` like "paris=capital". `seen` collects the windows that were read.
+    With `spans`, like "two=_TIME|_DIGIT:0.5", the model has that head; 0.5 is a cost in nats.
     """
     choices, classes = {}, {}
     for word, entry in _table(tags).items():
@@ -25,6 +26,12 @@ def scripted(tags="", marks="", cases="", mixed=(), seen=None, language="en", **
         choices[word], classes[word] = listed.split("|"), name
     labels = sorted({"KEEP", *(tag for listed in choices.values() for tag in listed)})
     heads = {"tags": labels, "classes": CLASSES, "marks": MARKS, "cases": CASES}
+    span_costs = {
+        word: {label: float(cost or 0) for label, _, cost in (c.partition(":") for c in own.split("|"))}
+        for word, own in _table(spans or "").items()
+    }
+    if spans is not None:
+        heads["spans"] = sorted({"PLAIN", *(label for own in span_costs.values() for label in own)})
     mark_of, case_of = _table(marks), _table(cases)
 
     def decide_all(sentences):
@@ -39,6 +46,9 @@ def scripted(tags="", marks="", cases="", mixed=(), seen=None, language="en", **
             logits["classes"][at, CLASSES.index(classes.get(word, "PLAIN"))] = 5
             logits["marks"][at, MARKS.index(mark_of.get(word, ""))] = 5
             logits["cases"][at, CASES.index(case_of.get(word, "lower"))] = 5
+        if spans is not None:
+            costs = [span_costs.get(word, {"PLAIN": 0}) for word in words]
+            logits["spans"][:] = [[-own.get(s, np.inf) for s in heads["spans"]] for own in costs]
         return runtime.decide(logits, len(words))
 
     model = TaggerModel({"type": "compact"}, heads, "", language, list(mixed))

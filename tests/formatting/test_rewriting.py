@@ -20,7 +20,7 @@ PLAIN = {"punctuation": False, "casing": False}
         ("at=@@ELECTRONIC dot=.@ELECTRONIC", "jo at mail dot com", "jo@mail.com"),
         ("u=_u@LETTERS", "the u k's role", "the uk's role"),
         ("twenty=_2 four=4_ seven=_7_", "open twenty four seven", "open 24 7"),
-        ("twelfth=_12th_ one=_1_|KEEP", "the twelfth one", "the 12th one"),
+        ("twelfth=_12th_ one=KEEP|_1_", "the twelfth one", "the 12th one"),
         ("twenty=_20_", "a twenty second delay", "a 20 second delay"),
         ("one=_1 hundred=00_ two=_2", "one hundred and two hundred", "100 and 200"),
         ("one=_1 fifty=50_ hundred=DELETE ten=10_", "one hundred fifty one hundred ten", "150 110"),
@@ -34,72 +34,32 @@ def test_good_tags_are_taken(script, spoken, written):
 
 
 @pytest.mark.parametrize(
-    ("script", "spoken"),
-    [
-        ("twenty=_20_ five=_5_", "twenty five"),
-        ("twenty=_20 five=5_", "twenty five"),
-        ("twenty=_20_", "twenty five"),
-        ("five=_5_", "twenty five"),
-        ("five=_5_", "twenty-five"),
-        ("ninety=_90_", "the ninety nines"),
-        ("forty=_40_", "a forty five's grooves"),
-        ("o=_0_", "vitamin o is made up"),
-        ("five=_6_", "take five"),
-        ("five=DELETE", "take five"),
-        ("not=DELETE five=_5_", "not five"),
-        ("five=_$5_", "take five"),
-        ("five=_5,_", "take five"),
-        ("five=_-5_", "take five"),
-        ("five=_5_@MONEY dollars=DELETE@MONEY", "five dollars"),
-        ("one=_1 hundred=00_", "one hundred and five"),
-        ("one=_1 hundred=00_ five=_5_", "one hundred and five"),
-        ("two=_2_ five=_5_", "two point five"),
-        ("two=_2_", "two and a half"),
-        ("two=_2_", "two million five hundred"),
-        ("hundred=_100_", "5 hundred"),
-        ("nineteen=_19_ eighty=_8 four=4_", "nineteen eighty four"),
-        ("forty=_4 seven=7_", "room three forty seven"),
-        ("seven=_7_", "wake me at five to seven am"),
-        ("five=_5_", "wake me at five to seven am"),
-        ("two=_2 thousand=000_ three=_3 hundred=00_", "two thousand, three hundred"),
-        ("twenty=_20 ten=,10_", "in twenty ten"),
-        ("two=_2 point=. five=5 one=-1_", "two point five one"),
-        ("six=_6 oh=:0 five=:5_", "at six oh five"),
-        ("three=_3 forty=4 seven=7_", "at three forty seven pm"),
-        ("seven=_7 seventeen=17_", "at seven seventeen a m"),
-        ("eight=_8_@TIME nineteen=_19_", "at eight nineteen am"),
-        ("nineteen=_19 ten=:10_", "on may third nineteen ten"),
-        ("one=1 five=5_ zero=_0_", "one one one five zero"),
-        ("nine=_9:00_ twenty=_20_", "at nine twenty am"),
-        ("four=_4@MONEY euros=_€<<@MONEY fourteen=:14_@MONEY", "four euros fourteen"),
-        ("point=.", "at this point we know"),
-        ("one=_1_ third=_3rd_@DATE", "one third"),
-        ('five=_5_ cent=_"_', "five cent"),
-        ("five=_5_@MONEY dollars=_$<<@MONEY", "five dollars two cents"),
-        ("five=_5 people=KEEP", "five people"),
-    ],
-)
-def test_tags_that_change_or_split_a_value_leave_the_words(script, spoken):
-    assert scripted(script, **PLAIN).format(f"so {spoken}") == f"so {spoken}"
-
-
-@pytest.mark.parametrize(
     ("script", "spoken", "written"),
     [
-        ("twenty=_20_|_2 five=_5_|5_", "twenty five", "25"),
-        ("twenty=_2 five=KEEP|6_|5_", "twenty five", "25"),
-        ("five=KEEP|_5_ seven=_7_", "five to seven am", "5 to 7 am"),
-        # Words are a choice like any other, and nothing after them is tried.
-        ("five=_6_|KEEP|_5_", "five", "five"),
+        ("twenty=_20_ five=_5_", "twenty five", "25"),
+        ("twenty=_20 five=5_", "twenty five", "25"),
+        ("five=_6_", "take five", "take 5"),
+        ("not=DELETE five=_5_", "not five", "not 5"),
+        ("five=_$5_", "take five", "take 5"),
+        ("five=_-5_", "take five", "take 5"),
+        ("five=_5_@MONEY dollars=DELETE@MONEY", "five dollars", "$5"),
+        ("two=_2 thousand=000_ three=_3 hundred=00_", "two thousand, three hundred", "2,300"),
+        ("two=_2 point=. five=5 one=-1_", "two point five one", "2.51"),
+        ("five=_5 people=KEEP", "five people", "5 people"),
+        ("five=_5_", "twenty five", None),
+        ("five=_5_", "twenty-five", None),
+        ("twenty=_20_", "twenty five", None),
+        ("ninety=_90_", "the ninety nines", None),
+        ("o=_0_", "vitamin o is made up", None),
+        ("one=_1 hundred=00_", "one hundred and five", None),
+        ("two=_2_", "two and a half", None),
+        ("two=_2_", "two million five hundred", None),
+        ("hundred=_100_", "5 hundred", None),
+        ("point=.", "at this point we know", None),
     ],
 )
-def test_the_next_best_tags_are_tried(script, spoken, written):
-    assert scripted(script, **PLAIN).format(spoken) == written
-
-
-def test_a_refused_span_does_not_hold_back_the_others():
-    formatter = scripted("five=_6_ seven=_7_", **PLAIN)
-    assert formatter.format("five cats and seven dogs") == "five cats and 7 dogs"
+def test_tags_that_would_change_or_split_a_value_give_the_value_or_the_words(script, spoken, written):
+    assert scripted(script, **PLAIN).format(f"so {spoken}") == f"so {written or spoken}"
 
 
 @pytest.mark.parametrize("options", [{"check": False}, {"language": "de"}])
@@ -112,9 +72,9 @@ def test_the_check_is_for_english_and_can_be_turned_off(options):
     [
         ("we sold sixty four, then stopped.", "we sold 64, then stopped."),
         ("Sixty-Four came", "64 came"),
-        ('("sixty four")\t— it’s\n 12 ', '("64")\t— it’s\n 12 '),
-        ("sixty, four", "sixty, 4"),
-        ("two thousand, three hundred", "2300"),
+        ('("sixty four")\t— it’s\n so ', '("64")\t— it’s\n so '),
+        ("sixty, four", "60, 4"),
+        ("two thousand, three hundred", "2,300"),
         ("the U S team", "the US team"),
         ("", ""),
         (" ... ", " ... "),
@@ -151,7 +111,7 @@ def test_odd_words_of_another_recogniser_keep_their_times():
 
 def test_a_long_text_is_read_in_windows_that_give_each_word_context():
     seen = []
-    words = [f"w{i}x" if i % 10 < 8 else ["twenty", "five"][i % 2] for i in range(3000)]
+    words = [f"w{chr(0x4E00 + i)}" if i % 10 < 8 else ["twenty", "five"][i % 2] for i in range(3000)]
     written = scripted("twenty=_2 five=5_", seen=seen, **PLAIN).format(" ".join(words))
     assert written == " ".join(words).replace("twenty five", "25")
     assert max(map(len, seen)) <= 168

@@ -56,7 +56,7 @@ float distance(const Tag& one, const Tag& other) {
   };
   const bool same_edges = one.fragment.starts_with('_') == other.fragment.starts_with('_') &&
                           one.fragment.ends_with('_') == other.fragment.ends_with('_');
-  return 0.5f + 2.5f * !same_edges + 2 * (separator(one.fragment) != separator(other.fragment));
+  return 0.5f + 3.f * !same_edges + 4.f * (separator(one.fragment) != separator(other.fragment));
 }
 
 }  // namespace
@@ -83,7 +83,7 @@ float Evidence::tag_cost(const Decision& decision, const Tag& tag, Shape shape) 
                                 [&](int label) { return distance(tags_[label], tag); });
   if (shape == Shape::kPlain || tag.keeps || class_shapes_.empty()) return cost;
   const auto fits = [&](int rank) { return class_shapes_[decision.classes[rank]] & bit_of(shape); };
-  return cost + (fits(0) ? 0 : fits(1) ? 0.5f : 1);
+  return cost + (fits(0) ? 0 : fits(1) ? 0.2f : 0.4f);
 }
 
 float Evidence::against_keeping(const Decision& decision) const {
@@ -98,9 +98,15 @@ float Evidence::against(const Candidate& candidate, std::span<const Word> words,
   float cost = 0;
   for (size_t at = candidate.first; at < candidate.last; ++at) {
     const Decision& decision = *words[at].decision;
-    cost += spans_.empty()
-                ? tag_cost(decision, Tag::parse(tags[at - candidate.first]), candidate.shape)
-                : span_cost(decision, candidate.shape, at == candidate.first);
+    if (!spans_.empty()) {
+      cost += span_cost(decision, candidate.shape, at == candidate.first);
+      continue;
+    }
+    const Tag tag = Tag::parse(tags[at - candidate.first]);
+    const float own = tag_cost(decision, tag, candidate.shape);
+    // A kept word joins the fragment before it, as in "u k's".
+    const bool as_kept = tag.fragment == std::string(words[at].key) + '_';
+    cost += as_kept ? std::min(own, against_keeping(decision)) : own;
   }
   return cost;
 }

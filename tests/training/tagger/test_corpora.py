@@ -67,7 +67,7 @@ def rows_folder(path, rows):
     (path / "label_map.txt").write_text("KEEP\nDELETE\nDELETE|_20_\n")
     (path / "semiotic_classes.txt").write_text("CARDINAL\nPLAIN\n")
     (path / "rows.tsv").write_text(rows)
-    return read_rows(path, read_heads([path]))
+    return read_rows(path, read_heads([path], with_spans=True))
 
 
 def test_a_number_spelled_out_in_text_does_not_teach_keeping_it(tmp_path):

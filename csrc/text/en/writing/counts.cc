@@ -135,6 +135,7 @@ void write_fractions(Proposal& speech, size_t at) {
 
 void write_scores(Proposal& speech, size_t at) {
   for (const Digits& left : sides_at(speech, at)) {
+    if (!speech.may_end(left.end)) continue;
     const float unusual = left.cost + (speech.tied(left.end - 1) ? 3 : 0);
     const bool slash = speech.is_any(left.end, {"over", "slash"});
     for (const Digits& right : sides_at(speech, left.end + slash)) {

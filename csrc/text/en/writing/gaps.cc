@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
 #include "text/en/writing/speech.h"
 #include "text/grammar/characters.h"
@@ -90,7 +89,7 @@ void weigh_gaps(const Speech& speech, std::span<Gap> gaps) {
     at = end;
   }
   for (size_t at = 0; at + 1 < speech.size(); ++at) {
-    if (speech.heard(at).after == Heard::kHyphen) gaps[at] = {INFINITY, true, true};
+    if (speech.heard(at).after == Heard::kHyphen) gaps[at] = kOneNumber;
   }
 }
 

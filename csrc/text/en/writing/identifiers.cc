@@ -187,7 +187,9 @@ void write_codes(Proposal& speech, size_t at) {
           speech.number(digits.end).is_number() && speech.key(digits.end) != "o";
       // Plain digits are no code, and a long run of them has many starts.
       if (stops_short && (code.digits.empty() || digits.groups > 4)) continue;
-      add(digits.end, digits.digits, digits.cost + (speech.key(code.end) == "o" ? 2 : 0));
+      const bool letter_o =
+          speech.key(code.end) == "o" || (digits.groups == 2 && speech.key(digits.end - 1) == "o");
+      add(digits.end, digits.digits, digits.cost + 2 * letter_o);
     }
   }
 }

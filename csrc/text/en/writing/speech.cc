@@ -1,7 +1,6 @@
 #include "text/en/writing/speech.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "text/grammar/characters.h"
 
@@ -137,12 +136,16 @@ float Proposal::cost_in_place(size_t first, size_t last, Shape shape) const {
   return cost;
 }
 
+bool Proposal::may_end(size_t end) const {
+  return !tied(end - 1) || (is(end - 1, kTens) && number(end).rank == kUnit &&
+                            heard(end - 1).after != Heard::kHyphen);
+}
+
 Candidate& Proposal::offer(size_t first, size_t last, Shape shape, float cost, std::string text) {
   // These signs are always written, so that digits before such a word can only be the user's.
   const bool bare = is_digit(text.back()) || text.ends_with("illion");
   const bool leaves_sign = bare && is_any(last, {"dollars", "euros", "percent"});
-  if (last - first > kLongestSpan || leaves_sign || std::isinf(gaps_[last - 1].cost))
-    return refused_;
+  if (last - first > kLongestSpan || leaves_sign || !may_end(last)) return refused_;
   candidates_.push_back(
       {static_cast<uint32_t>(first_ + first), static_cast<uint32_t>(first_ + last), shape,
        cost + cost_in_place(first, last, shape), std::move(text), names_of(shape).kind});

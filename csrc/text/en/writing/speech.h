@@ -88,6 +88,9 @@ class Proposal : public Speech {
   // Whether the word and the next are heard as one number.
   bool tied(size_t at) const { return at < size() && gaps_[at].tied; }
 
+  // Within one number, only the gap of "six thirty | four people" can end a written form.
+  bool may_end(size_t end) const;
+
   // Adds the costs that the words around it bring. The result is valid until the next offer.
   Candidate& offer(size_t first, size_t last, Shape shape, float cost, std::string text);
 

@@ -1,0 +1,113 @@
+"""How a tagger's spans choose among the grammar's candidates."""
+
+import random
+import re
+
+import pytest
+from scripted_tagger import random_model, scripted
+from verbeam import Formatter, Transcript, Word
+
+PLAIN = {"punctuation": False, "casing": False}
+
+
+def chosen(spans, spoken, **options):
+    return scripted(spans=spans, **PLAIN | options).format(spoken)
+
+
+@pytest.mark.parametrize(
+    ("spans", "written"),
+    [
+        ("two=_TIME ten=TIME", "2:10"),
+        ("two=_DIGIT ten=DIGIT", "210"),
+        ("two=_PRICE ten=PRICE", "2.10"),
+        ("two=_SCORE ten=SCORE", "2-10"),
+        ("", "two ten"),
+        # No candidate has that shape.
+        ("two=_MONEY|PLAIN ten=MONEY|PLAIN", "two ten"),
+    ],
+)
+def test_the_tagger_picks_the_meaning(spans, written):
+    assert chosen(spans, "two ten") == written
+
+
+def test_a_close_rival_with_another_value_keeps_the_words_together():
+    spans = "two=_TIME|_DIGIT:0.1 ten=TIME|DIGIT:0.1"
+    formatter = scripted(spans=spans, marks="two=,")
+    written = formatter.format(Transcript("it is two ten"))
+    assert written.text == "It is two ten."
+    assert [word.kind for word in written.words] == [None, None, "time", "time"]
+
+
+def test_a_close_rival_with_the_same_value_is_no_doubt():
+    assert chosen("ten=_MEASURE|_CARDINAL:0.1 meters=MEASURE|PLAIN:0.1", "ten meters") == "10 m"
+
+
+def test_a_doubtful_unit_stays_a_word():
+    script = "ten=_MONEY|_MEASURE:{0}|_CARDINAL:4 pounds=MONEY|MEASURE:{0}|PLAIN:4"
+    assert chosen(script.format(0.1), "ten pounds") == "10 pounds"
+    assert chosen(script.format(3), "ten pounds") == "£10"
+
+
+def test_a_count_is_not_merged_with_a_measure_on_a_taggers_hunch():
+    spans = "two=_MEASURE|PLAIN:2 ten=MEASURE|_MEASURE:2 milligram=MEASURE milligrams=MEASURE"
+    assert chosen(spans, "two ten milligram tablets") == "two 10 mg tablets"
+    assert chosen(spans, "a two ten milligram dose") == "a 210 mg dose"
+
+
+@pytest.mark.parametrize(("pause", "written"), [(0.05, "25"), (1.0, "20 5")])
+def test_a_pause_shows_where_a_number_ends(pause, written):
+    formatter = scripted(spans="twenty=_CARDINAL five=CARDINAL|_CARDINAL:2", **PLAIN)
+    words = [Word("twenty", 0, 0.4), Word("five", 0.4 + pause, 2)]
+    assert formatter.format(Transcript.from_words(words)).text == written
+
+
+@pytest.mark.parametrize(
+    ("spoken", "written"),
+    [
+        ("eight to twelve days", "8 to 12 days"),
+        ("eight cars and then twelve cars", "8 cars and then 12 cars"),
+        ("gate twelve and not gate eight", "gate 12 and not gate 8"),
+        ("eight cars on twelve days", "eight cars on 12 days"),
+    ],
+)
+def test_like_numbers_get_one_style(spoken, written):
+    assert chosen("eight=PLAIN|_CARDINAL:2 twelve=_CARDINAL", spoken) == written
+
+
+def test_a_written_text_keeps_the_numbers_that_are_only_narrowly_digits():
+    formatter = scripted(spans="five=_CARDINAL|PLAIN:1 forty=_CARDINAL")
+    assert formatter.format("take five") == "Take 5."
+    assert formatter.format("Take five, or forty.") == "Take five, or 40."
+
+
+def test_each_word_of_a_form_has_its_kind_and_its_own_time():
+    spans = "may=_DATE third=DATE twenty=DATE ten=DATE two=_MONEY million=MONEY dollars=MONEY"
+    spoken = "on may third twenty ten two million dollars"
+    words = [Word(text, at, at + 1) for at, text in enumerate(spoken.split())]
+    written = scripted(spans=spans).format(Transcript.from_words(words)).words
+    assert [(word.text, word.start, word.end, word.kind) for word in written] == [
+        ("On", 0, 1, None), ("May", 1, 2, "date"), ("3,", 2, 3, "date"), ("2010", 3, 5, "date"),
+        ("$2", 5, 6, "money"), ("million.", 6, 8, "money"),
+    ]  # fmt: skip
+
+
+def test_columns_show_the_chosen_candidate_as_tags():
+    formatter = scripted(spans="twenty=_MONEY five=MONEY dollars=MONEY", **PLAIN)
+    assert formatter.explain(["pay twenty five dollars"])[0][2:] == (
+        ["<SELF>", "_2", "5_", "_$<<"],
+        ["<SELF>", "_$<<", "_2", "5_"],
+        ["PLAIN", "MONEY", "MONEY", "MONEY"],
+    )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_tagger_can_change_or_lose_a_digit(seed):
+    """Digits said one by one come out in their order, however random weights group them."""
+    formatter = Formatter(random_model(seed=seed, spread=1.5), **PLAIN)
+    names = "zero one two three four five six seven eight nine".split()  # noqa: SIM905
+    chance = random.Random(seed)
+    for _ in range(200):
+        digits = chance.choices(range(10), k=chance.randint(1, 12))
+        written = formatter.format("we " + " ".join(names[digit] for digit in digits))
+        found = re.findall(rf"\d|{'|'.join(names)}", written)
+        assert [int(part) if part.isdigit() else names.index(part) for part in found] == digits
