@@ -39,10 +39,12 @@ std::string read_text(const std::string& path) {
     }
     text.resize(kept);
   }
-  if (const size_t valid = utf8::valid_length(text); valid < text.size()) {
+  // UTF-16 without a byte order mark may be valid UTF-8, but it is full of NULs.
+  const size_t valid = std::min(utf8::valid_length(text), text.find('\0'));
+  if (valid < text.size()) {
     const auto line = 1 + std::count(text.begin(), text.begin() + valid, '\n');
-    reject(path, " is not UTF-8 text (at line ", line, ")",
-           line == 1 ? "; if it is compressed, unpack it" : "");
+    reject(path, " is not UTF-8 text (at line ", line, "); save it as UTF-8",
+           line == 1 ? ", and if it is compressed, unpack it" : "");
   }
   return text;
 }

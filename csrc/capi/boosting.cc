@@ -1,4 +1,5 @@
 #include "base/text_file.h"
+#include "base/unicode.h"
 #include "capi/handles.h"
 
 using namespace verbeam;
@@ -46,7 +47,11 @@ verbeam_status verbeam_boost_read(const verbeam_decoder* decoder, const char* pa
                                   verbeam_boost** boost) {
   return guarded([&] {
     auto& made = output(boost, "boost");
-    const std::string text = read_text(&required(path, "path"));
+    if (unicode::lower(&required(path, "path")).ends_with(".csv")) {
+      reject(path,
+             ": only the Python API reads CSV; save the list as text with tabs between cells");
+    }
+    const std::string text = read_text(path);
     made = compile(required(decoder, "decoder"), parse_phrases(path, text));
   });
 }

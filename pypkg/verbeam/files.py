@@ -9,25 +9,33 @@ import lzma
 import os
 import sys
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO, cast
 
 StrPath = str | os.PathLike[str]
 
+BYTE_ORDER_MARK = "\ufeff"
 UNPACKING_ERRORS = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error)
 _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open}
 
 
-def read_lines(path: StrPath) -> Iterator[str]:
-    """The lines of a UTF-8 file, without their ends."""
+def read_lines(path: StrPath, verbatim: bool = False) -> Iterator[str]:
+    """The lines of a UTF-8 file, without their ends.
+
+    Files that were joined with `cat` have byte order marks inside. Those that start a line are
+    dropped unless `verbatim`, which is for tokens, since a token may be any character.
+    """
+    mark = "" if verbatim else BYTE_ORDER_MARK
     with _open_text(path) as file:
         try:
             for line in file:
-                yield line.removesuffix("\n")
+                if "\0" in line:
+                    raise _not_utf8(path, "it holds NUL, as UTF-16 does")
+                yield line.removesuffix("\n").removeprefix(mark)
         except UnicodeDecodeError as error:
-            raise ValueError(f"{path} is not UTF-8 text ({error.reason})") from None
+            raise _not_utf8(path, error.reason) from None
         except UNPACKING_ERRORS as error:
             raise ValueError(f"{path} is cut short or corrupt: {error}") from None
 
@@ -49,19 +57,53 @@ def is_stream(path: StrPath) -> bool:
     return path == "-" or (file.exists() and not file.is_file() and not file.is_dir())
 
 
+def names_folder(path: StrPath) -> bool:
+    """Whether it is a folder, or ends in a slash as the name of a new one does."""
+    return path != "-" and (os.fspath(path).endswith("/") or Path(path).is_dir())
+
+
+def expand_folders(paths: Iterable[str], suffixes: Collection[str]) -> Iterator[str]:
+    """Each folder gives way to the files in and below it that have one of the `suffixes`."""
+    for path in paths:
+        if path == "-" or not Path(path).is_dir():
+            yield path
+            continue
+        below = _files_below(Path(path), set())
+        found = [str(file) for file in below if file.suffix.lower() in suffixes]
+        if not found:
+            raise ValueError(f"the folder {path} has no file ending in {', '.join(suffixes)}")
+        yield from found
+
+
 def refuse_overwriting(inputs: Iterable[StrPath | None], output: StrPath | None) -> None:
-    if output is None or output == "-" or not Path(output).is_file():
+    """A standard stream counts as the file that the shell has tied it to."""
+    if output is None:
         return
-    for path in inputs:
-        if path and path != "-" and Path(path).exists() and Path(path).samefile(output):
+    target = Path("/dev/stdout" if output == "-" else output)
+    if not target.is_file():
+        return
+    for path in filter(None, inputs):
+        source = Path("/dev/stdin" if path == "-" else path)
+        if source.exists() and source.samefile(target):
             raise ValueError(f"the output would overwrite the input {path}")
+
+
+def has_content(path: StrPath) -> bool:
+    """Whether it is a file with something to lose."""
+    if path == "-" or not Path(path).is_file():
+        return False
+    try:
+        with _opener(path)(path, "rb") as file:
+            return bool(file.read(1))
+    except (*UNPACKING_ERRORS, PermissionError):
+        return True
 
 
 def check_writable(path: StrPath) -> None:
     """Fails now, where writing would fail after the work."""
     if is_stream(path):
         return
-    if Path(path).is_dir():
+    if names_folder(path):
         raise IsADirectoryError(f"cannot write {path}: it is a folder")
     folder = Path(path).resolve().parent
     if not folder.is_dir():
@@ -117,8 +159,41 @@ def writing_text(path: StrPath) -> Iterator[TextIO]:
         yield text
 
 
+@contextmanager
+def writing_results(path: StrPath) -> Iterator[TextIO]:
+    """For a command's output. An empty input, as a failed step leaves, must not wipe a good one."""
+    with writing_text(path) as text:
+        yield text
+        if has_content(path):
+            text.flush()
+            if not text.buffer.tell():
+                raise ValueError(
+                    f"there is nothing to write, so {path} stays as it was; "
+                    "remove it first if it should be empty"
+                )
+
+
+def _files_below(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    """In the order of their names, without the hidden ones. Links may lead in a circle."""
+    seen.add(folder.resolve())
+    for entry in sorted(folder.iterdir()):
+        if entry.name.startswith("."):
+            continue
+        if not entry.is_dir():
+            yield entry
+        elif entry.resolve() not in seen:
+            yield from _files_below(entry, seen)
+
+
+def _not_utf8(path: StrPath, cause: str) -> ValueError:
+    return ValueError(f"{path} is not UTF-8 text ({cause}); save it as UTF-8")
+
+
+def _opener(path: StrPath) -> Callable[..., Any]:
+    return _OPENERS.get(Path(path).suffix.lower(), open)
+
+
 def _open_text(path: StrPath) -> TextIO:
     if path == "-":
         return open(sys.stdin.fileno(), encoding="utf-8-sig", closefd=False)
-    opener = _OPENERS.get(Path(path).suffix.lower(), open)
-    return cast(TextIO, opener(path, "rt", encoding="utf-8-sig"))
+    return cast(TextIO, _opener(path)(path, "rt", encoding="utf-8-sig"))

@@ -71,7 +71,7 @@ def test_files_as_users_save_them(tmp_path, word_lm):
     contents = {
         "tokens": [f"{token.upper()} {index}" for index, token in enumerate(LETTERS)],
         "lexicon": [f"{word}\t{' '.join(word.lower())} |" for word in words],
-        "boost": ["# names", "Nova Grid", "", "Quilloph\t2\tquillofar", "Москва"],
+        "boost": ["# names", '"Nova Grid"', "", "Quilloph\t2\tquillofar", "\ufeffМосква"],
     }
     for name, lines in contents.items():
         (tmp_path / name).write_bytes("\r\n".join(lines).encode("utf-8-sig"))

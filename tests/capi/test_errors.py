@@ -62,8 +62,16 @@ def test_files(tmp_path, role):
     refused("Is a directory", load, tmp_path, status=FILE_ERROR)
     (tmp_path / "wide").write_text("a\nb\n", encoding="utf-16")
     refused("wide", load, tmp_path / "wide")
+    (tmp_path / "wide").write_text("a\nb\n", encoding="utf-16-le")
+    refused("wide" if role == "lm" else "wide.*save it as UTF-8", load, tmp_path / "wide")
     (tmp_path / "odd").write_text("a\tb\tc\td\nalone\n")
     refused("odd" if role == "lm" else "odd.* line [12]", load, tmp_path / "odd")
+
+
+def test_spreadsheets(tmp_path):
+    for name, message in ("list.CSV", "only the Python API reads CSV"), ("list", "spreadsheet"):
+        (tmp_path / name).write_text("Nova Grid,2\n")
+        refused(message, Decoder(LETTERS).compile_boost, tmp_path / name)
 
 
 def test_compressed_files(tmp_path, word_lm):

@@ -185,7 +185,7 @@ def test_written_text_as_kaldi_json_and_ctm(decode, timed):
 
 
 def test_subtitles_go_to_a_file_for_each_recording(decode, timed, folder):
-    assert "name an existing folder" in decode(f"{timed} -o both.srt", status=1)
+    assert "name a folder" in decode(f"{timed} -o both.srt", status=1)
     (folder / "out").mkdir()
     decode(f"{timed} --format vtt -o out")
     assert sorted(path.name for path in (folder / "out").iterdir()) == ["..%2Fb.vtt", "a.vtt"]

@@ -19,14 +19,15 @@ def model(tmp_path_factory):
 
 
 @pytest.mark.parametrize("off", [None, "itn", "punctuation", "casing"])
-def test_each_line_is_formatted_in_place(model, tmp_path, off):
+def test_each_line_is_formatted(model, tmp_path, off):
     lines = [*random_texts(5, 9), "", *random_texts(5, 9, seed=1)]
     path = tmp_path / "text.txt"
     path.write_bytes("\r\n".join(lines).encode("utf-8-sig"))
     flags = [f"--no-{off}"] if off else []
-    assert main(["format", str(path), str(path), "--model", model, *flags]) == 0
+    out = tmp_path / "out.txt"
+    assert main(["format", str(path), str(out), "--model", model, *flags]) == 0
     expected = Formatter(model, **({off: False} if off else {})).format_batch(lines)
-    assert path.read_text("utf-8").split("\n") == [*expected, ""]
+    assert out.read_text("utf-8").split("\n") == [*expected, ""]
 
 
 def test_columns_are_five_whatever_the_line_holds(model, tmp_path, capsys):
@@ -89,7 +90,7 @@ def test_one_field_of_a_manifest_is_rewritten(model, formatted, names, flags, fi
 
 
 def test_kaldi_ids_are_left_alone(model, formatted):
-    lines, _ = formatted(["five\twe paid five", "", "silent"])
+    lines, _ = formatted(["five\twe paid five", "", "silent"], "--ids")
     assert lines == [f"five {Formatter(model).format('we paid five')}", "silent"]
 
 

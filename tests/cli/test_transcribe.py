@@ -37,7 +37,7 @@ def run(capsys, model, base, tmp_path, monkeypatch):
 
     def command(name, *words, status=0):
         capsys.readouterr()
-        chosen = [] if name == "decode" else ["--model", model]
+        chosen = [] if name == "decode" or "--model" in words else ["--model", model]
         assert main([name, *map(str, [*chosen, *words])]) == status
         captured = capsys.readouterr()
         return captured.err if status else captured.out
@@ -224,8 +224,11 @@ def test_a_manifests_parts_are_heard_as_files_of_their_own(run):
         {"audio_filepath": "call.wav", "offset": 1, "duration": "1.0"},
         {"audio_filepath": "call.wav", "offset": 2.0},
         {"audio_filepath": "call.wav", "duration": 2},
+        {"audio_filepath": "call.wav", "offset": 2, "duration": 0, "id": "rest"},
     )
-    expected = run("transcribe", "middle.wav", "end.wav", "call.wav")
+    expected = run(
+        "transcribe", "middle.wav", "end.wav", "call.wav", shutil.copy("end.wav", "rest.wav")
+    )
     expected = expected.replace("middle", "call-00001000").replace("end", "call-00002000")
     assert run("transcribe", *manifest) == expected
     run("emit", *manifest, "-o", "e.npz", "--dtype", "float32")
@@ -259,3 +262,27 @@ def test_a_build_without_models_still_transcribes_english(run, tmp_path, monkeyp
     monkeypatch.setattr("verbeam.embedded.FOLDER", tmp_path / "absent")
     with pytest.warns(UserWarning, match="this build has no embedded models"):
         assert run("transcribe", noise("a.wav", 1), "--model", folder)[2:].isupper()
+
+
+def test_ctm_names_the_chosen_channel(run):
+    samples, rate = soundfile.read(noise("right.wav", 1))
+    soundfile.write("my call.wav", np.stack([0 * samples, samples], axis=1), rate)
+    expected = run("transcribe", "right.wav", "--format", "ctm").replace("right 1", "my_call 2")
+    assert run("transcribe", "my call.wav", "--channel", 2, "--format", "ctm") == expected != ""
+
+
+def test_a_folder_stands_for_its_recordings(run):
+    Path("calls").mkdir()
+    expected = run("transcribe", noise("calls/a.wav", 1), noise("calls/b.WAV", 0.5))
+    assert run("transcribe", "calls") == expected
+    run("emit", "calls", "--threads", 1, "--dtype", "float32", "-o", "e.npz")
+    assert run("decode", "e.npz") == expected
+    Path("calls/c.m4a").write_text("not for libsndfile")
+    assert "cannot read calls/c.m4a" in run("transcribe", "calls", status=1)
+
+
+@pytest.mark.filterwarnings("ignore:calls.jsonl is empty")
+def test_an_empty_manifest_leaves_stored_emissions(run):
+    Path("e.npz").write_text("earlier")
+    assert "no recordings" in run("emit", *write_rows(), "-o", "e.npz", status=1)
+    assert Path("e.npz").read_text() == "earlier"

@@ -4,17 +4,22 @@ import math
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from verbeam.extras import require
+from verbeam.files import is_stream
 
 Samples = NDArray[np.float32]
 
 BLOCK_SAMPLES = 1 << 16
+AUDIO_SUFFIXES = (
+    *(".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".aif", ".aiff", ".au", ".caf", ".sph"),
+    # libsndfile cannot read these, but a folder's recordings must not be passed over in silence.
+    *(".m4a", ".mp4", ".aac", ".amr", ".wma", ".webm", ".mkv", ".mov"),
+)
 
 
 class Recording:
@@ -35,7 +40,7 @@ class Recording:
         self._offset = offset
         self._duration = math.inf if duration is None else duration
         self.seconds: float | None = None
-        if path != "-" and (Path(path).is_file() or not Path(path).exists()):
+        if not is_stream(path):
             # A pipe can be opened only once.
             with self._open() as sound:
                 whole = sound.frames / sound.samplerate

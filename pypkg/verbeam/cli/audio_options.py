@@ -11,7 +11,9 @@ MANIFEST_FORMS = f"JSON lines with {PATH_FIELD}, a wav.scp, or a list of paths"
 
 def add_audio_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "audio", nargs="*", help="WAV, FLAC, MP3, Ogg or AIFF files; - is WAV on standard input"
+        "audio",
+        nargs="*",
+        help="WAV, FLAC, MP3, Ogg or AIFF files or their folders; - is WAV on standard input",
     )
     group = parser.add_argument_group("acoustic model")
     group.add_argument(

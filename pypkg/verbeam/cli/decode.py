@@ -10,7 +10,9 @@ from verbeam.jobs.decoding import PATH_FIELD, DecodeTask, plan_emissions
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "emissions", nargs="*", help=".npz files with an array for each utterance, or .npy files"
+        "emissions",
+        nargs="*",
+        help=".npz files with an array for each utterance, .npy files, or folders of them",
     )
     add_output_arguments(parser, written_default="no")
     add_job_arguments(parser, f"JSON lines with {PATH_FIELD}, an scp file, or a list of paths")

@@ -4,12 +4,15 @@ import argparse
 
 from verbeam.cli.formatter_options import add_formatter_arguments, formatter_keywords
 from verbeam.cli.job_options import add_job_arguments, check_job_flags, run_as_job
-from verbeam.files import is_stream
+from verbeam.files import is_stream, read_lines, refuse_overwriting
 from verbeam.formatting.formatter import BEAM
 from verbeam.jobs.formatting import FormatTask, line_items, manifest_items
 from verbeam.jobs.live_lines import format_live
 from verbeam.jobs.outputs import Output
 from verbeam.jobs.plan import Plan
+from verbeam.normalization.layouts import plain_lines, refuse_records
+
+_AS_MANIFEST = "put --manifest before it"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,6 +27,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_job_arguments(parser, "JSON lines or Kaldi text, in place of IN")
     parser.add_argument(
         "--field", metavar="NAME", help="the text of a JSON line (default: pred_text, or else text)"
+    )
+    parser.add_argument(
+        "--ids",
+        action=argparse.BooleanOptionalAction,
+        help="a manifest's lines do start with ids, or IN's do not, whatever they look like",
     )
     add_formatter_arguments(parser, "--model")
     parser.add_argument("--device", help="cpu (the default), cuda or cuda:N")
@@ -57,15 +65,26 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.manifest:
         if arguments.columns:
             raise ValueError("--columns takes plain lines, not a --manifest")
-        plan = Plan(manifest_items(arguments.manifest, arguments.field))
-        return run_as_job(arguments, task, plan, Output(target))
-    if arguments.field:
-        raise ValueError("--field needs --manifest")
+        if arguments.ids is False:
+            raise ValueError("--no-ids takes plain lines, not a --manifest")
+        plan = Plan(manifest_items(arguments.manifest, arguments.field, bool(arguments.ids)))
+        return run_as_job(arguments, task, plan, Output(target, inputs=tuple(arguments.manifest)))
+    if arguments.field or arguments.ids:
+        raise ValueError(f"--{'field' if arguments.field else 'ids'} needs --manifest")
+    vouched = arguments.ids is False
     if arguments.ray is None and (is_stream(source) or is_stream(target)):
-        format_live(task, source, target, arguments.threads)
+        refuse_overwriting([source, *task.files()], target)
+
+        def check(lines: list[str]) -> None:
+            if not vouched:
+                refuse_records(lines, source, _AS_MANIFEST, spoken=True)
+
+        format_live(task, source, target, arguments.threads, check)
         return 0
+    lines = read_lines(source) if vouched else plain_lines(source, _AS_MANIFEST, spoken=True)
     # Lines pair with other files' by number, so none may be missing.
-    return run_as_job(arguments, task, Plan(line_items(source)), Output(target, whole=True))
+    output = Output(target, whole=True, inputs=(source,))
+    return run_as_job(arguments, task, Plan(line_items(source, lines)), output)
 
 
 def _paths(arguments: argparse.Namespace) -> tuple[str, str]:

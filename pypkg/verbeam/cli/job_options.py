@@ -41,12 +41,16 @@ def require_input(files: list[str], manifests: list[str]) -> None:
         raise ValueError("there is nothing to do: name some files, or a --manifest")
 
 
+def check_counts(**counts: int | None) -> None:
+    for name, count in counts.items():
+        if count is not None and count < 1:
+            raise ValueError(f"{name} must be 1 or more, not {count}")
+
+
 def check_job_flags(arguments: argparse.Namespace, output: str) -> None:
     """Before the items are listed, which may take a while."""
     refuse_overwriting(arguments.manifest, output)
-    for name in ("workers", "threads"):
-        if (count := getattr(arguments, name)) is not None and count < 1:
-            raise ValueError(f"{name} must be 1 or more, not {count}")
+    check_counts(workers=arguments.workers, threads=arguments.threads)
     if arguments.ray is None:
         if arguments.workers is not None:
             raise ValueError("--workers needs --ray; on one machine, see --threads")

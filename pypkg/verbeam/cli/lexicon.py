@@ -5,7 +5,7 @@ import argparse
 from verbeam.cli.token_options import add_token_set_arguments
 from verbeam.decoding.language_model import LanguageModel
 from verbeam.decoding.token_lm import token_lm_words
-from verbeam.files import read_lines, refuse_overwriting, writing_text
+from verbeam.files import read_lines, refuse_overwriting, writing_results
 from verbeam.training.tokenizing import Speller, lexicon_lines
 
 
@@ -28,5 +28,5 @@ def run(arguments: argparse.Namespace) -> None:
         if token_lm_words(speller.token_set, lm) is not None:
             raise ValueError(f"{arguments.lm} is a token language model, which needs no lexicon")
         lines = list(lexicon_lines(sorted(lm.words()), speller))
-    with writing_text(arguments.output) as file:
+    with writing_results(arguments.output) as file:
         file.writelines(f"{line}\n" for line in lines)

@@ -36,6 +36,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     build.add_argument(
         "--vocabulary-size", type=int, metavar="N", help="keep only the N commonest words"
     )
+    build.add_argument(
+        "--no-ids",
+        action="store_true",
+        help="lines start with words, even if they look like ids",
+    )
     form = build.add_mutually_exclusive_group()
     form.add_argument(
         "--spoken",
@@ -84,6 +89,7 @@ def _build(arguments: argparse.Namespace) -> None:
 
 
 def _sentences(arguments: argparse.Namespace) -> Iterable[str]:
+    from verbeam.normalization.layouts import plain_lines
     from verbeam.training.spoken_text import spoken_sentences
     from verbeam.training.tokenizing import Speller, token_sentences
 
@@ -91,7 +97,12 @@ def _sentences(arguments: argparse.Namespace) -> Iterable[str]:
     for path in arguments.texts:
         if path != "-":
             Path(path).stat()
-    sentences: Iterable[str] = itertools.chain.from_iterable(map(read_lines, arguments.texts))
+    advice = "give the sentences alone, one on each line"
+    files = (
+        read_lines(path) if arguments.no_ids else plain_lines(path, advice)
+        for path in arguments.texts
+    )
+    sentences: Iterable[str] = itertools.chain.from_iterable(files)
     if arguments.spoken:
         sentences = spoken_sentences(sentences)
     if arguments.punctuated:

@@ -8,6 +8,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 from types import ModuleType
+from typing import Any
 
 import verbeam
 from verbeam.jobs.task import ITEM_ERRORS, reason
@@ -26,6 +27,28 @@ COMMANDS = {
     "score": "measure word and character error rates",
     "tagger": "train, measure or import a model for `format`",
 }
+
+
+class _StoreOnce(argparse.Action):
+    """Where a flag is repeated, argparse's own action drops all values but the last."""
+
+    given = False
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, found: argparse.Namespace, value: Any, *_: Any
+    ) -> None:
+        if self.given and (earlier := getattr(found, self.dest)) != value:
+            raise argparse.ArgumentError(self, f"may be given once, but got {earlier} and {value}")
+        self.given = True
+        setattr(found, self.dest, value)
+
+
+class _Parser(argparse.ArgumentParser):
+    """The commands' parsers are of this class too."""
+
+    def __init__(self, **keywords: Any) -> None:
+        super().__init__(**keywords)
+        self.register("action", None, _StoreOnce)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -49,7 +72,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(words: list[str], owns_process: bool) -> int:
-    parser = argparse.ArgumentParser(prog="verbeam", description="CTC emissions in, text out.")
+    parser = _Parser(prog="verbeam", description="CTC emissions in, text out.")
     parser.add_argument("--version", action="version", version=f"verbeam {verbeam.__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():

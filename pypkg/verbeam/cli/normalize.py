@@ -6,16 +6,21 @@ from functools import partial
 from pathlib import Path
 
 from verbeam import _core
-from verbeam.files import read_lines, refuse_overwriting, writing_text
+from verbeam.files import read_lines, refuse_overwriting, writing_results
 from verbeam.normalization import leaderboard, normalize
+from verbeam.normalization.layouts import plain_lines
+
+_ADVICE = "give a text on each line, or an id and a text with --has_key"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("input", metavar="IN", help="UTF-8 text, or - for standard input")
     parser.add_argument("output", metavar="OUT", help="where to write, or - for standard output")
-    parser.add_argument(
+    keys = parser.add_mutually_exclusive_group()
+    keys.add_argument(
         "--has_key", "--has-key", action="store_true", help="each line starts with a Kaldi key"
     )
+    keys.add_argument("--no-ids", action="store_true", help="none does, whatever it looks like")
     cases = parser.add_mutually_exclusive_group()
     for case, effect in (("upper", "before normalizing"), ("lower", "and keep it so")):
         cases.add_argument(
@@ -58,15 +63,16 @@ def run(arguments: argparse.Namespace) -> None:
     refuse_overwriting([arguments.input, arguments.interjections], arguments.output)
     listed = arguments.interjections
     interjections = leaderboard.read_interjections(listed) if listed else None
+    vouched = arguments.has_key or arguments.no_ids
     lines = leaderboard.normalize_lines(
-        read_lines(arguments.input),
+        read_lines(arguments.input) if vouched else plain_lines(arguments.input, _ADVICE),
         _engine(arguments),
         has_key=arguments.has_key,
         case=arguments.case,
         language=arguments.lang,
         interjections=interjections,
     )
-    with writing_text(arguments.output) as output:
+    with writing_results(arguments.output) as output:
         for count, line in enumerate(lines, 1):
             output.write(f"{line}\n")
             if arguments.log_interval and count % arguments.log_interval == 0:

@@ -7,11 +7,11 @@ import sys
 from pathlib import Path
 
 from verbeam.extras import require
-from verbeam.files import check_writable, read_lines, refuse_overwriting, writing_text
+from verbeam.files import check_writable, read_lines, refuse_overwriting, writing_results
 from verbeam.formatting.model_folder import is_english, read_model, write_model
 from verbeam.training.tagger import alignments
 from verbeam.training.tagger.google_format import write_sentences
-from verbeam.training.tagger.labelling import label
+from verbeam.training.tagger.labelling import CLASS_LIST, LABEL_MAP, ROWS, STYLES, label
 from verbeam.training.tagger.pairs import Sampling, given_pairs, sample_pairs
 from verbeam.training.tagger.preparation import Preparation, prepare
 
@@ -227,12 +227,15 @@ def _vocab(arguments: argparse.Namespace) -> None:
     _check_output([arguments.alignments], arguments.output)
     aligned = list(alignments.read_alignments(arguments.alignments))
     fragments = alignments.commonest_fragments(aligned, arguments.per_class, arguments.min_count)
-    with writing_text(arguments.output) as file:
+    with writing_results(arguments.output) as file:
         file.writelines(f"{fragment}\n" for fragment in fragments)
     _report(f"{alignments.coverage(aligned, fragments)}\n{len(fragments):,} fragments")
 
 
 def _label(arguments: argparse.Namespace) -> None:
+    for name in ROWS, STYLES, LABEL_MAP, CLASS_LIST:
+        inputs = [*arguments.corpus, arguments.alignments, arguments.vocab]
+        refuse_overwriting(inputs, Path(arguments.output, name))
     fragments = [line.split()[0] for line in read_lines(arguments.vocab) if line.strip()]
     aligned = alignments.read_alignments(arguments.alignments)
     kept, dropped = label(arguments.corpus, aligned, fragments, Path(arguments.output))

@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    request = checked_request(arguments)
+    request = checked_request(arguments, arguments.channel)
     require_input(arguments.audio, arguments.manifest)
     plan = plan_recordings(arguments.audio, arguments.manifest)
     output = chosen_output(arguments, request.layout, arguments.audio, len(plan))

@@ -3,17 +3,19 @@
 import argparse
 from pathlib import Path
 
+from verbeam.audio.recording import AUDIO_SUFFIXES
 from verbeam.cli.decoder_options import decoder_keywords
 from verbeam.cli.formatter_options import FLAGS, add_formatter_arguments, formatter_keywords
 from verbeam.cli.job_options import check_job_flags
-from verbeam.files import plain_suffix
+from verbeam.decoding.emission_files import EMISSION_SUFFIXES
+from verbeam.files import names_folder, plain_suffix
 from verbeam.formatting.subtitles import LINE_LENGTH
 from verbeam.jobs.outputs import Output
 from verbeam.jobs.transcript_formats import FORMATS, SUBTITLES, Layout
 from verbeam.jobs.transcripts import Request
 
 # A slip such as `-o *.wav` must not cost the user a recording.
-INPUT_SUFFIXES = {".npz", ".npy", ".wav", ".flac", ".mp3", ".ogg", ".opus", ".aif", ".aiff"}
+INPUT_SUFFIXES = {*EMISSION_SUFFIXES, *AUDIO_SUFFIXES}
 
 
 def add_output_arguments(
@@ -24,7 +26,7 @@ def add_output_arguments(
         "--output",
         default="-",
         metavar="FILE",
-        help="a folder for several recordings' subtitles (default: standard output)",
+        help="or FOLDER/ for several recordings' subtitles (default: standard output)",
     )
     parser.add_argument(
         "--format",
@@ -54,7 +56,7 @@ def add_output_arguments(
     )
 
 
-def checked_request(arguments: argparse.Namespace) -> Request:
+def checked_request(arguments: argparse.Namespace, channel: int | None = None) -> Request:
     if Path(arguments.output).suffix.lower() in INPUT_SUFFIXES:
         raise ValueError(f"will not write text to {arguments.output}, which is named like an input")
     check_job_flags(arguments, arguments.output)
@@ -68,7 +70,7 @@ def checked_request(arguments: argparse.Namespace) -> Request:
         formatter_keywords(arguments) | {"model": arguments.tagger},
         True if given else arguments.written,
         arguments.boost,
-        Layout(name, arguments.nbest, arguments.line_length),
+        Layout(name, arguments.nbest, arguments.line_length, channel or 1),
     )
 
 
@@ -76,12 +78,13 @@ def chosen_output(
     arguments: argparse.Namespace, layout: Layout, files: list[str], count: int
 ) -> Output:
     """An output that can hold the `count` utterances of the files and manifests."""
+    inputs = (*files, *arguments.manifest)
     if layout.format in SUBTITLES:
-        if arguments.output != "-" and Path(arguments.output).is_dir():
-            return Output(arguments.output, layout.format, source=[*files, *arguments.manifest][0])
+        if names_folder(arguments.output):
+            return Output(arguments.output, layout.format, inputs=inputs)
         if count > 1:
             raise ValueError(
                 f"a subtitle file holds one recording, but there are {count}: "
-                "name an existing folder with -o"
+                "name a folder, as in -o subtitles/"
             )
-    return Output(arguments.output, whole=not arguments.manifest)
+    return Output(arguments.output, whole=not arguments.manifest, inputs=inputs)

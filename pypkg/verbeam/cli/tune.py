@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from verbeam.cli.decoder_options import add_search_arguments, add_token_arguments, decoder_keywords
-from verbeam.decoding.emission_files import EmissionFiles
-from verbeam.files import check_writable, refuse_overwriting
+from verbeam.decoding.emission_files import EMISSION_SUFFIXES, EmissionFiles
+from verbeam.files import check_writable, expand_folders, refuse_overwriting
 from verbeam.jobs.transcripts import make_decoder
 from verbeam.normalization.kaldi import read_kaldi
 from verbeam.training.tuning import LADDERS, check_ids, tune
@@ -16,7 +16,9 @@ from verbeam.training.tuning_report import as_text, plot, plot_format
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "A weight that is given as a flag stays fixed."
     parser.add_argument(
-        "emissions", nargs="+", help=".npz files with an array for each utterance, or .npy files"
+        "emissions",
+        nargs="+",
+        help=".npz files with an array for each utterance, .npy files, or folders of them",
     )
     parser.add_argument("references", help="Kaldi text: an utterance's id and text on each line")
     parser.add_argument(
@@ -29,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    arguments.emissions = list(expand_folders(arguments.emissions, EMISSION_SUFFIXES))
     _check_outputs(arguments)
     references = read_kaldi(arguments.references)
     files = EmissionFiles(arguments.emissions)

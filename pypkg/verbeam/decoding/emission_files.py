@@ -27,6 +27,7 @@ from verbeam.files import StrPath, replacing, utterance_id
 
 Matrix = NDArray[np.floating[Any]]
 
+EMISSION_SUFFIXES = (".npz", ".npy")
 HEADER_MEMBER = "verbeam.json"
 VERSION = 1
 

@@ -11,7 +11,7 @@ from verbeam.files import StrPath, read_lines
 
 def read_tokens(path: StrPath, blank_given: bool) -> list[str]:
     """The tokens in column order."""
-    text = "\n".join(read_lines(path))
+    text = "\n".join(read_lines(path, verbatim=True))
     if Path(path).suffix.lower() != ".json":
         return _core.parse_tokens(os.fsencode(path), text, blank_given)
     try:

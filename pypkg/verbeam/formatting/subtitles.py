@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from verbeam._core import single_words
 from verbeam.decoding.transcript import Transcript, Word
+from verbeam.files import utterance_id
 
 LINE_LENGTH = 42
 LONGEST_CUE = 7.0
@@ -69,14 +70,14 @@ def to_webvtt(transcript: Transcript, line_length: int = LINE_LENGTH) -> str:
     )
 
 
-def to_ctm(transcript: Transcript, recording: str) -> str:
+def to_ctm(transcript: Transcript, recording: str, channel: int = 1) -> str:
     """A row for each word: recording, channel, start, length, word and any confidence."""
     rows = []
     words = single_words(transcript.words, Word)
     for timed, word in zip(_timed(transcript), words, strict=True):
         confidence = "" if word.confidence is None else f" {word.confidence:.3f}"
         times = f"{timed.start:.3f} {timed.end - timed.start:.3f}"
-        rows.append(f"{recording} 1 {times} {timed.text}{confidence}\n")
+        rows.append(f"{utterance_id(recording)} {channel} {times} {timed.text}{confidence}\n")
     return "".join(rows)
 
 

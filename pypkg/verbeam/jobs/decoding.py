@@ -7,7 +7,15 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from verbeam.decoding.emission_files import EmissionHeader, MatrixReader, Member, Survey, Utterance
+from verbeam.decoding.emission_files import (
+    EMISSION_SUFFIXES,
+    EmissionHeader,
+    MatrixReader,
+    Member,
+    Survey,
+    Utterance,
+)
+from verbeam.files import expand_folders
 from verbeam.jobs.manifest import Row, file_items
 from verbeam.jobs.plan import Plan, scratch_database
 from verbeam.jobs.task import Advance, Entry, Item, Work, stamp
@@ -47,6 +55,7 @@ class DecodeTask:
 
 
 def plan_emissions(paths: Iterable[str], manifests: Iterable[str]) -> tuple[Plan, EmissionHeader]:
+    paths = expand_folders(paths, EMISSION_SUFFIXES)
     with closing(_Catalogue()) as catalogue:
         plan = Plan(file_items(paths, manifests, PATH_FIELD, catalogue.items))
     plan.require_unique_ids()

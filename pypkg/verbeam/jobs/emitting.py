@@ -9,14 +9,16 @@ from verbeam.jobs.recordings import Hearing
 from verbeam.progress import Progress, progress_bar
 
 
-def emit(hearing: Hearing, plan: Plan, path: str, dtype: str) -> None:
+def emit(hearing: Hearing, plan: Plan, path: str, dtype: str, threads: int | None) -> None:
+    if not len(plan):
+        raise ValueError("there are no recordings to store")
     # A bad recording should not wait for the model, or for the others.
     for state in plan.states():
         if state.failed:
             raise ValueError(plan.failure(state.position))
     for (entry,) in plan.batches(1, 0):
         hearing.open(entry)
-    model = hearing.load()
+    model = hearing.load(threads)
 
     def utterances(progress: Progress) -> Iterator[tuple[str, Iterator[Frames]]]:
         for (entry,) in plan.batches(1, 0):

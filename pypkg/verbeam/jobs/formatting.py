@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from verbeam.files import read_lines, utterance_id
+from verbeam.files import utterance_id
 from verbeam.formatting.formatter import Columns, Formatter
-from verbeam.jobs.manifest import json_line, kaldi_line, read_manifest, text_field
+from verbeam.jobs.manifest import Line, json_line, kaldi_line, read_manifest, text_field
 from verbeam.jobs.task import ITEM_ERRORS, Advance, Entry, Item, Work, model_files, reason
 from verbeam.normalization.kaldi import split_key
+from verbeam.normalization.layouts import SAMPLE_LINES, have_ids
 
 # Plain lines cannot fail one by one, and keeping track of each would slow them.
 BLOCK_LINES = 512
@@ -63,19 +64,22 @@ def block_item(lines: list[str], place: str = "") -> Item:
     return Item("", {"texts": lines}, sum(map(len, lines)), place=place)
 
 
-def line_items(path: str) -> Iterator[Item]:
-    lines = read_lines(path)
+def line_items(path: str, lines: Iterator[str]) -> Iterator[Item]:
     first = 1
     while block := list(itertools.islice(lines, BLOCK_LINES)):
         yield block_item(block, f"{path}, lines {first} to {first + len(block) - 1}")
         first += len(block)
 
 
-def manifest_items(manifests: Iterable[str], field: str | None) -> Iterator[Item]:
-    """Kaldi text, or JSON lines whose text is under `field`."""
+def manifest_items(manifests: Iterable[str], field: str | None, ids: bool) -> Iterator[Item]:
+    """Kaldi text, or JSON lines whose text is under `field`. `ids` vouches for Kaldi text's."""
     for manifest in manifests:
         chosen = field
-        for line in read_manifest(manifest):
+        lines = read_manifest(manifest)
+        sample = list(itertools.islice(lines, SAMPLE_LINES))
+        if sample and not sample[0].is_json and not ids:
+            _require_ids(sample)
+        for line in itertools.chain(sample, lines):
             if not line.is_json:
                 key, text = split_key(line.text)
                 yield Item(key, {"texts": [text]}, len(text), place=line.place)
@@ -93,12 +97,23 @@ def manifest_items(manifests: Iterable[str], field: str | None) -> Iterator[Item
                 yield Item(key, {**data, "field": chosen}, len(line.text), place=line.place)
 
 
+def _require_ids(sample: list[Line]) -> None:
+    if not have_ids([line.text for line in sample]):
+        first = next(line for line in sample if not have_ids([line.text]))
+        raise ValueError(
+            f"{first.place}: {split_key(first.text)[0]!r} would be taken for an id: "
+            "pass plain text without --manifest, or add --ids if it is one"
+        )
+
+
 def _spoken(fields: dict[str, Any], name: str, guessed: bool) -> str:
     if guessed and name == "text" and "pred_text" in fields:
         raise ValueError('it has "pred_text", unlike the first line: choose with --field')
     text = text_field(fields, name)
     # JSON can spell half a character, which the formatter cannot take.
     text.encode()
+    if "\0" in text:
+        raise ValueError(f'"{name}" holds NUL')
     return text
 
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 import hashlib
+import itertools
 import json
 import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any, cast
 
 import verbeam
-from verbeam.files import check_writable, refuse_overwriting
+from verbeam.files import refuse_overwriting
 from verbeam.jobs.journal import Journal
 from verbeam.jobs.outputs import Output
 from verbeam.jobs.plan import Plan, scratch_errors
@@ -36,10 +37,9 @@ class LocalRunner:
 @scratch_errors()
 def run_job(task: Task, plan: Plan, output: Output, runner: Runner, name: str) -> int:
     """Gives how many items failed. It names them on standard error, after `name`."""
-    if not output.is_live:
-        check_writable(output.path)
-    refuse_overwriting(task.files(), output.path)
-    refuse_overwriting(plan.paths(), output.path)
+    for path in output.path, output.partial_path:
+        refuse_overwriting(itertools.chain(output.inputs, task.files(), plan.paths()), path)
+    output.prepare()
     settings = _fingerprint(task)
     journal = Journal(output.journal_path())
     complete = False
@@ -89,11 +89,14 @@ class _Job:
             else:
                 for result in results:
                     self._record(result)
-                self._write_file(output)
+                if self.failed:
+                    output = output.for_good_items()
+                if not self.failed or self.failed < len(self._plan):
+                    output.write(self._in_order(iter(())), self._progress)
         if self.failed and len(self._plan) > 1:
             summary = f"{self.failed:,} of {len(self._plan):,} items failed"
             if self.failed < len(self._plan) and self._journal.path:
-                summary += f". The rest are in {output.partial().path}, and will not be done again"
+                summary += f". The rest are in {output.path}, and will not be done again"
             self.say(summary)
 
     def say(self, line: str) -> None:
@@ -114,13 +117,6 @@ class _Job:
                 self._record(result)
             if state.saved is not None:
                 yield state.id, self._journal.text(state.saved)
-
-    def _write_file(self, output: Output) -> None:
-        if 0 < self.failed == len(self._plan):
-            # An earlier output is worth more than an empty one.
-            return
-        target = output.partial() if self.failed else output
-        target.write(self._in_order(iter(())), self._progress)
 
     def _record(self, result: Result) -> None:
         if result.error is None:

@@ -2,19 +2,30 @@
 
 import queue
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from verbeam.files import read_lines, writing_text
+from verbeam.files import read_lines, writing_results
 from verbeam.jobs.formatting import FormatTask, block_item
 from verbeam.jobs.task import Entry
 
 _LINES_AT_ONCE = 1 << 14
 
 
-def format_live(task: FormatTask, source: str, target: str, threads: int | None) -> None:
+def format_live(
+    task: FormatTask,
+    source: str,
+    target: str,
+    threads: int | None,
+    check: Callable[[list[str]], None],
+) -> None:
+    """`check` sees the first lines that hold text, since later ones cannot be waited for."""
     work = task.load(threads)
-    with writing_text(target) as output:
+    checked = False
+    with writing_results(target) as output:
         for lines in _batches(source):
+            if not checked and any(map(str.strip, lines)):
+                check(lines)
+                checked = True
             output.writelines(work([Entry(0, "", block_item(lines).data)], lambda _: None))
             output.flush()
 

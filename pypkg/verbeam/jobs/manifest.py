@@ -55,8 +55,7 @@ def read_manifest(manifest: str) -> Iterator[Line]:
     """The lines that are not empty. The first tells whether they are JSON."""
     is_json = None
     for number, line in enumerate(read_lines(manifest), 1):
-        # Manifests are often joined with `cat`, byte order marks and all.
-        text = line.removeprefix("\ufeff").strip()
+        text = line.strip()
         if not text:
             continue
         if is_json is None:

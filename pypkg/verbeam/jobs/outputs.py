@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from verbeam.files import is_stream, writing_text
+from verbeam.files import check_writable, has_content, is_stream, writing_results, writing_text
 from verbeam.progress import Progress
 
 # In bytes, with room for the prefix of a file that is being written.
@@ -17,13 +17,13 @@ _LONGEST_NAME = 245
 class Output:
     """With `suffix`, `path` is a folder. A `whole` file is not written with items missing.
 
-    Jobs may share a folder, where each is known by its suffix and its first input, the `source`.
+    Jobs may share a folder, where each is known by its suffix and the first of its `inputs`.
     """
 
     path: str
     suffix: str | None = None
     whole: bool = False
-    source: str = ""
+    inputs: tuple[str, ...] = ()
 
     @property
     def is_live(self) -> bool:
@@ -32,27 +32,37 @@ class Output:
 
     def journal_path(self) -> Path | None:
         if self.suffix is not None:
-            job = os.fsencode(f"{self.suffix} {Path(self.source).resolve()}")
+            job = os.fsencode(f"{self.suffix} {Path(self.inputs[0]).resolve()}")
             name = hashlib.blake2b(job, digest_size=8).hexdigest()
             return Path(self.path, f"verbeam-{name}.progress")
         if is_stream(self.path):
             return None
         return Path(f"{Path(self.path).resolve()}.progress")
 
-    def partial(self) -> "Output":
-        """Where the good items go if some have failed."""
-        if self.is_live or not self.whole:
-            return self
-        return Output(f"{self.path}.partial")
+    @property
+    def partial_path(self) -> str | None:
+        return None if self.is_live else f"{self.path}.partial"
+
+    def prepare(self) -> None:
+        if self.suffix is None:
+            check_writable(self.path)
+        else:
+            Path(self.path).mkdir(parents=True, exist_ok=True)
+
+    def for_good_items(self) -> "Output":
+        """Where they go if some have failed, which is never over an earlier output."""
+        if self.partial_path and (self.whole or has_content(self.path)):
+            return Output(self.partial_path)
+        return self
 
     def remove_partial(self) -> None:
-        if (partial := self.partial()) is not self:
-            Path(partial.path).unlink(missing_ok=True)
+        if self.partial_path:
+            Path(self.partial_path).unlink(missing_ok=True)
 
     def write(self, results: Iterable[tuple[str, str]], progress: Progress) -> None:
         if self.suffix is None:
             live = self.is_live
-            with writing_text(self.path) as file:
+            with writing_results(self.path) as file:
                 for _, text in results:
                     progress.write(text, file)
                     if live:

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from verbeam.audio.acoustic_model import AcousticModel, hub_revision
-from verbeam.audio.recording import Recording, Samples
+from verbeam.audio.recording import AUDIO_SUFFIXES, Recording, Samples
 from verbeam.audio.windows import Frames
-from verbeam.files import is_stream
+from verbeam.extras import require
+from verbeam.files import expand_folders, is_stream
 from verbeam.jobs.manifest import Row, file_items
 from verbeam.jobs.plan import Plan
 from verbeam.jobs.task import Advance, Entry, Item, stamp
@@ -28,7 +29,9 @@ class Hearing:
     window_seconds: float
     channel: int | None
 
-    def load(self) -> AcousticModel:
+    def load(self, threads: int | None) -> AcousticModel:
+        if threads is not None:
+            require("torch", "audio").set_num_threads(threads)
         model = AcousticModel(self.model, self.device, self.window_seconds)
         if self.revision and hub_revision(self.model) != self.revision:
             raise ValueError(
@@ -52,7 +55,7 @@ class Hearing:
 
 def plan_recordings(paths: Iterable[str], manifests: Iterable[str]) -> Plan:
     """An item's cost is its size in bytes."""
-    plan = Plan(file_items(paths, manifests, PATH_FIELD, _items))
+    plan = Plan(file_items(expand_folders(paths, AUDIO_SUFFIXES), manifests, PATH_FIELD, _items))
     plan.require_unique_ids()
     return plan
 
@@ -63,7 +66,8 @@ def _items(row: Row) -> Iterator[Item]:
         Recording(row.path)
     offset = _seconds(row.fields, "offset")
     # Without an offset, a duration only describes the file, and is often rounded.
-    part = [] if offset is None else [offset, _seconds(row.fields, "duration")]
+    # As in NeMo, one of 0 means the rest of the file.
+    part = [] if offset is None else [offset, _seconds(row.fields, "duration") or None]
     key, spares = row.ids(f"-{round(1000 * offset):08d}" if offset is not None else "")
     # A pipe cannot be read again, so it has a batch to itself.
     cost = math.inf if is_stream(row.path) else Path(row.path).stat().st_size

@@ -61,9 +61,7 @@ class TranscribeTask:
         return int(require("torch", "audio").get_num_threads())
 
     def load(self, threads: int | None) -> Work:
-        if threads is not None:
-            require("torch", "audio").set_num_threads(threads)
-        model = self.hearing.load()
+        model = self.hearing.load(threads)
         tokens = model.header.tokens or ()
         chose_lm = "lm" in self.request.decoder
         wants_defaults = not chose_lm or self.request.written is None

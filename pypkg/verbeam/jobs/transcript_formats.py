@@ -21,6 +21,7 @@ class Layout:
     format: str = "text"
     nbest: int = 1
     line_length: int = LINE_LENGTH
+    channel: int = 1
 
     def __post_init__(self) -> None:
         if self.format in (*TIMED, "nemo") and self.nbest > 1:
@@ -41,7 +42,7 @@ class Layout:
             line = {"id": key, **fields, "pred_text": transcript.text}
             return json_line(line if given_id(fields) else line | {"id": key})
         if self.format == "ctm":
-            return to_ctm(transcript, key)
+            return to_ctm(transcript, key, self.channel)
         if self.format in SUBTITLES:
             return SUBTITLES[self.format](transcript, self.line_length)
         record = {"id": key, **_record(transcript)}

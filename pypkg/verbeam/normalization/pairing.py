@@ -7,14 +7,10 @@ from typing import Literal
 
 from verbeam.files import StrPath, plain_suffix, read_lines
 from verbeam.normalization.kaldi import by_id, parse_kaldi, split_key
+from verbeam.normalization.layouts import ID, JSON_LINE, NUMBER, have_ids
 from verbeam.normalization.records import TRN_LINE, Record, parse_json_lines, parse_trn
 
 Layout = Literal["kaldi", "lines", "jsonl", "trn"]
-
-# "utt1", "spk_a", "1272-128104-0000", "clips/7.wav", "12".
-_ID = re.compile(r"(?=.*[0-9_])\w([\w./:+@#=-]*\w)?")
-# "2021" and "31st" start sentences too.
-_NUMBER = re.compile(r"[0-9]+([.:/-][0-9]+)?(st|nd|rd|th|s|am|pm)?")
 
 
 @dataclass(frozen=True)
@@ -119,13 +115,13 @@ def name_ids(keys: Sequence[str]) -> str:
 def _record_layout(lines: list[str], path: StrPath) -> Layout | None:
     filled = [line for line in lines if line.strip() and not line.startswith(";;")]
     suffix = plain_suffix(path)
-    if suffix in (".json", ".jsonl") or (filled and re.match(r'\s*\{\s*"', filled[0])):
+    if suffix in (".json", ".jsonl") or (filled and JSON_LINE.match(filled[0])):
         return "jsonl"
     if suffix == ".trn":
         return "trn"
     # A sentence may end with "(2019)" or "(laughs)".
     ends = (TRN_LINE.fullmatch(line) for line in filled)
-    keyed = all(end and _ID.fullmatch(end[2]) and not _NUMBER.fullmatch(end[2]) for end in ends)
+    keyed = all(end and ID.fullmatch(end[2]) and not NUMBER.fullmatch(end[2]) for end in ends)
     return "trn" if filled and keyed else None
 
 
@@ -135,22 +131,22 @@ def _layout_beside(file: _File, other: _File) -> Layout:
     firsts = [split_key(line)[0] for line in lines]
     ids = {record.keys.get("id") for record in other.records or ()}
     known = 2 * len(ids.intersection(firsts)) > len(firsts)
-    return "kaldi" if known or (len(lines) > 2 and _have_ids(lines, firsts)) else "lines"
+    return "kaldi" if known or (len(lines) > 2 and have_ids(lines)) else "lines"
 
 
 def _layout(references: list[str], hypotheses: list[str]) -> Layout:
     said, heard = ([line for line in lines if line.strip()] for lines in (references, hypotheses))
     first_said, first_heard = ([split_key(line)[0] for line in lines] for lines in (said, heard))
-    keyed = _have_ids(said, first_said), _have_ids(heard, first_heard)
+    keyed = have_ids(said), have_ids(heard)
     if keyed[0] and (keyed[1] or not heard):
         # A lone line is a sentence if it starts "2021", or "SO2" here and "CO2" there.
         lone = len(said) == 1 and len(heard) <= 1
         shapes = {re.sub("[0-9]+", "0", first) for first in first_said[:1] + first_heard[:1]}
-        sentence = _NUMBER.fullmatch(first_said[0]) or len(shapes) > 1
+        sentence = NUMBER.fullmatch(first_said[0]) or len(shapes) > 1
         return "lines" if lone and sentence else "kaldi"
     if keyed[0] != keyed[1] and min(len(said), len(heard)) > 2:
         firsts = first_said if keyed[0] else first_heard
-        if not any(map(_NUMBER.fullmatch, firsts)) or len(firsts) > 20:
+        if not any(map(NUMBER.fullmatch, firsts)) or len(firsts) > 20:
             raise ValueError(
                 f"the lines of the {'reference' if keyed[0] else 'hypothesis'} start with ids "
                 f"such as {firsts[0]}, and those of the other file do not; if they are words, "
@@ -159,12 +155,3 @@ def _layout(references: list[str], hypotheses: list[str]) -> Layout:
     # Ids may be plain words. Then each comes once, and the same ones stand in both files.
     distinct = len(set(first_said)) == len(first_said) > 1 and set(first_said) == set(first_heard)
     return "kaldi" if distinct and (first_said != first_heard or len(said) > 20) else "lines"
-
-
-def _have_ids(lines: list[str], firsts: list[str]) -> bool:
-    def is_id(line: str, first: str) -> bool:
-        letter = len(first) == 1 and first.isascii() and first.isalpha()
-        return bool(_ID.fullmatch(first)) or letter or line.startswith(f"{first}\t")
-
-    words = {first.lower() for first in firsts} <= {"a", "i"}
-    return not words and sum(map(is_id, lines, firsts)) >= 0.8 * len(lines)

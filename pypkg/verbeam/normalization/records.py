@@ -46,7 +46,7 @@ def parse_json_lines(lines: list[str], path: StrPath, fields: tuple[str, ...]) -
 
 def _object(line: str, place: str) -> dict[str, Any]:
     try:
-        row = json.loads(line.removeprefix("\ufeff"))
+        row = json.loads(line)
     except json.JSONDecodeError as error:
         raise ValueError(f"{place}: not JSON: {error.msg} (column {error.colno})") from None
     if not isinstance(row, dict):

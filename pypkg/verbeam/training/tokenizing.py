@@ -164,7 +164,7 @@ class _Tally:
 def _load_tokenizer(tokens: TokenSource) -> Any:
     if not isinstance(tokens, str | os.PathLike) or Path(tokens).suffix.lower() != ".json":
         return None
-    text = "\n".join(read_lines(tokens))
+    text = "\n".join(read_lines(tokens, verbatim=True))
     content = json.loads(text)
     if not (isinstance(content, dict) and isinstance(content.get("model"), dict)):
         return None

@@ -11,7 +11,9 @@ class Dictionary:
 
     def __init__(self, source: StrPath | Iterable[str]) -> None:
         if isinstance(source, str | os.PathLike):
-            rows = [fields for line in read_lines(source) if (fields := line.split())]
+            rows = [
+                fields for line in read_lines(source, verbatim=True) if (fields := line.split())
+            ]
         else:
             rows = [[name] for name in source]
         self.names = [row[0] for row in rows]
