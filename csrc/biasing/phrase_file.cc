@@ -82,6 +82,7 @@ std::vector<Row> rows_of(std::string_view file, std::string_view text) {
 // Spreadsheets put quotes around a cell that holds a comma, and some around every cell.
 std::string_view pop_cell(std::string_view& rest, const Row& row) {
   const std::string_view cell = unicode::trimmed(pop_field(rest, '\t'));
+  if (cell.rfind('"') == 0) row.refuse("opens a quote that its cell does not close");
   if (!is_in_quotes(cell)) return cell;
   const std::string_view inner = cell.substr(1, cell.size() - 2);
   if (inner.find('"') != inner.npos) {

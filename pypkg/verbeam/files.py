@@ -190,7 +190,8 @@ def _not_utf8(path: StrPath, cause: str) -> ValueError:
 
 
 def _opener(path: StrPath) -> Callable[..., Any]:
-    return _OPENERS.get(Path(path).suffix.lower(), open)
+    opener: Callable[..., Any] = _OPENERS.get(Path(path).suffix.lower(), open)
+    return opener
 
 
 def _open_text(path: StrPath) -> TextIO:

@@ -246,7 +246,7 @@ def test_bad_recordings_are_named_and_only_they_are_heard_again(run, monkeypatch
     assert '"offset" must be a number of seconds, not -1' in errors
     assert "junk.wav" in run("emit", *write_rows(*rows), "-o", "e.npz", status=1)
     run("transcribe", *write_rows(*rows), "-o", "out.txt", status=1)
-    assert Path("out.txt").read_text() == run("transcribe", "a.wav", "b.wav")
+    assert Path("out.txt.partial").read_text() == run("transcribe", "a.wav", "b.wav")
 
     expected = run("transcribe", "a.wav", noise("junk.wav", 0.7), "b.wav")
     heard = []

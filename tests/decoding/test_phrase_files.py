@@ -27,6 +27,7 @@ def read(tmp_path):
         ("Nova Grid\t2\nAcme, Inc.", [HEAVY, ACME]),
         ('"Nova Grid"\n"Acme, Inc."', [GRID, ACME]),
         ("Nova Grid,\n,\nweb 2.0,", [GRID, Phrase("web 2.0")]),
+        ("Nova Grid,2\nTL;DR,1", [HEAVY, Phrase("TL;DR")]),
         ("Nova Grid;1,5", [Phrase("Nova Grid", 1.5)]),
         ("sep=;\nPhrase;Weight;Spoken form\nNguyen;;win", [Phrase("Nguyen", 1, "win")]),
         ('# names, "some\n"Nova\nGrid", 2,,', [HEAVY]),
@@ -82,6 +83,7 @@ def test_text(read, content, expected):
             for line in ("Nova Grid,2", "Nova Grid; 2", "Nova Grid,", "Nguyen,,win", '"a",2', "a,b")
         ),
         ("list.txt", '"Nova Grid","2"', "quotes inside quotes"),
+        ("list.txt", '"Nova\nGrid"\t2', "opens a quote"),
         ("list.txt", '["Nova Grid"]', "is JSON"),
         ("list.txt", "\t2", "a weight without a phrase"),
         ("list.txt", "Nova Grid\t1,5", "'1,5' in its second cell"),

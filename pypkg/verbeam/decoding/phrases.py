@@ -11,8 +11,8 @@ from verbeam import _core
 from verbeam.files import BYTE_ORDER_MARK, StrPath, plain_suffix, read_lines
 
 _QUOTED = re.compile(r'"[^"]*"')
-# Where the decimal mark is a comma, spreadsheets part cells with semicolons.
-_SEMICOLON = re.compile(r";(?! +[^\W\d])")
+# Where the decimal mark is a comma, spreadsheets part cells with semicolons. Prose has them too.
+_DELIMITERS = {"\t": re.compile("\t"), ";": re.compile(r";(?! +[^\W\d])"), ",": re.compile(",")}
 _DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d\d?")
 
 
@@ -63,8 +63,10 @@ def _read(path: StrPath) -> list[Phrase]:
 def _csv_as_tabbed(path: StrPath) -> Iterator[str]:
     """A line for each line, so that the core judges the cells and names the right one."""
     text = "\n".join(read_lines(path)).replace(BYTE_ORDER_MARK, "\n")
-    lines, bare = text.split("\n"), _QUOTED.sub("", text)
-    delimiter = "\t" if "\t" in bare else ";" if _SEMICOLON.search(bare) else ","
+    lines, bare = text.split("\n"), _QUOTED.sub("", text).split("\n")
+    delimiter = max(
+        _DELIMITERS, key=lambda mark: sum(map(bool, map(_DELIMITERS[mark].search, bare)))
+    )
     # Excel's way to name the delimiter.
     if named := re.fullmatch("sep=(.)", lines[0]):
         delimiter, lines[0] = named[1], ""
