@@ -23,7 +23,7 @@ START_UP = {
     "lm build": "lm build one.text -o one.arpa",
     "lm compile": "lm compile one.vlm -o two.vlm",
     "lexicon": "lexicon --words one.text --tokens tokens.txt",
-    "format": "format one.text",
+    "format": "format one.text --no-ids",
     "normalize": "normalize one.text -",
     "score": "score one.text one.text",
     "tagger pairs": "tagger pairs one.text -o pairs.tsv --invented 0",

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/byte_order_mark.h"
 #include "base/error.h"
 #include "base/mapped_file.h"
 #include "base/utf8.h"
@@ -13,7 +14,6 @@ namespace {
 constexpr size_t kMaxFileBytes = size_t{1} << 31;
 constexpr size_t kBlockBytes = 1 << 16;
 constexpr size_t kCharactersShown = 100, kExamplesShown = 5;
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 std::string read_bytes(const std::string& path) {
   InputFile file(path);

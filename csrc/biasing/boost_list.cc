@@ -3,6 +3,7 @@
 #include <deque>
 #include <unordered_set>
 
+#include "base/byte_order_mark.h"
 #include "base/interrupt.h"
 #include "base/text_file.h"
 #include "base/unicode.h"
@@ -20,7 +21,8 @@ BoostList::BoostList(const Decoder& decoder, const SearchTables& tables,
   InterruptPacer pacer;
   for (const Phrase& phrase : phrases) {
     pacer.count(phrase.text.size());
-    const std::string& text = strings.emplace_back(unicode::squeezed(phrase.text));
+    const std::string& text =
+        strings.emplace_back(unicode::squeezed(without_byte_order_mark(phrase.text)));
     if (text.empty()) continue;
     const std::string spoken = unicode::squeezed(phrase.spoken);
     const auto spec_of = [&](std::string& key) -> PhraseSpec {

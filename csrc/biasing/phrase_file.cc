@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/byte_order_mark.h"
 #include "base/error.h"
 #include "base/fields.h"
 #include "base/text_file.h"
@@ -9,8 +10,6 @@
 
 namespace verbeam {
 namespace {
-
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 enum class Ending { kOther, kWholeNumber, kWeight };
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <utility>
 
+#include "base/byte_order_mark.h"
 #include "base/error.h"
 #include "base/fields.h"
 #include "base/interrupt.h"
@@ -98,7 +99,7 @@ void Spellings::parse(std::string_view text) {
   InterruptPacer pacer;
   for (size_t number = 1; !text.empty(); ++number) {
     pacer.count();
-    const std::string_view line = pop_field(text, '\n');
+    const std::string_view line = without_byte_order_mark(pop_field(text, '\n'));
     split_fields(line, fields);
     if (fields.empty()) continue;
     try {

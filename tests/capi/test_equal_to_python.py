@@ -70,7 +70,7 @@ def test_files_as_users_save_them(tmp_path, word_lm):
     words = sorted({*" ".join(SENTENCES).upper().split(), "CAFÉ"})
     contents = {
         "tokens": [f"{token.upper()} {index}" for index, token in enumerate(LETTERS)],
-        "lexicon": [f"{word}\t{' '.join(word.lower())} |" for word in words],
+        "lexicon": [f"\ufeff{word}\t{' '.join(word.lower())} |" for word in words],
         "boost": ["# names", '"Nova Grid"', "", "Quilloph\t2\tquillofar", "\ufeffМосква"],
     }
     for name, lines in contents.items():

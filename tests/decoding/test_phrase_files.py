@@ -4,7 +4,8 @@ import csv
 import random
 
 import pytest
-from verbeam import Phrase
+from synthetic import LETTERS, spoken
+from verbeam import Decoder, Phrase
 from verbeam.decoding.phrases import list_phrases
 
 GRID, HEAVY, ACME = Phrase("Nova Grid"), Phrase("Nova Grid", 2), Phrase("Acme, Inc.")
@@ -98,6 +99,11 @@ def test_a_row_in_doubt_is_named(read, name, line, cause):
     first = '"two\nlines"' if name.endswith("csv") else "two\nlines"
     with pytest.raises(ValueError, match=f"{name}, line 3: .*{cause}"):
         read(f"{first}\n{line}\n", name)
+
+
+def test_lines_that_the_caller_read_leave_no_byte_order_mark():
+    transcript = Decoder(LETTERS).decode(spoken("nova grid"), boost=["\ufeffNova Grid"])
+    assert transcript.text == "Nova Grid"
 
 
 def test_notes_are_not_taken_for_spoken_forms(read):

@@ -128,6 +128,8 @@ def test_the_command_refuses_before_it_writes(command, tmp_path, capsys, flags, 
     if "--plot" in flags:
         pytest.importorskip("matplotlib")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
-    assert main([*command, "-o", "tuned.json", *flags]) == 1
+    words = command[:-2] if "--lm" in flags else command
+    output = [] if "-o" in flags else ["-o", "tuned.json"]
+    assert main([*words, *output, *flags]) == 1
     assert message in capsys.readouterr().err
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
