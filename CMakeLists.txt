@@ -30,7 +30,7 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS csrc/*.cc)
 list(FILTER core_sources EXCLUDE REGEX "/csrc/(capi|python)/[^/]*$")
 add_library(verbeam_core STATIC ${core_sources})
 target_include_directories(verbeam_core PUBLIC csrc)
-target_link_libraries(verbeam_core PUBLIC Threads::Threads)
+target_link_libraries(verbeam_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 set(generated_dir ${PROJECT_BINARY_DIR}/generated)
 include(cmake/english_tables.cmake)
 set_source_files_properties(csrc/text/en/readings/english.cc
@@ -82,7 +82,7 @@ if(with_cuda)
   set_source_files_properties(csrc/cuda/kernels.cu
                               PROPERTIES COMPILE_OPTIONS "--fmad=false;--threads=0")
   # The static runtime looks for the driver on first use, so the module loads without one.
-  target_link_libraries(verbeam_core INTERFACE $<LINK_ONLY:CUDA::cudart_static> ${CMAKE_DL_LIBS})
+  target_link_libraries(verbeam_core INTERFACE $<LINK_ONLY:CUDA::cudart_static>)
   set_source_files_properties(csrc/cuda/no_cuda.cc PROPERTIES COMPILE_DEFINITIONS VERBEAM_WITH_CUDA)
 endif()
 

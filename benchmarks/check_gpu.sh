@@ -6,7 +6,8 @@
 # DATA    the benchmark data folder, for `time` (see docs/benchmarks.md)
 # NEMO    an unpacked nemo-toolkit 3.0 wheel, to time it too
 # OUT     where the logs go (build/gpu/logs)
-# PYTHON  one with torch for CUDA, pybind11, pytest, pytest-benchmark and verbeam's dependencies
+# PYTHON  one with torch for CUDA, pybind11, pytest, pytest-benchmark, and verbeam's dependencies
+#         with those of its `gpu` and `large` extras
 set -uo pipefail
 cd "$(dirname "$0")/.."
 python=${PYTHON:-python3}
@@ -36,8 +37,17 @@ build() {
 for stage in ${*:-build test sanitize time}; do
   case $stage in
     build) step build build ;;
-    test) step test "$python" -m pytest -q tests/cuda tests/decoding -k 'cuda:' ;;
+    test)
+      step test "$python" -m pytest -q tests/cuda tests/decoding -k 'cuda:'
+      # Without Triton, its tests would be skipped.
+      step triton "$python" -c 'import triton'
+      step kernels env TRITON_INTERPRET=0 "$python" -m pytest -q tests/kernels
+      ;;
     sanitize)
+      if ! command -v compute-sanitizer >/dev/null; then
+        verdicts+=("sanitize: FAILED, as the CUDA toolkit's compute-sanitizer is not on the PATH")
+        continue
+      fi
       # Each tensor gets its own allocation, so that a read past its end is seen.
       for tool in memcheck racecheck synccheck; do
         step $tool env PYTORCH_NO_CUDA_MEMORY_CACHING=1 compute-sanitizer --tool $tool \
@@ -46,8 +56,9 @@ for stage in ${*:-build test sanitize time}; do
       done
       ;;
     time)
-      step time "$python" -m pytest -q -rs benchmarks/test_gpu.py --data "${DATA:?set DATA}" \
-        ${NEMO:+--nemo-toolkit "$NEMO"} --benchmark-quiet --benchmark-json "$out/times.json"
+      step time "$python" -m pytest -q -rs benchmarks/test_gpu.py benchmarks/test_formatting_gpu.py \
+        --data "${DATA:?set DATA}" ${NEMO:+--nemo-toolkit "$NEMO"} \
+        --benchmark-quiet --benchmark-json "$out/times.json"
       ;;
     *) echo "$stage is not one of build, test, sanitize and time" >&2 && exit 2 ;;
   esac

@@ -20,21 +20,21 @@ def real_gpus():
 
 
 class Emulated:
-    """An array on the host that claims to be on GPU 0."""
+    """An array on the host that claims to be on a GPU."""
 
-    def __init__(self, array):
-        self.array = array
+    def __init__(self, array, device=0):
+        self.array, self.device = array, device
 
     def __dlpack_device__(self):
-        return 2, 0
+        return 2, self.device
 
     def __dlpack__(self, stream):
         assert stream == 1
         capsule = self.array.__dlpack__()
         signature = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
         tensor = signature(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor")
-        device_type = ctypes.c_int32.from_address(tensor + ctypes.sizeof(ctypes.c_void_p))
-        device_type.value = 2
+        device = (ctypes.c_int32 * 2).from_address(tensor + ctypes.sizeof(ctypes.c_void_p))
+        device[:] = self.__dlpack_device__()
         return capsule
 
 

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/thread_pool.h"
+#include "cuda/audit.h"
 #include "cuda/tables.h"
 
 namespace verbeam::cuda {
@@ -111,6 +112,14 @@ Item lay_out(const Task& task, Goal goal, int level, Layout& layout) {
   return item;
 }
 
+// Whether the results that a report claims lie within the item's output.
+bool fits_output(const Report& report, const Item& item, const Task& task, Goal goal) {
+  if (goal == Goal::kSurvivors) return report.count <= item.emissions.frames + item.room.survivors;
+  if (goal == Goal::kBestPath) return report.count <= item.emissions.frames + 2;
+  return report.hypotheses <= task.setup->rules.beam_size &&
+         report.count <= item.room.steps - item.resume.step_count;
+}
+
 void copy_packed(const Emissions& emissions, char* to) {
   const ptrdiff_t size = size_of(emissions.dtype);
   const size_t run = emissions.token_stride == size ? emissions.tokens : 1;
@@ -141,6 +150,7 @@ class Runner {
  public:
   explicit Runner(const Batch& batch)
       : batch_(batch),
+        audit_(batch),
         runtime_(batch.device.runtime()),
         limits_(runtime_.limits()),
         space_(batch.device.borrow()),
@@ -155,6 +165,7 @@ class Runner {
     }
     // After an exception the device may still be using the space, and freeing it waits for that.
     batch_.device.give_back(std::move(space_));
+    audit_.close();
     counts.left_to_host += left_.size();
     std::ranges::sort(left_);
     return std::move(left_);
@@ -272,21 +283,28 @@ class Runner {
 
   void deliver(std::span<const size_t> tasks, const Job& job) {
     const Item* const items = staged(job.items);
+    const auto outcome = [&](size_t index) {
+      const Item& item = items[index];
+      return Outcome(batch_.goal, job.reports[index], item.emissions.frames, item.output);
+    };
     for (size_t index = 0; index < tasks.size(); ++index) {
-      const Status status = job.reports[index].status;
-      if (status != Status::kDone) {
-        (status == Status::kNeedsRoom ? rerun_ : left_).push_back(tasks[index]);
+      const Report& report = job.reports[index];
+      const size_t task = tasks[index];
+      if (report.status != Status::kDone) {
+        (report.status == Status::kNeedsRoom ? rerun_ : left_).push_back(task);
+      } else if (fits_output(report, items[index], batch_.tasks[task], batch_.goal)) {
+        audit_.check(task, outcome(index));
+      } else {
+        throw Unusable(mismatch_in("the size of their results"));
       }
     }
     in_parallel(tasks.size(), [&](size_t index) {
-      const Report& report = job.reports[index];
-      if (report.status != Status::kDone) return;
-      const Item& item = items[index];
-      batch_.receive(tasks[index], {batch_.goal, report, item.emissions.frames, item.output});
+      if (job.reports[index].status == Status::kDone) batch_.receive(tasks[index], outcome(index));
     });
   }
 
   const Batch& batch_;
+  Audit audit_;
   Runtime& runtime_;
   Limits limits_;
   WorkSpace space_;
@@ -298,6 +316,19 @@ class Runner {
 
 }  // namespace
 
-std::vector<size_t> run(const Batch& batch) { return Runner(batch).run(); }
+std::vector<size_t> run(const Batch& batch) {
+  Trust& trust = batch.device.trust;
+  while (trust.allows_kernels(batch.requires_kernels)) {
+    try {
+      return Runner(batch).run();
+    } catch (const Unusable& error) {
+      trust.revoke(error.what());
+    }
+  }
+  std::vector<size_t> all(batch.tasks.size());
+  std::iota(all.begin(), all.end(), 0);
+  counts.left_to_host += all.size();
+  return all;
+}
 
 }  // namespace verbeam::cuda

@@ -2,10 +2,16 @@
 
 #include <unistd.h>
 
+#include <cstdlib>
 #include <map>
+
+#include "cuda/driver.h"
 
 namespace verbeam::cuda {
 namespace {
+
+// Copying this much takes about as long as starting another copy.
+constexpr ptrdiff_t kSkippedBytes = 1 << 16;
 
 // Comes before any lock, which a fork may have copied while another thread held it.
 void refuse_forked_child() {
@@ -44,12 +50,17 @@ Device& Device::open(Platform platform, int number) {
   static auto& devices = *new std::map<std::pair<Platform, int>, std::unique_ptr<Device>>;
   const std::lock_guard lock(mutex);
   std::unique_ptr<Device>& device = devices[{platform, number}];
-  if (!device) {
-    device = std::make_unique<Device>(platform == Platform::kGpu
-                                          ? open_gpu(number)
-                                          : open_emulator(platform == Platform::kCrampedEmulator));
-  }
+  if (!device) device = std::make_unique<Device>(platform, number);
   return *device;
+}
+
+Device::Device(Platform platform, int number) : number_(number) {
+  try {
+    runtime_ = platform == Platform::kGpu ? open_gpu(number)
+                                          : open_emulator(platform == Platform::kCrampedEmulator);
+  } catch (const Unusable& error) {
+    trust.revoke(error.what());
+  }
 }
 
 WorkSpace Device::borrow() {
@@ -69,16 +80,30 @@ Emissions Device::fetch(const Emissions& emissions, std::vector<char>& storage) 
   Emissions fetched = emissions;
   fetched.device = kHost;
   if (emissions.device == kHost || emissions.frames == 0) return fetched;
-  // All that lies between the lowest and the highest address; strides may be negative.
+  // Lines run along the axis with the shorter stride. Strides may be negative.
+  const bool by_frame = std::abs(emissions.frame_stride) >= std::abs(emissions.token_stride);
+  const auto lines = static_cast<ptrdiff_t>(by_frame ? emissions.frames : emissions.tokens);
+  const auto values = static_cast<ptrdiff_t>(by_frame ? emissions.tokens : emissions.frames);
+  ptrdiff_t& line_stride = by_frame ? fetched.frame_stride : fetched.token_stride;
   ptrdiff_t low = 0, high = size_of(emissions.dtype);
-  for (const ptrdiff_t span :
-       {static_cast<ptrdiff_t>(emissions.frames - 1) * emissions.frame_stride,
-        static_cast<ptrdiff_t>(emissions.tokens - 1) * emissions.token_stride}) {
-    (span < 0 ? low : high) += span;
+  const auto extend = [&](ptrdiff_t span) { (span < 0 ? low : high) += span; };
+  extend((values - 1) * (by_frame ? emissions.token_stride : emissions.frame_stride));
+  // With time first, the rest of the batch lies between an item's frames.
+  const bool has_gaps = std::abs(line_stride) > high - low + kSkippedBytes;
+  if (!has_gaps) extend((lines - 1) * line_stride);
+  const auto bytes = static_cast<size_t>(high - low);
+  std::vector<Transfer> transfers(has_gaps ? lines : 1);
+  storage.resize(transfers.size() * bytes);
+  for (ptrdiff_t line = 0; line < std::ssize(transfers); ++line) {
+    transfers[line] = {&storage[line * bytes], emissions.data + line * line_stride + low, bytes};
   }
-  storage.resize(high - low);
-  runtime_->copy(storage.data(), emissions.data + low, storage.size(), emissions.stream);
-  runtime_->wait(emissions.stream);
+  if (runtime_) {
+    for (const auto& [to, from, size] : transfers) runtime_->copy(to, from, size, emissions.stream);
+    runtime_->wait(emissions.stream);
+  } else {
+    download_by_driver(number_, emissions.stream, transfers);
+  }
+  if (has_gaps) line_stride = high - low;
   fetched.data = storage.data() - low;
   return fetched;
 }

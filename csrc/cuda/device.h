@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cuda/runtime.h"
+#include "cuda/trust.h"
 
 namespace verbeam::cuda {
 
@@ -13,7 +14,7 @@ enum class Platform : uint8_t { kGpu, kEmulator, kCrampedEmulator };
 
 // What the process has done on devices so far. Tests and benchmarks read it.
 struct Counts {
-  std::atomic<uint64_t> table_uploads, allocations, jobs, searched, reruns, left_to_host;
+  std::atomic<uint64_t> table_uploads, allocations, jobs, searched, reruns, left_to_host, audited;
 };
 inline Counts counts;
 
@@ -38,13 +39,14 @@ struct WorkSpace {
 // One GPU, shared by all decoders and threads for the life of the process.
 class Device {
  public:
-  // kHost means the calling thread's current GPU. Throws with the reason if it cannot be used.
+  // kHost means the calling thread's current GPU. One that cannot be used has lost its trust.
   static Device& open(Platform platform, int number);
-  // Throws as open() would for want of a GPU, but creates no context.
+  // Throws Unusable for want of a GPU, but creates no context.
   static void require(Platform platform);
 
-  explicit Device(std::unique_ptr<Runtime> runtime) : runtime_(std::move(runtime)) {}
+  Device(Platform platform, int number);
 
+  // Only while the trust allows kernels.
   Runtime& runtime() const { return *runtime_; }
 
   // Each call in progress has a work space to itself.
@@ -55,8 +57,11 @@ class Device {
   // A view of `emissions` on the host: the same, or a copy in `storage`.
   Emissions fetch(const Emissions& emissions, std::vector<char>& storage) const;
 
+  Trust trust;
+
  private:
-  std::unique_ptr<Runtime> runtime_;
+  int number_;
+  std::unique_ptr<Runtime> runtime_;  // null if the GPU could not be opened
   std::mutex mutex_;
   std::vector<WorkSpace> idle_;
 };

@@ -2,6 +2,7 @@
 // memory can be touched only by that work, and memory starts out as junk.
 #include <sys/mman.h>
 
+#include <atomic>
 #include <map>
 #include <mutex>
 #include <vector>
@@ -15,6 +16,30 @@ namespace {
 
 constexpr int kJunk = 0xa5;
 constexpr size_t kGuardBytes = 1 << 16;
+
+std::atomic<Fault> planted{Fault::kNone};
+
+void spoil_input(const Job& job, Kernel kernel, uint32_t warps) {
+  const bool prunes = kernel == Kernel::kPruneNarrow || kernel == Kernel::kPruneWide;
+  const uint32_t warps_per_tile = kernel == Kernel::kPruneWide ? job.warps_per_tile : 1;
+  for (uint32_t warp = 0; warp < warps; ++warp) {
+    Item& item = job.items[prunes ? job.tile_items[warp / warps_per_tile] : warp];
+    if (planted == Fault::kHalfPrecision && item.emissions.dtype == DType::kFloat16) {
+      item.emissions.dtype = DType::kBFloat16;
+    }
+    if (planted == Fault::kNoLm) const_cast<Rules*>(item.rules)->lm_weight = 0;
+  }
+}
+
+void spoil_output(const Job& job, uint32_t items) {
+  for (uint32_t item = 0; item < items; ++item) {
+    Report& report = job.reports[item];
+    if (report.status != Status::kDone) continue;
+    const size_t size = job.goal == Goal::kSurvivors ? sizeof(Survivor) : sizeof(Step);
+    if (planted == Fault::kJunk) memset(job.items[item].output, kJunk, report.count * size);
+    if (planted == Fault::kCounts) report.count = INT32_MAX;
+  }
+}
 
 class Emulator final : public Runtime {
  public:
@@ -54,9 +79,15 @@ class Emulator final : public Runtime {
 
   void launch(Kernel kernel, const Job& job, uint32_t warps, StreamHandle stream) override {
     if (warps == 0) throw std::logic_error("CUDA refuses an empty launch");
+    if (planted == Fault::kLaunch) {
+      wait(stream);  // as freeing a GPU's memory does
+      throw Unusable("CUDA cannot be used: the emulated GPU has no code for this kernel");
+    }
     enqueue(stream, [=, this] {
+      spoil_input(job, kernel, warps);
       // Backward, because a GPU promises no order.
       for (uint32_t index = warps; index-- > 0;) run(kernel, job, index);
+      if (kernel == Kernel::kPack || kernel == Kernel::kSearch) spoil_output(job, warps);
     });
   }
 
@@ -113,6 +144,8 @@ class Emulator final : public Runtime {
 };
 
 }  // namespace
+
+void plant_fault(Fault fault) { planted = fault; }
 
 std::unique_ptr<Runtime> open_emulator(bool cramped) { return std::make_unique<Emulator>(cramped); }
 

@@ -120,11 +120,11 @@ void check(cudaError_t error) {
   const std::string reason = cudaGetErrorString(error);
   if (error == cudaErrorMemoryAllocation) throw OutOfMemory("the GPU is out of memory");
   if (error == cudaErrorInsufficientDriver) {
-    throw std::runtime_error(
+    throw Unusable(
         concatenate("CUDA cannot be used: there is no NVIDIA driver, or it is too old for CUDA ",
                     CUDART_VERSION / 1000));
   }
-  throw std::runtime_error("CUDA cannot be used: " + reason);
+  throw Unusable("CUDA cannot be used: " + reason);
 }
 
 // Makes a GPU current, and then gives the thread back its context, or none. Switching back with

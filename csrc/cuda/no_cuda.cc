@@ -5,7 +5,7 @@
 namespace verbeam::cuda {
 
 int current_gpu() {
-  throw std::runtime_error(
+  throw Unusable(
       "CUDA cannot be used: this copy of verbeam was built without it; build it with nvcc on the "
       "PATH");
 }

@@ -26,10 +26,13 @@ void Outcome::advance(Beam& beam) const {
   beam.offset += report_.score;
 }
 
+std::span<const Step> Outcome::path() const {
+  return {reinterpret_cast<const Step*>(data_), report_.count};
+}
+
 Transcript Outcome::transcript(const Setup& setup) const {
-  const std::span path(reinterpret_cast<const Step*>(data_), report_.count);
   Transcript transcript;
-  const Extent extent = write_path(setup, path, path.size(), transcript);
+  const Extent extent = write_path(setup, path(), count(), transcript);
   transcript.score = to_nats(report_.score + extent.refund);
   return transcript;
 }

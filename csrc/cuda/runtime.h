@@ -15,6 +15,11 @@ enum class Memory : uint8_t {
   kPinned,  // the host's, which kernels can write at the same address
 };
 
+// The GPU, its driver or this build cannot run the kernels, or they give wrong results.
+struct Unusable : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
 struct OutOfMemory : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
@@ -26,7 +31,7 @@ struct Limits {
   int first_level = 4;                        // the usual room; each level doubles it
 };
 
-// All that is asked of one GPU. Failures throw std::runtime_error.
+// All that is asked of one GPU. Failures throw Unusable.
 class Runtime {
  public:
   virtual ~Runtime() = default;
@@ -47,5 +52,16 @@ std::unique_ptr<Runtime> open_gpu(int number);
 // Runs the kernels on the host, for tests. A `cramped` one has so little memory that buffers fill,
 // batches are split and allocations fail.
 std::unique_ptr<Runtime> open_emulator(bool cramped);
+
+// What goes wrong in every emulator from now on.
+enum class Fault : uint8_t {
+  kNone,
+  kLaunch,         // no kernel starts
+  kHalfPrecision,  // float16 is read as bfloat16
+  kNoLm,           // the search ignores the LM's weight
+  kJunk,           // the results are never written, though reported as done
+  kCounts,         // the reports claim more than the buffers hold
+};
+void plant_fault(Fault fault);
 
 }  // namespace verbeam::cuda

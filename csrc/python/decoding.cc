@@ -150,7 +150,13 @@ py::dict gpu_counts() {
   return py::dict("table_uploads"_a = counts.table_uploads.load(),
                   "allocations"_a = counts.allocations.load(), "jobs"_a = counts.jobs.load(),
                   "searched"_a = counts.searched.load(), "reruns"_a = counts.reruns.load(),
-                  "left_to_host"_a = counts.left_to_host.load());
+                  "left_to_host"_a = counts.left_to_host.load(),
+                  "audited"_a = counts.audited.load());
+}
+
+void warn_of_gpu(const std::string& message) {
+  const py::gil_scoped_acquire locked;
+  if (PyErr_WarnEx(PyExc_RuntimeWarning, message.c_str(), 1) != 0) throw py::error_already_set();
 }
 
 }  // namespace
@@ -164,6 +170,9 @@ void bind_decoding(py::module_& module) {
     return matrix.device == kHost && holds_probabilities(matrix);
   });
   module.def("gpu_counts", &gpu_counts);
+  module.def("plant_gpu_fault",
+             [](int fault) { cuda::plant_fault(static_cast<cuda::Fault>(fault)); });
+  cuda::set_notifier(warn_of_gpu);
   module.def("check_setting", &check_setting);
   module.def("with_defaults", &with_defaults);
   module.def("parse_phrases", &phrase_rows);

@@ -11,7 +11,7 @@
 
 namespace verbeam {
 
-// Where the search runs. Emissions on a GPU are always pruned there.
+// Where the search runs. Emissions on a GPU are pruned there, if it can be used.
 enum class Backend : uint8_t { kAuto, kCpu, kCuda };
 
 // docs/decoding.md gives the meanings.
@@ -67,6 +67,7 @@ class Decoder {
     std::span<const Request> requests;
     size_t nbest;
     bool names_items;  // in errors
+    mutable double audit_seconds = 0;
   };
 
   // A thread keeps its work space between calls unless an outsized input has grown it past this.
@@ -76,6 +77,7 @@ class Decoder {
   Found decode_with_device(const DeviceCall& call) const;
   // Unless it `searches`, the device only prunes.
   Found run_on_device(const DeviceCall& call, bool searches) const;
+  void decode_copies(const DeviceCall& call, std::span<const size_t> items, Found& found) const;
 
   std::shared_ptr<const Lexicon> lexicon_;
   Settings settings_;

@@ -1,10 +1,11 @@
 // The Decoder's ways through a GPU.
-#include <chrono>
 #include <cmath>
 #include <numeric>
 
 #include "base/interrupt.h"
-#include "cuda/batch.h"
+#include "base/stopwatch.h"
+#include "base/thread_pool.h"
+#include "cuda/audit.h"
 #include "search/decoder.h"
 #include "search/finish.h"
 
@@ -13,18 +14,13 @@ namespace {
 
 // Writing a path takes about this much less time than searching for it.
 constexpr size_t kSearchesPerWrite = 8;
+// Emissions that the host must take are copied in groups of about this size.
+constexpr size_t kCopiedBytes = size_t{64} << 20;
 
 size_t frames_in(std::span<const Request> requests) {
   size_t frames = 0;
   for (const Request& request : requests) frames += request.emissions.frames;
   return frames;
-}
-
-template <class Work>
-double seconds_for(Work work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 }  // namespace
@@ -41,7 +37,8 @@ Decoder::Found Decoder::decode_with_device(const DeviceCall& call) const {
   using Runs = cuda::Race::Runs;
   if (settings_.backend == Backend::kCuda) return run_on_device(call, true);
   // A core takes one utterance faster than a warp does, and then no table needs uploading.
-  if (settings_.backend == Backend::kCpu || call.requests.size() == 1) {
+  if (settings_.backend == Backend::kCpu || call.requests.size() == 1 ||
+      !call.device.trust.allows_kernels(false)) {
     return run_on_device(call, false);
   }
   const Request& first = call.requests.front();
@@ -51,21 +48,52 @@ Decoder::Found Decoder::decode_with_device(const DeviceCall& call) const {
   if (runs == Runs::kHost) return run_on_device(call, false);
   // The acoustic model may still be running, and must not be timed.
   if (runs == Runs::kBoth) call.device.runtime().wait(first.emissions.stream);
+  // Audits come to an end, so they do not count.
+  const auto timed = [&](bool searches, Found& found) {
+    const Stopwatch watch;
+    call.audit_seconds = 0;
+    found = run_on_device(call, searches);
+    return watch.seconds() - call.audit_seconds;
+  };
+  Found by_device, by_host;
   double device_seconds = INFINITY;
   try {
-    Found found;
-    device_seconds = seconds_for([&] { found = run_on_device(call, true); });
-    if (runs == Runs::kDevice) return found;
+    device_seconds = timed(true, by_device);
+    if (runs == Runs::kDevice) return by_device;
   } catch (const cuda::OutOfMemory&) {
     // The tables do not fit, so the host wins.
   }
-  Found found;
-  race_.record(size, seconds_for([&] { found = run_on_device(call, false); }), device_seconds);
-  return found;
+  race_.record(size, timed(false, by_host), device_seconds);
+  if (by_device.empty() || by_device == by_host) return by_host;
+  call.device.trust.revoke(cuda::mismatch_in("the search"));
+  // The device pruned for both, and may be at fault in that.
+  return run_on_device(call, false);
+}
+
+void Decoder::decode_copies(const DeviceCall& call, std::span<const size_t> items,
+                            Found& found) const {
+  while (!items.empty()) {
+    // On this thread, since a stream's handle may mean another stream on another.
+    std::vector<std::vector<char>> storage;
+    std::vector<Request> copies;
+    for (size_t bytes = 0; copies.size() < items.size() && bytes < kCopiedBytes;) {
+      const Request& request = call.requests[items[copies.size()]];
+      copies.push_back(
+          {call.device.fetch(request.emissions, storage.emplace_back()), request.boost});
+      bytes += storage.back().size();
+      check_interrupt();
+    }
+    parallel_for(copies.size(), threads_for(frames_in(copies)), [&](size_t copy) {
+      const auto decode = [&] { found[items[copy]] = decode_on_host(copies[copy], call.nbest); };
+      call.names_items ? for_item(items[copy], decode) : decode();
+    });
+    items = items.subspan(copies.size());
+  }
 }
 
 Decoder::Found Decoder::run_on_device(const DeviceCall& call, bool searches) const {
-  const auto& [device, requests, nbest, names_items] = call;
+  const std::span<const Request> requests = call.requests;
+  const size_t nbest = call.nbest;
   // Neighbours with one boost list share a setup, unless n-best may widen each on its own.
   std::vector<Setup> setups;
   setups.reserve(requests.size());
@@ -75,7 +103,7 @@ Decoder::Found Decoder::run_on_device(const DeviceCall& call, bool searches) con
     if (nbest > 1 || setups.empty() || request.boost != (&request)[-1].boost) {
       setups.push_back(setup(request.boost, nbest));
     }
-    tasks.push_back({&request.emissions, &setups.back(), nullptr});
+    tasks.push_back({this, &request.emissions, &setups.back(), nullptr});
   }
   std::vector<size_t> items(requests.size());  // of the tasks
   std::iota(items.begin(), items.end(), 0);
@@ -103,18 +131,14 @@ Decoder::Found Decoder::run_on_device(const DeviceCall& call, bool searches) con
   const cuda::StreamHandle stream = requests.front().emissions.stream;
 
   while (!tasks.empty()) {
-    const std::vector<size_t> left = cuda::run({device, stream, goal, tasks, receive, threads});
-    for (const size_t task : left) {
-      const Request& request = requests[items[task]];
-      std::vector<char> storage;
-      const auto on_host = [&] {
-        found[items[task]] = decode_on_host(
-            {call.device.fetch(request.emissions, storage), request.boost}, call.nbest);
-      };
-      names_items ? for_item(items[task], on_host) : on_host();
+    std::vector<size_t> left =
+        cuda::run({call.device, stream, goal, tasks, receive, threads,
+                   settings_.backend == Backend::kCuda, &call.audit_seconds});
+    for (size_t& task : left) {
       tasks[task].setup = nullptr;
-      check_interrupt();
+      task = items[task];
     }
+    decode_copies(call, left, found);
     size_t again = 0;
     for (size_t task = 0; nbest > 1 && task < tasks.size(); ++task) {
       const size_t item = items[task];

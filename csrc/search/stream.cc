@@ -128,7 +128,7 @@ void Stream::run_on_device(const Decoder& decoder, std::span<Stream* const> stre
   for (size_t item = 0; item < streams.size(); ++item) {
     Stream& stream = *streams[item];
     as_item(item, [&] { stream.decoder_->check_shape(chunks[item], stream.beam_); });
-    tasks.push_back({&chunks[item], &stream.setup_, &stream.beam_});
+    tasks.push_back({stream.decoder_.get(), &chunks[item], &stream.setup_, &stream.beam_});
   }
   const bool searches = decoder.settings().backend == Backend::kCuda;
   const auto receive = [&](size_t item, const cuda::Outcome& outcome) {
@@ -142,7 +142,8 @@ void Stream::run_on_device(const Decoder& decoder, std::span<Stream* const> stre
   cuda::Device& device = decoder.device_for(chunks.front());
   const cuda::Goal goal = searches ? cuda::Goal::kBeam : cuda::Goal::kSurvivors;
   std::vector<char> storage;
-  for (size_t item : cuda::run({device, chunks.front().stream, goal, tasks, receive, threads})) {
+  const cuda::Batch batch{device, chunks.front().stream, goal, tasks, receive, threads, searches};
+  for (const size_t item : cuda::run(batch)) {
     as_item(item, [&] { streams[item]->prune(device.fetch(chunks[item], storage)); });
   }
 }

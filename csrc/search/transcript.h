@@ -13,6 +13,8 @@ struct Word {
   uint32_t start_frame, end_frame;
   float log_odds;  // of being right
   bool boosted;    // written as a boost list has it
+
+  bool operator==(const Word&) const = default;
 };
 
 // Rounded to a microsecond, so that 3 * 0.02 prints as 0.06.
@@ -22,6 +24,8 @@ inline double seconds_at(uint32_t frame, double frame_seconds) {
 
 struct TimedToken {
   uint32_t token, frame;
+
+  bool operator==(const TimedToken&) const = default;
 };
 
 // Owns all that it holds. The text may be invalid UTF-8 where byte pieces made it so.
@@ -30,6 +34,8 @@ struct Transcript {
   std::vector<Word> words;
   std::vector<TimedToken> tokens;
   double score = 0;
+
+  bool operator==(const Transcript&) const = default;
 
   std::string_view text_of(const Word& word) const {
     return std::string_view(text).substr(word.text_begin, word.text_end - word.text_begin);

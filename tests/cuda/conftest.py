@@ -1,3 +1,5 @@
+import warnings
+
 import pytest
 from gpus import EMULATORS, real_gpus, using_gpu
 
@@ -9,5 +11,7 @@ def gpu(request):
 
 @pytest.fixture
 def on_gpu(gpu):
-    with using_gpu(gpu) as move:
+    with using_gpu(gpu) as move, warnings.catch_warnings():
+        # Or the host would pass the tests for a faulty GPU.
+        warnings.filterwarnings("error", "CUDA cannot be used")
         yield move
