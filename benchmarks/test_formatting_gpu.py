@@ -8,9 +8,10 @@ from verbeam.formatting.model_folder import read_model
 from verbeam.formatting.runtime import DECISION_SIZE
 
 torch = pytest.importorskip("torch")
-pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
 
+@needs_gpu
 @pytest.mark.benchmark(group="format on a GPU: text to text")
 def test_text_to_text(benchmark, data):
     sentences = score_file(data, "google_default.in")
@@ -31,10 +32,20 @@ def in_eager_torch(logits, first_pieces, counts, starts, kinds, out):
         head: values.gather(1, first_pieces[..., None].expand(-1, -1, values.shape[2])).float()
         for head, values in logits.items()
     }
-    scores, tags = rows["tags"].topk(_core.TAG_CHOICES)
+
+    def costs(distances):
+        return (256 * distances).clamp(max=32767).long()
+
+    def choices(head):
+        if head not in rows:
+            absent = [0] * _core.TAG_CHOICES + [32767] * (_core.TAG_CHOICES - 1)
+            return first_pieces.new_tensor(absent).expand(*first_pieces.shape, -1)
+        scores, labels = rows[head].topk(_core.TAG_CHOICES)
+        return torch.cat([labels, costs(scores[..., :1] - scores[..., 1:])], 2)
+
+    tags, spans = choices("tags"), choices("spans")
     classes, cases = rows["classes"].topk(2).indices, rows["cases"].topk(2).indices
-    distances = scores[..., :1] - scores[..., 1:], rows["marks"].amax(2, True) - rows["marks"]
-    tag_costs, mark_costs = ((256 * distance).clamp(max=32767).long() for distance in distances)
+    mark_costs = costs(rows["marks"].amax(2, True) - rows["marks"])
 
     words = first_pieces.shape[1]
     at = torch.arange(words, device=out.device).expand_as(first_pieces)
@@ -49,28 +60,46 @@ def in_eager_torch(logits, first_pieces, counts, starts, kinds, out):
     run_starts = at.where(opens, 0).cummax(1).values
     shifts = (2 * run_starts - 1).where(kind == 3, 2 * places).argsort(1).argsort(1) - at
 
-    records = torch.cat([tags, tag_costs, classes, cases, mark_costs, shifts[..., None]], 2)
+    records = torch.cat([tags, spans, classes, cases, mark_costs, shifts[..., None]], 2)
     out[(starts[:, None] + at)[used]] = records[used].short()
 
 
+def random_batch(windows, device):
+    """The arguments of `tags.decide`, for the embedded tagger's heads."""
+    from verbeam.kernels.checked import move_kinds
+
+    heads = read_model("en").heads
+    torch.manual_seed(0)
+    with torch.device(device):
+        logits = {head: torch.randn(windows, 24, len(labels)) for head, labels in heads.items()}
+        counts = torch.randint(4, 21, (windows,))
+        first_pieces = torch.arange(1, 21).repeat(windows, 1)
+        out = torch.empty(int(counts.sum()), DECISION_SIZE, dtype=torch.int16)
+        kinds = move_kinds(heads["tags"])
+    return logits, first_pieces, counts, counts.cumsum(0) - counts, kinds, out
+
+
+def test_eager_torch_writes_the_cores_records():
+    from verbeam.kernels.checked import Decider, Windows
+
+    *windows, kinds, out = random_batch(8, "cpu")
+    in_eager_torch(*windows, kinds, out)
+    expected = torch.empty_like(out)
+    Decider([], out.device, fused=False)(Windows(*windows), expected)
+    assert out[:, :-1].equal(expected[:, :-1])
+
+
+@needs_gpu
 @pytest.mark.parametrize("windows", [1, 256, 8192])
 @pytest.mark.parametrize("steps", ["kernel", "eager"])
 def test_logits_to_decisions(benchmark, windows, steps):
     from verbeam.kernels import tags
 
     benchmark.group = f"format on a GPU: logits to decisions, {windows} sentences"
-    heads = read_model("en").heads
-    torch.manual_seed(0)
-    with torch.device("cuda"):
-        logits = {head: torch.randn(windows, 24, len(labels)) for head, labels in heads.items()}
-        counts = torch.randint(4, 21, (windows,))
-        first_pieces = torch.arange(1, 21).repeat(windows, 1)
-        out = torch.empty(int(counts.sum()), DECISION_SIZE, dtype=torch.int16)
-    arguments = logits, first_pieces, counts, counts.cumsum(0) - counts
-    kinds = tags.move_kinds(heads["tags"]).cuda()
+    arguments = random_batch(windows, "cuda")
 
     def run():
-        (tags.decide if steps == "kernel" else in_eager_torch)(*arguments, kinds, out)
+        (tags.decide if steps == "kernel" else in_eager_torch)(*arguments)
         torch.cuda.synchronize()
 
     benchmark.pedantic(run, rounds=50, warmup_rounds=3)

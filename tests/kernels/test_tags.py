@@ -14,8 +14,12 @@ from scripted_tagger import TAGS, random_model, random_texts
 from verbeam import Formatter, _core
 from verbeam.formatting import runtime
 from verbeam.formatting.torch_runtime import TorchTagger
+from verbeam.kernels.checked import move_kinds
 
 kernel = pytest.importorskip("verbeam.kernels.tags")
+
+# Or the CPU would pass the tests for a faulty kernel.
+pytestmark = pytest.mark.filterwarnings("error:the Triton kernel")
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 SIZES = {"tags": len(TAGS), "spans": 11, "classes": 3, "marks": 4, "cases": 4}
@@ -57,7 +61,7 @@ def plain_records(logits, pieces):
 def launch(logits, first_pieces, counts):
     counts = torch.tensor(counts)
     out = torch.full((int(counts.sum()) + 1, runtime.DECISION_SIZE), -7, dtype=torch.int16)
-    rest = first_pieces, counts, counts.cumsum(0) - counts, kernel.move_kinds(TAGS), out
+    rest = first_pieces, counts, counts.cumsum(0) - counts, move_kinds(TAGS), out
     *rest, out = (tensor.to(DEVICE) for tensor in rest)
     kernel.decide({head: values.to(DEVICE) for head, values in logits.items()}, *rest, out)
     assert (out[-1] == -7).all()
@@ -107,9 +111,7 @@ def test_text_comes_out_as_on_the_cpu(check):
         with mock.patch.object(runtime, "load_network", return_value=network):
             return Formatter(model, check=check).explain(texts)
 
-    # TF32 would round differently from the CPU.
-    with torch.backends.cudnn.flags(enabled=True, allow_tf32=False):
-        assert explain(DEVICE, fused=True) == explain("cpu", fused=False)
+    assert explain(DEVICE, fused=True) == explain("cpu", fused=False)
 
 
 def test_votes_go_through_the_kernel_as_through_the_core(tmp_path):

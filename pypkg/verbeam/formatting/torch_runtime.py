@@ -1,10 +1,8 @@
 """Runs a tagger in torch: on a GPU, or on the CPU for a Hugging Face encoder."""
 
-import os
-import shutil
-from collections.abc import Callable, Iterable, Iterator
+import threading
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
-from importlib.util import find_spec
 
 import numpy as np
 import torch
@@ -14,22 +12,24 @@ from torch import Tensor
 from verbeam import _core
 from verbeam.formatting.model_folder import TaggerModel
 from verbeam.formatting.network import TaggerNetwork
-from verbeam.formatting.runtime import DECISION_SIZE, Integers, batches, decide, over_sentences
+from verbeam.formatting.runtime import DECISION_SIZE, Integers, batches, over_sentences
 from verbeam.formatting.voting import OVERLAP, VotingTagger
 from verbeam.formatting.word_pieces import CompactPieces, TransformerPieces
+from verbeam.kernels.checked import Decider, Windows
 
 # How many padded positions go through the encoder at once.
 _COMPACT_POSITIONS = 1 << 18
 _TRANSFORMER_POSITIONS = 1 << 14
 # Runs vote within a window, so the longer it is, the fewer words are read again as margins.
 _VOTING_REACH = 960, OVERLAP // 2
+_PRECISION_LOCK = threading.RLock()
 
 # Some windows' indices, each head's logits, and the position of each word's.
 Batch = tuple[Integers, dict[str, Tensor], Tensor]
 
 
 class TorchTagger:
-    """`fused` picks the Triton kernel, which a GPU uses by default if it can."""
+    """`fused` picks the Triton kernel, which is the default on a GPU."""
 
     def __init__(
         self,
@@ -49,12 +49,8 @@ class TorchTagger:
                 self._module = TaggerNetwork(model)
                 self._module.keep_heads(heads)
                 self._module.to(self._device)
-        self._kernel: Callable[..., None] | None = None
-        if _runs_triton(self._device) if fused is None else fused:
-            from verbeam.kernels import tags
-
-            self._kernel = tags.decide
-            self._kinds = tags.move_kinds(model.heads.get("tags", [])).to(self._device)
+        fused = self._device.type == "cuda" if fused is None else fused
+        self._decider = Decider(model.heads.get("tags", []), self._device, fused)
 
     def network(self) -> _core.Network:
         vocabulary = self._model.vocabulary
@@ -76,7 +72,8 @@ class TorchTagger:
             rows, positions = self._padded(starts[windows], counts[windows], len(ids))
             return windows, self._module(ids[rows], torch.from_numpy(counts[windows])), positions
 
-        return self._decide(counts, map(batch, batches(counts, _COMPACT_POSITIONS)))
+        with _lstm_in_float32():
+            return self._decide(counts, map(batch, batches(counts, _COMPACT_POSITIONS)))
 
     def _decide_sentences(self, sentences: list[list[str]]) -> NDArray[np.int16]:
         counts = np.array([len(words) for words in sentences], np.int64)
@@ -114,18 +111,8 @@ class TorchTagger:
             size = int(counts.sum()), DECISION_SIZE
             out = torch.empty(size, dtype=torch.int16, device=self._device)
             for windows, logits, first_pieces in parts:
-                own_counts, own_starts = (
-                    self._tensor(counts[windows]),
-                    self._tensor(starts[windows]),
-                )
-                if self._kernel:
-                    self._kernel(logits, first_pieces, own_counts, own_starts, self._kinds, out)
-                    continue
-                offsets = torch.arange(first_pieces.shape[1], device=self._device)
-                window, word = (offsets < own_counts[:, None]).nonzero(as_tuple=True)
-                rows = {h: v[window, first_pieces[window, word]] for h, v in logits.items()}
-                records = decide({h: v.cpu().numpy() for h, v in rows.items()}, len(word))
-                out[own_starts[window] + word] = self._tensor(records)
+                own = self._tensor(counts[windows]), self._tensor(starts[windows])
+                self._decider(Windows(logits, first_pieces, *own), out)
             return out.cpu().numpy()
 
     def _tensor(self, array: NDArray[np.integer]) -> Tensor:
@@ -146,14 +133,24 @@ def _torch_threads(count: int | None) -> Iterator[None]:
         torch.set_num_threads(before)
 
 
-def _runs_triton(device: torch.device) -> bool:
-    """It needs Ampere or later, and a C compiler, which slim images lack."""
-    return (
-        device.type == "cuda"
-        and torch.cuda.get_device_capability(device) >= (8, 0)
-        and find_spec("triton") is not None
-        and any(map(shutil.which, [os.environ.get("CC", "gcc"), "clang"]))
+@contextmanager
+def _lstm_in_float32() -> Iterator[None]:
+    """By default cuDNN rounds to TF32, whose 10 bits would tip close calls."""
+    cudnn = torch.backends.cudnn
+    # Since torch 2.9 there are two settings, and reading the old one fails if the new one is used.
+    owner, name, value = (
+        (cudnn.rnn, "fp32_precision", "ieee")
+        if hasattr(cudnn, "conv")
+        else (cudnn, "allow_tf32", False)
     )
+    # The setting is the process's, so one thread must not put it back under another.
+    with _PRECISION_LOCK:
+        before = getattr(owner, name)
+        setattr(owner, name, value)
+        try:
+            yield
+        finally:
+            setattr(owner, name, before)
 
 
 def _device(name: str) -> torch.device:

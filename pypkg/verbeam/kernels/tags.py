@@ -6,7 +6,6 @@ The record is that of csrc/text/tagger/decisions.h.
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import torch
 import triton
 import triton.language as tl
 from torch import Tensor
@@ -19,7 +18,7 @@ RECORD = tl.constexpr(DECISION_SIZE)
 # Where each head's fields begin. Tags and spans have their choices and then the runners-up's costs.
 SPANS_AT = tl.constexpr(2 * _core.TAG_CHOICES - 1)
 CLASSES_AT, CASES_AT, MARKS_AT = (tl.constexpr(2 * SPANS_AT.value + at) for at in (0, 2, 4))
-# What `move_kinds` says of a tag.
+# What `_core.move_kind` says of a tag.
 STAYS, PREVIOUS, NEXT, RUN_START, DELETED = (tl.constexpr(kind) for kind in range(5))
 
 
@@ -116,8 +115,9 @@ def decide_kernel(
     tl.store(records + indices * RECORD + (RECORD - 1), shifts, mask=indices < count)
 
 
-def move_kinds(tags: Sequence[str]) -> Tensor:
-    return torch.tensor([_core.move_kind(tag) for tag in tags] or [0], dtype=torch.int32)
+def word_block(words: int) -> int:
+    """Few sizes mean few compilations."""
+    return 32 if words <= 32 else int(triton.next_power_of_2(max(words, 256)))
 
 
 def constants(label_counts: Sequence[int], words: int) -> dict[str, int]:
@@ -128,8 +128,7 @@ def constants(label_counts: Sequence[int], words: int) -> dict[str, int]:
         "TAG_BLOCK": triton.next_power_of_2(max(sizes["TAGS"], 8)),
         "SPAN_BLOCK": triton.next_power_of_2(max(sizes["SPANS"], 8)),
         "CLASS_BLOCK": triton.next_power_of_2(max(sizes["CLASSES"], 2)),
-        # Few sizes mean few compilations.
-        "WORD_BLOCK": 32 if words <= 32 else triton.next_power_of_2(max(words, 256)),
+        "WORD_BLOCK": word_block(words),
     }
 
 
