@@ -1,15 +1,10 @@
 """An adapter's folder, and where its base comes from."""
 
-import hashlib
 import json
-import os
-import subprocess
-import sys
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pytest
+from mock_hub import run_against, serving
 from tiny_base import embed_large_tagger, random_adapter, save_base, transformers
 from verbeam import Formatter
 from verbeam.formatting.base_models import BASE_FILES, BASE_VARIABLE
@@ -24,35 +19,6 @@ def base(tmp_path, monkeypatch):
     return save_base(tmp_path / "base")
 
 
-@pytest.fixture
-def hub(base):
-    """Serves `base` under any name, and lists what it is asked for."""
-    asked = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_HEAD(self):
-            asked.append(self.path)
-            file = base / self.path.rpartition("/")[2]
-            content = file.read_bytes() if file.is_file() else b""
-            self.send_response(200 if content else 404)
-            self.send_header("X-Repo-Commit", "1" * 40)
-            self.send_header("ETag", hashlib.sha256(content).hexdigest())
-            self.send_header("Content-Length", str(len(content)))
-            self.end_headers()
-            return content
-
-        def do_GET(self):
-            self.wfile.write(self.do_HEAD())
-
-        def log_message(self, *_):
-            pass
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}", asked
-        server.shutdown()
-
-
 FETCH = """
 import os, sys
 from verbeam.formatting.base_models import base_folder
@@ -64,14 +30,9 @@ base_folder("nobody/pickled")
 """
 
 
-def test_a_base_is_downloaded_once_and_only_as_safetensors(base, hub, tmp_path):
-    address, asked = hub
-    # The hub's library reads these when it is imported.
-    settings = {"HF_ENDPOINT": address, "HF_HOME": str(tmp_path), "HF_HUB_OFFLINE": "0"}
-    kept = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
-    environment = kept | settings | {"no_proxy": "127.0.0.1"}
-    command = [sys.executable, "-c", FETCH, base]
-    result = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60)
+def test_a_base_is_downloaded_once_and_only_as_safetensors(base, tmp_path):
+    with serving(base) as (address, asked):
+        result = run_against(address, tmp_path, FETCH, base)
     assert result.stdout.split() == [*sorted(BASE_FILES), "1" * 40], result.stderr
     assert "download tokenizer.json, config.json, model.safetensors of nobody/pickled" in (
         result.stderr

@@ -1,6 +1,8 @@
 """Hugging Face CTC models."""
 
+import difflib
 import math
+import os
 import string
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -21,13 +23,21 @@ OVERLAP = 0.2
 MIN_SECONDS = 0.25
 # A whole number of frames for every usual frame length from 10 to 120 ms.
 PROBE_SECONDS = 1.2
+_LISTED_LANGUAGES = 8
 
 
 class AcousticModel:
-    """A model from the Hugging Face hub or a folder. Its weights must be in safetensors files."""
+    """A model from the Hugging Face hub or a folder. Its weights must be in safetensors files.
+
+    `language` chooses the adapter and the tokens of a model that has many, as MMS does.
+    """
 
     def __init__(
-        self, name: str, device: str | None = None, window_seconds: float = WINDOW_SECONDS
+        self,
+        name: str,
+        device: str | None = None,
+        window_seconds: float = WINDOW_SECONDS,
+        language: str | None = None,
     ) -> None:
         if not MIN_WINDOW_SECONDS <= window_seconds < math.inf:
             raise ValueError(
@@ -35,7 +45,7 @@ class AcousticModel:
             )
         self.name = name
         self._torch = require("torch", "audio")
-        self._model, self._features, tokenizer = _load(name)
+        self._model, self._features, tokenizer = _load(name, language)
         try:
             self._model.to(device or ("cuda" if self._torch.cuda.is_available() else "cpu"))
         except (RuntimeError, AssertionError) as error:
@@ -52,7 +62,10 @@ class AcousticModel:
         self._window = round(window_seconds * self.sample_rate / self._stride)
 
         self._tokens = _tokens(tokenizer, columns=long.shape[1])
-        self._blank = self._column(tokenizer.pad_token, self._model.config.pad_token_id)
+        config = self._model.config
+        self._blank: int | None = getattr(config, "blank_token_id", None)
+        if self._blank is None:
+            self._blank = self._column(tokenizer.pad_token, config.pad_token_id)
         if self._blank is None:
             raise ValueError(f"{name} has no padding token, which would be its blank")
         self.header = EmissionHeader(
@@ -83,6 +96,10 @@ class AcousticModel:
         inputs = self._features(padded, sampling_rate=self.sample_rate, return_tensors="pt")
         with self._torch.inference_mode():
             logits = self._model(**inputs.to(self._model.device)).logits[0]
+            # Parakeet's features end in a masked frame, for which its own decoding writes nothing.
+            if "attention_mask" in inputs and hasattr(self._model, "_get_output_attention_mask"):
+                mask = self._model._get_output_attention_mask(inputs["attention_mask"], len(logits))
+                logits = logits[mask[0]]
             frames: Frames = logits.float().log_softmax(-1).cpu().numpy()
         return frames[: math.ceil(len(frames) * len(samples) / len(padded))]
 
@@ -130,13 +147,16 @@ def hub_revision(name: str) -> str | None:
         return None
 
 
-def _load(name: str) -> tuple[Any, Any, Any]:
+def _load(name: str, language: str | None) -> tuple[Any, Any, Any]:
     if name.startswith((".", "/")) and not Path(name).is_dir():
         raise FileNotFoundError(f"there is no model folder {name}")
     transformers = require("transformers", "audio")
     # Its notices are meant for people who train; a weight that is really missing is caught below.
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+    # Or it sends a repository that has only pickles to a public service, which opens a pull
+    # request there with converted weights. No argument turns that off.
+    os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
     try:
         model, report = transformers.AutoModelForCTC.from_pretrained(
             name,
@@ -147,8 +167,11 @@ def _load(name: str) -> tuple[Any, Any, Any]:
         )
         features = transformers.AutoFeatureExtractor.from_pretrained(name, trust_remote_code=False)
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        _choose_language(model, tokenizer, language)
     except (OSError, ValueError, require("safetensors", "audio").SafetensorError) as error:
         reason = str(error).strip().partition("\n")[0]
+        # That advice is for whoever calls transformers.
+        reason = reason.partition(" Please do not set")[0]
         raise ValueError(f"cannot load {name} as a CTC model: {reason}") from None
     # The mask embedding is used in training only.
     missing = sorted(key for key in report["missing_keys"] if "masked_spec_embed" not in key)
@@ -157,7 +180,30 @@ def _load(name: str) -> tuple[Any, Any, Any]:
     return model.eval(), features, tokenizer
 
 
+def _choose_language(model: Any, tokenizer: Any, language: str | None) -> None:
+    languages = sorted(tokenizer.vocab) if getattr(tokenizer, "target_lang", None) else []
+    if len(languages) < 2:
+        if language not in (None, *languages):
+            raise ValueError("it has no languages to choose from; leave out --model-language")
+        return
+    if language not in languages:
+        near = difflib.get_close_matches(language or "", languages, _LISTED_LANGUAGES, 0.5)
+        listed = near if near and len(languages) > _LISTED_LANGUAGES else languages
+        raise ValueError(
+            f"--model-language must name one of its {len(languages)} languages, such as "
+            + ", ".join(listed[:_LISTED_LANGUAGES])
+        )
+    if not getattr(model.config, "adapter_attn_dim", None):
+        raise ValueError("it has tokens for several languages, but no adapters")
+    tokenizer.set_target_lang(language)
+    # With `target_lang=`, from_pretrained would fall back on a pickle.
+    model.load_adapter(language, use_safetensors=True)
+
+
 def _tokens(tokenizer: Any, columns: int) -> tuple[str, ...]:
     """A token for each column. Output layers are often padded past the end of the vocabulary."""
     named = {column: token for token, column in tokenizer.get_vocab().items()}
+    if getattr(tokenizer, "target_lang", None):
+        # get_vocab() leaves the special tokens in the columns that the first language gave them.
+        named |= tokenizer.decoder
     return tuple(named.get(column, f"<unused{column}>") for column in range(columns))

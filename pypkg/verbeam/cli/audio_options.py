@@ -21,6 +21,9 @@ def add_audio_arguments(parser: argparse.ArgumentParser) -> None:
         default=DEFAULT_MODEL,
         help="a Hugging Face CTC model's name or folder (default: %(default)s)",
     )
+    group.add_argument(
+        "--model-language", metavar="CODE", help="for a model with an adapter for each, as MMS"
+    )
     group.add_argument("--device", help="a torch device (default: cuda if there is one, else cpu)")
     group.add_argument(
         "--channel", type=int, metavar="N", help="one channel, counted from 1 (default: their mean)"
@@ -37,5 +40,10 @@ def add_audio_arguments(parser: argparse.ArgumentParser) -> None:
 def chosen_hearing(arguments: argparse.Namespace) -> Hearing:
     revision = hub_revision(arguments.model)
     return Hearing(
-        arguments.model, revision, arguments.device, arguments.window_seconds, arguments.channel
+        arguments.model,
+        revision,
+        arguments.device,
+        arguments.window_seconds,
+        arguments.channel,
+        arguments.model_language,
     )

@@ -28,11 +28,12 @@ class Hearing:
     device: str | None
     window_seconds: float
     channel: int | None
+    language: str | None = None
 
     def load(self, threads: int | None) -> AcousticModel:
         if threads is not None:
             require("torch", "audio").set_num_threads(threads)
-        model = AcousticModel(self.model, self.device, self.window_seconds)
+        model = AcousticModel(self.model, self.device, self.window_seconds, self.language)
         if self.revision and hub_revision(self.model) != self.revision:
             raise ValueError(
                 f"{self.model} is not at the commit {self.revision} that the job began with"
