@@ -149,7 +149,7 @@ std::vector<std::string> phrase_keys(const SearchTables& tables, std::string_vie
   for (const std::string& form : forms) {
     const std::string key = style.key(form);
     add(key);
-    if (const std::string parted = tables.parted_at_apostrophes(key); !parted.empty()) add(parted);
+    if (const std::string parted = tables.parted(key); !parted.empty()) add(parted);
   }
   for (const std::string& key : lexicon_keys(tables, spoken)) add(key);
   return keys;

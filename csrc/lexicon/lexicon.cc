@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "lexicon/scripts.h"
 #include "lexicon/trie.h"
 
 namespace verbeam {
@@ -10,18 +11,19 @@ namespace verbeam {
 Lexicon::Lexicon(LexiconSpec spec)
     : lm_(std::move(spec.lm)),
       lm_scores_tokens_(spec.lm_scores_tokens),
+      blank_is_guess_(spec.blank_is_guess),
       spaced_(spec.spaced),
       joins_clitics_(spec.joins_clitics) {
   if (spec.blank >= spec.tokens.size()) reject("blank ", spec.blank, " is not among the tokens");
   if (lm_scores_tokens_ && !lm_) reject("scoring tokens needs a language model");
   view_.blank = spec.blank;
   view_.words_end_anywhere = spec.words_end_anywhere;
-  add_tokens(spec.tokens);
   if (!spec.words && lm_ && !lm_scores_tokens_) {
     view_.trie = lm_->trie();
   } else {
     add_words(std::move(spec.words).value_or(std::vector<WordSpec>{}));
   }
+  add_tokens(spec.tokens);
 }
 
 void Lexicon::add_tokens(const std::vector<TokenSpec>& specs) {
@@ -30,13 +32,21 @@ void Lexicon::add_tokens(const std::vector<TokenSpec>& specs) {
     bytes_ += text;
     return span;
   };
+  view_.has_unspaced = spaced_ && std::ranges::any_of(specs, [](const TokenSpec& spec) {
+                         return first_script(spec.key) != Script::kSpaced;
+                       });
   std::vector<std::string> spellings;
   for (const TokenSpec& spec : specs) {
     const WordId lm_word =
         lm_scores_tokens_ && !spec.lm_word.empty() ? lm_->find(spec.lm_word) : kNoWord;
     tokens_.push_back(
         {store(spec.text), store(spec.key), lm_word, spec.starts_word, spec.separates});
-    if (spec.starts_word || view_.words_end_anywhere) spellings.push_back(" " + spec.key);
+    if (view_.has_unspaced) find_edges(tokens_.back());
+    const Edge before = tokens_.back().before;
+    if (spec.starts_word || view_.words_end_anywhere || before == Edge::kPossible ||
+        before == Edge::kLikely) {
+      spellings.push_back(" " + spec.key);
+    }
     if (!spec.starts_word) spellings.push_back(spec.key);
   }
   std::vector<TrieKey> keys;
@@ -46,6 +56,14 @@ void Lexicon::add_tokens(const std::vector<TokenSpec>& specs) {
   view_.token_count = static_cast<uint32_t>(tokens_.size());
   view_.bytes = reinterpret_cast<const uint8_t*>(bytes_.data());
   view_.byte_count = static_cast<uint32_t>(bytes_.size());
+}
+
+void Lexicon::find_edges(Token& token) {
+  const auto fitted = [&](Edge edge) {
+    return edge == Edge::kPossible && !knows_words() ? Edge::kLikely : edge;
+  };
+  token.before = fitted(edge_before(bytes(token.key)));
+  token.after = token.separates ? Edge::kBound : fitted(edge_after(bytes(token.text)));
 }
 
 void Lexicon::add_words(std::vector<WordSpec> words) {

@@ -29,6 +29,7 @@ struct WordSpec {
 struct LexiconSpec {
   std::vector<TokenSpec> tokens;
   uint32_t blank = 0;
+  bool blank_is_guess = false;
   std::optional<std::vector<WordSpec>> words;  // without them, a word LM's own words
   std::shared_ptr<const LanguageModel> lm;
   bool lm_scores_tokens = false;
@@ -46,6 +47,7 @@ class Lexicon {
   const LexiconView& view() const { return view_; }
   const LanguageModel* lm() const { return lm_.get(); }
   bool lm_scores_tokens() const { return lm_scores_tokens_; }
+  bool blank_is_guess() const { return blank_is_guess_; }
   bool spaced() const { return spaced_; }
   bool joins_clitics() const { return joins_clitics_; }
   bool knows_words() const { return view_.trie.nodes[kRoot].base != 0; }
@@ -61,10 +63,11 @@ class Lexicon {
 
  private:
   void add_tokens(const std::vector<TokenSpec>& specs);
+  void find_edges(Token& token);
   void add_words(std::vector<WordSpec> words);
 
   std::shared_ptr<const LanguageModel> lm_;
-  bool lm_scores_tokens_, spaced_, joins_clitics_;
+  bool lm_scores_tokens_, blank_is_guess_, spaced_, joins_clitics_;
   std::vector<Token> tokens_;
   std::string bytes_;
   std::vector<TrieNode> token_trie_, word_trie_;

@@ -8,6 +8,8 @@
 #include "base/interrupt.h"
 #include "base/text_file.h"
 #include "base/unicode.h"
+#include "base/utf8.h"
+#include "lexicon/scripts.h"
 #include "lexicon/token_lm.h"
 
 namespace verbeam {
@@ -30,6 +32,24 @@ Texts texts_of(const TokenSet& tokens) {
 
 bool any_holds(const Texts& texts, std::string_view part) {
   return std::ranges::any_of(texts, [&](auto text) { return text.find(part) != text.npos; });
+}
+
+bool is_mostly_unspaced(const Texts& texts) {
+  const auto unspaced = [](auto text) { return first_script(text) != Script::kSpaced; };
+  const auto written = std::ranges::count_if(texts, [](auto text) { return !text.empty(); });
+  return 2 * std::ranges::count_if(texts, unspaced) > written;
+}
+
+// Such a tokenizer has pieces that start a word with a character, and none that holds two.
+bool parts_at_han(const TokenSet& tokens) {
+  bool marked = false;
+  for (const Piece& piece : tokens.pieces) {
+    if (first_script(piece.text) != Script::kHan) continue;
+    if (last_script(piece.text) == Script::kHan && utf8::decode(piece.text).size() > 1)
+      return false;
+    marked |= piece.starts_word;
+  }
+  return marked;
 }
 
 // Whether words are spelled in sounds, with a separator that is only an optional silence.
@@ -96,17 +116,19 @@ SearchTables::SearchTables(const Sources& sources)
     : scheme_(sources.tokens.scheme),
       parts_at_apostrophes_(scheme_ == Scheme::kWordPiece &&
                             std::ranges::count(sources.tokens.names, "'")),
+      parts_at_han_(parts_at_han(sources.tokens)),
       spellings_(sources.lexicon) {
   const TokenSet& tokens = sources.tokens;
   const auto lm_words =
       sources.lm ? token_lm_words(tokens, *sources.lm, sources.lm_name) : std::nullopt;
   const LanguageModel* word_lm = lm_words ? nullptr : sources.lm.get();
-  if (word_lm && !(tokens.marks_words || spellings_ || sources.unmarked_words)) {
+  const Texts texts = texts_of(tokens);
+  const bool unspaced = is_mostly_unspaced(texts);
+  if (word_lm && !(tokens.marks_words || spellings_ || sources.unmarked_words || unspaced)) {
     reject("no token parts the words, which a word language model needs; name it with ",
            "`separator=`, or pass separator=\"\" if the script has none");
   }
 
-  const Texts texts = texts_of(tokens);
   Texts sample;
   Case respelling = Case::kMixed;
   if (spellings_) {
@@ -124,10 +146,11 @@ SearchTables::SearchTables(const Sources& sources)
 
   LexiconSpec spec;
   spec.blank = tokens.blank;
+  spec.blank_is_guess = tokens.blank_is_guess;
   spec.lm = sources.lm;
   spec.lm_scores_tokens = lm_words.has_value();
-  spec.words_end_anywhere =
-      tokens.marks_words ? spellings_ && is_phonetic(tokens, *spellings_) : word_lm || spellings_;
+  spec.words_end_anywhere = tokens.marks_words ? spellings_ && is_phonetic(tokens, *spellings_)
+                                               : word_lm || spellings_ || unspaced;
   // With nothing to tell words by, each token is one, and the text has no spaces.
   spec.spaced = tokens.marks_words || spec.words_end_anywhere;
   spec.joins_clitics = parts_at_apostrophes_;
@@ -138,7 +161,8 @@ SearchTables::SearchTables(const Sources& sources)
   }
   if (spellings_) {
     spec.words = listed_words(sources.lm.get());
-  } else if (word_lm && (respelling != Case::kMixed || style_.one_sigma || parts_at_apostrophes_)) {
+  } else if (word_lm && (respelling != Case::kMixed || style_.one_sigma || parts_at_apostrophes_ ||
+                         parts_at_han_)) {
     spec.words = respelled_words(*word_lm, respelling);
   }
   spec.tokens = spellings_ ? tokens_ : std::exchange(tokens_, {});
@@ -165,8 +189,9 @@ std::vector<WordSpec> SearchTables::respelled_words(const LanguageModel& lm,
   for (WordId id = 0; id < lm.view().word_count; ++id) {
     if (lm.is_marker(id)) continue;
     std::string key = style_.with_sigmas(in_case(lm.word(id), letter_case));
-    if (std::string parted = parted_at_apostrophes(key); !parted.empty()) {
-      words.push_back({"", std::move(parted), id});
+    if (std::string apart = parts_at_apostrophes_ || parts_at_han_ ? parted(key) : "";
+        !apart.empty()) {
+      words.push_back({"", std::move(apart), id});
     }
     words.push_back({"", std::move(key), id});
   }
@@ -204,12 +229,15 @@ std::span<const std::string> SearchTables::irregular_keys(std::string_view word)
   return found->second;
 }
 
-std::string SearchTables::parted_at_apostrophes(std::string_view key) const {
-  if (!parts_at_apostrophes_) return {};
+std::string SearchTables::parted(std::string_view key) const {
   std::string parted;
-  for (const char byte : key) {
-    if (parted.ends_with('\'') && byte != ' ') parted += ' ';
-    parted += byte;
+  for (std::string_view rest = key; !rest.empty();) {
+    const Script last = last_script(parted), next = first_script(rest);
+    const bool parts = (parts_at_apostrophes_ && parted.ends_with('\'')) ||
+                       (parts_at_han_ && (last == Script::kHan || next == Script::kHan)) ||
+                       (last == Script::kSpaced) != (next == Script::kSpaced);
+    if (parts && !parted.empty() && parted.back() != ' ' && rest[0] != ' ') parted += ' ';
+    utf8::append(parted, utf8::pop(rest));
   }
   return parted.size() == key.size() ? "" : parted;
 }

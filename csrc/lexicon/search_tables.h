@@ -35,8 +35,9 @@ class SearchTables {
 
   // How the user's lexicon spells a word, where that is not by the word's own letters.
   std::span<const std::string> irregular_keys(std::string_view word) const;
-  // The key as WordPiece's tokenizer would part it, "don' t". Empty if that changes nothing.
-  std::string parted_at_apostrophes(std::string_view key) const;
+  // The key as the model's tokenizer may part it: "don' t", "深 圳", "深圳 nova". Empty if that
+  // changes nothing.
+  std::string parted(std::string_view key) const;
 
  private:
   std::vector<WordSpec> listed_words(const LanguageModel* lm) const;
@@ -45,6 +46,7 @@ class SearchTables {
 
   Scheme scheme_;
   bool parts_at_apostrophes_;
+  bool parts_at_han_;  // the tokenizer starts a word at each Chinese character
   KeyStyle style_;
   std::shared_ptr<const Spellings> spellings_;
   std::vector<TokenSpec> tokens_;

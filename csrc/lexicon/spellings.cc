@@ -32,6 +32,15 @@ bool joins_cells(std::string_view field) {
          field.find_first_of("0123456789", comma) == field.npos;
 }
 
+// CMUdict lists a word's second pronunciation as "word(2)".
+std::string_view without_variant(std::string_view word) {
+  const size_t open = word.rfind('(');
+  const bool numbered = open != word.npos && open > 0 && open + 2 < word.size() &&
+                        word.find_first_not_of("0123456789", open + 1) == word.size() - 1 &&
+                        word.back() == ')';
+  return numbered ? word.substr(0, open) : word;
+}
+
 }  // namespace
 
 Spellings::Spellings(std::string name, const TokenSet& token_set,
@@ -96,19 +105,25 @@ void Spellings::append(std::string_view word, std::span<const std::string_view> 
 
 void Spellings::parse(std::string_view text) {
   std::vector<std::string_view> fields;
+  const bool comments = !ids_.contains("#");
   InterruptPacer pacer;
   for (size_t number = 1; !text.empty(); ++number) {
     pacer.count();
     const std::string_view line = without_byte_order_mark(pop_field(text, '\n'));
     split_fields(line, fields);
-    if (fields.empty()) continue;
+    if (fields.empty() || fields[0].starts_with(";;;")) continue;
+    // CMUdict's other kind of comment. After a tab, "#" can only be a symbol.
+    if (comments && line.find('\t') == line.npos) {
+      const auto spelled = fields.begin() + std::min<size_t>(2, fields.size());
+      fields.erase(std::find(spelled, fields.end(), "#"), fields.end());
+    }
     try {
       if (line.find('\t') == line.npos && joins_cells(fields[0])) {
         reject(in_quotes(fields[0]),
                " looks like two cells of a CSV file; put a tab between the word ",
                "and its tokens");
       }
-      append(fields[0], std::span(fields).subspan(1));
+      append(without_variant(fields[0]), std::span(fields).subspan(1));
     } catch (const std::invalid_argument& error) {
       reject(name_, ", line ", number, ": ", error.what());
     }

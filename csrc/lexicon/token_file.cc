@@ -7,6 +7,7 @@
 #include "base/fields.h"
 #include "base/text_file.h"
 #include "base/unicode.h"
+#include "base/utf8.h"
 #include "lexicon/token_set.h"
 
 namespace verbeam {
@@ -41,8 +42,15 @@ std::optional<Numbered> as_numbered(std::string_view line) {
   return Numbered(token, *number);
 }
 
+// Whether the numbers are a fairseq dictionary's counts, which fall, and no ids from 0 or 1.
+bool are_counts(const std::vector<Numbered>& numbered) {
+  return numbered.size() > 1 && numbered.back().second > 0 &&
+         numbered.front().second != static_cast<double>(numbered.size()) &&
+         std::ranges::is_sorted(numbered, std::greater(), &Numbered::second);
+}
+
 // Empty unless every line has a number.
-std::vector<std::string> numbered_tokens(const Lines& lines) {
+std::vector<std::string> numbered_tokens(const Lines& lines, bool blank_given) {
   std::vector<Numbered> numbered;
   for (const std::string_view line : lines) {
     if (unicode::trimmed(line).empty()) continue;
@@ -55,6 +63,12 @@ std::vector<std::string> numbered_tokens(const Lines& lines) {
     for (size_t index = 0; index < numbered.size(); ++index) numbered[index].second = index;
     return in_id_order(std::move(numbered));
   }
+  if (are_counts(numbered)) {
+    // fairseq puts four specials before the file's tokens, and trains with the first as the blank.
+    std::vector<std::string> tokens{blank_given ? "<s>" : "<blank>", "<pad>", "</s>", "<unk>"};
+    for (Numbered& pair : numbered) tokens.push_back(std::move(pair.first));
+    return tokens;
+  }
   std::vector<std::string> tokens = in_id_order(std::move(numbered));
   // k2 lists its graph's symbols after the model's.
   while (tokens.size() > 1 && tokens.back().starts_with('#') &&
@@ -62,6 +76,20 @@ std::vector<std::string> numbered_tokens(const Lines& lines) {
     tokens.pop_back();
   }
   return tokens;
+}
+
+// Whether a space before a piece is its mark, as where ▁ was replaced. A few are slips, and a
+// space before every one is indentation.
+bool marks_with_spaces(const Lines& lines) {
+  size_t marked = 0, bare = 0;
+  for (const std::string_view line : lines) {
+    const std::string_view token = without_gaps(line);
+    if (token.starts_with("▁") || token.starts_with("Ġ")) return false;
+    const bool piece = utf8::decode(token).size() > 1 && !token.starts_with('<');
+    marked += piece && line[0] == ' ' && token.data() == line.data() + 1;
+    bare += !token.empty() && token.data() == line.data();
+  }
+  return marked > 1 && bare > 1 && 50 * marked > bare;
 }
 
 // A row lost by mistake shows as a wrong number of columns, unless it was the blank.
@@ -74,13 +102,14 @@ std::vector<std::string> plain_tokens(const Lines& lines, bool blank_given) {
     }
     if (!token.empty()) written.push_back(token);
   }
-  const bool space_is_token = std::ranges::none_of(written, is_separator_name) &&
-                              find_scheme(written) == Scheme::kCharacters;
+  const bool spaces_mark = marks_with_spaces(lines);
+  const bool space_is_token = spaces_mark || (std::ranges::none_of(written, is_separator_name) &&
+                                              find_scheme(written) == Scheme::kCharacters);
   const bool blank_known = blank_given || std::ranges::any_of(written, is_blank_name);
   std::vector<std::string> tokens;
   for (size_t index = 0; index < lines.size(); ++index) {
     if (const std::string_view token = without_gaps(lines[index]); !token.empty()) {
-      tokens.emplace_back(token);
+      tokens.push_back(concatenate(spaces_mark && lines[index][0] == ' ' ? " " : "", token));
     } else if (space_is_token && !lines[index].empty()) {
       tokens.emplace_back(" ");
     } else if (!blank_known) {
@@ -100,7 +129,7 @@ std::vector<std::string> parse_tokens(std::string_view name, std::string_view te
   while (!text.empty()) lines.push_back(pop_field(text, '\n'));
   try {
     if (lines.empty()) reject("it holds no tokens");
-    std::vector<std::string> tokens = numbered_tokens(lines);
+    std::vector<std::string> tokens = numbered_tokens(lines, blank_given);
     return tokens.empty() ? plain_tokens(lines, blank_given) : std::move(tokens);
   } catch (const std::invalid_argument& error) {
     reject(name, ": ", error.what());

@@ -7,9 +7,9 @@
 
 namespace verbeam {
 
-// The tokens of a text file in column order: a token on each line, `token id` lines, or
-// SentencePiece's .vocab. A rejection starts with `name`. Unless `blank_given`, an empty row is
-// refused where it may have been the blank.
+// The tokens of a text file in column order: a token on each line, `token id` lines,
+// fairseq's `token count` lines, or SentencePiece's .vocab. A rejection starts with `name`. Unless
+// `blank_given`, an empty row is refused where it may have been the blank.
 std::vector<std::string> parse_tokens(std::string_view name, std::string_view text,
                                       bool blank_given);
 

@@ -72,7 +72,38 @@ std::optional<std::string> bytes_shown_by(std::string_view name) {
   return bytes;
 }
 
-Piece piece_of(std::string_view name, Scheme scheme) {
+// fairseq's and icefall's byte-level SentencePiece shows all but printable ASCII as the characters
+// from U+0100 on that NFKC leaves alone.
+std::optional<std::string> bytes_of_letters(std::string_view name) {
+  constexpr std::u32string_view kSkipped = U"ĲĳĿŀŉſ";
+  std::string bytes;
+  for (const char32_t c : utf8::decode(name)) {
+    if (c == U'▁' || (c >= ' ' && c <= '~')) {
+      bytes += c == U'▁' ? ' ' : static_cast<char>(c);
+      continue;
+    }
+    if (c < U'Ā' || c > U'Ʀ' || kSkipped.find(c) != kSkipped.npos) return {};
+    const auto rank = c - U'Ā' - (std::ranges::lower_bound(kSkipped, c) - kSkipped.begin());
+    bytes += static_cast<char>(rank < ' ' ? rank : rank - ' ' + 0x7F);
+  }
+  return bytes;
+}
+
+// An alphabet such as Latvian's lies among those letters too, but has none that starts a character
+// of three bytes.
+bool shows_bytes_as_letters(const Names& names) {
+  bool whole_character = false;
+  for (const std::string_view name : names) {
+    if (is_special(name)) continue;
+    const std::optional<std::string> bytes = bytes_of_letters(name);
+    if (!bytes) return false;
+    whole_character |= std::ranges::any_of(
+        utf8::decode(*bytes), [](char32_t c) { return c >= 0x800 && unicode::is_letter(c); });
+  }
+  return whole_character;
+}
+
+Piece piece_of(std::string_view name, Scheme scheme, bool bytes_as_letters) {
   std::optional<std::string> text = byte_of_piece(name);
   if (!text) {
     // WordPiece's [UNK] stands for a whole word.
@@ -84,6 +115,7 @@ Piece piece_of(std::string_view name, Scheme scheme) {
       return {std::string(name), !mark};
     }
     if (scheme == Scheme::kByteLevel) text = bytes_shown_by(name);
+    if (bytes_as_letters) text = bytes_of_letters(name);
   }
   std::u32string characters = utf8::decode(text ? *text : name);
   if (scheme == Scheme::kSentencePiece) std::ranges::replace(characters, U'▁', U' ');
@@ -116,6 +148,8 @@ uint32_t find_blank(const std::vector<std::string>& names) {
     found = stand_ins;
     // fairseq's order, where the blank is <s>; after conversion it may be <pad>.
     if (!found.empty() && names[0] == "<s>") found.insert(found.begin(), 0);
+    // SenseVoice, known by its tag for spoken form, uses <unk> as the blank.
+    if (names[0] == "<unk>" && std::ranges::count(names, "<|woitn|>")) return 0;
   }
   if (found.size() > 1) {
     std::string choices;
@@ -176,6 +210,7 @@ TokenSet::TokenSet(std::vector<std::string> listed, const TokenChoice& given_bla
   }
   blank = given_blank == TokenChoice() ? find_blank(names)
                                        : index_of(given_blank, names, "blank", size());
+  blank_is_guess = blank == size() && given_blank == TokenChoice();
   if (blank == size()) names.push_back("<blank>");
   Names others(names.begin(), names.end());
   others.erase(others.begin() + blank);
@@ -191,7 +226,8 @@ TokenSet::TokenSet(std::vector<std::string> listed, const TokenChoice& given_bla
   }
 
   pieces.reserve(size());
-  for (const std::string& name : names) pieces.push_back(piece_of(name, scheme));
+  const bool bytes_as_letters = scheme == Scheme::kSentencePiece && shows_bytes_as_letters(others);
+  for (const std::string& name : names) pieces.push_back(piece_of(name, scheme, bytes_as_letters));
   pieces[blank] = {"", false};
   if (separator) {
     pieces[*separator] = {"", true};

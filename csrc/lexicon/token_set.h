@@ -39,6 +39,7 @@ struct TokenSet {
   std::vector<std::string> names;  // one for each column, the blank included
   std::vector<Piece> pieces;       // likewise
   uint32_t blank;
+  bool blank_is_guess;                // nothing names it, so it is taken to follow the tokens
   std::optional<uint32_t> separator;  // the token that only parts words
   Scheme scheme;
   bool marks_words;  // the tokens show where words begin

@@ -1,4 +1,5 @@
 // Tells a model's format by its first bytes, and hands it to that format's reader.
+#include <algorithm>
 #include <cstdlib>
 #ifdef __GLIBC__
 #include <malloc.h>
@@ -19,6 +20,7 @@ namespace {
 using BinaryReader = ModelData (*)(std::string_view bytes);
 
 constexpr size_t kMagicBytes = 16;
+constexpr size_t kBlockBytes = 1 << 20;
 
 BinaryReader binary_reader_for(std::string_view start) {
   if (start.starts_with(kCompiledMagic)) return read_compiled;
@@ -60,7 +62,7 @@ ModelData read_stream(const ByteSource& source) {
   const std::string start = read_up_to(source, kMagicBytes);
   if (!binary_reader_for(start)) return read_arpa(joined(start, source));
   auto bytes = std::make_shared<std::vector<char>>(start.begin(), start.end());
-  for (std::string block; !(block = read_up_to(source, 1 << 20)).empty();) {
+  for (std::string block; !(block = read_up_to(source, kBlockBytes)).empty();) {
     check_interrupt();
     bytes->insert(bytes->end(), block.begin(), block.end());
   }
@@ -73,8 +75,16 @@ ModelData read_file(const std::string& path) {
   if (!file.is_regular()) return read_stream(source);
   const std::string start = read_up_to(source, kMagicBytes);
   if (!binary_reader_for(start)) return read_arpa(joined(start, source), file.size());
-  const auto mapping = std::make_shared<Mapping>(file);
-  return read_binary(mapping->bytes(), mapping);
+  // A copy, because a mapped file changes under its reader when it is written to, and the search
+  // trusts what was checked here.
+  const auto copy = std::make_shared<Mapping>(std::max(file.size(), start.size()));
+  size_t size = start.copy(copy->data(), start.size());
+  while (const size_t count =
+             file.read(copy->data() + size, std::min(kBlockBytes, copy->bytes().size() - size))) {
+    check_interrupt();
+    size += count;
+  }
+  return read_binary(copy->bytes().substr(0, size), copy);
 }
 
 template <class Read>

@@ -1,5 +1,6 @@
 #include <pybind11/stl.h>
 
+#include "lexicon/scripts.h"
 #include "lexicon/search_tables.h"
 #include "lexicon/token_file.h"
 #include "lexicon/token_lm.h"
@@ -63,6 +64,24 @@ void bind_tokens(py::module_& module) {
   });
 }
 
+void bind_scripts(py::module_& module) {
+  // Each is the inside of a regular expression's character class.
+  const auto characters = [](std::initializer_list<Script> scripts) {
+    std::u32string ranges;
+    for (const Script script : scripts) {
+      for (const auto& [first, last] : ranges_of(script)) ranges += {first, U'-', last};
+    }
+    return ranges;
+  };
+  using enum Script;
+  module.attr("IDEOGRAPHS") = characters({kHan, kKana});
+  module.attr("UNSPACED") = characters({kHan, kKana, kAlphabet, kWideMark});
+  module.def("unspaced_parts", [](py::handle text) {
+    const std::string bytes = unescaped_bytes(text);
+    return text_of_each(unspaced_parts(bytes));
+  });
+}
+
 void bind_key_style(py::module_& module) {
   module.def("case_of",
              [](const py::iterable& texts) { return static_cast<int>(case_of_each(texts)); });
@@ -77,6 +96,7 @@ void bind_key_style(py::module_& module) {
 
 void bind_lexicon(py::module_& module) {
   bind_tokens(module);
+  bind_scripts(module);
   bind_key_style(module);
   py::class_<Spellings, std::shared_ptr<Spellings>>(module, "Spellings")
       .def(py::init<std::string, const TokenSet&, std::vector<std::pair<std::string, uint32_t>>>())

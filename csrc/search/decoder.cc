@@ -111,8 +111,9 @@ int Decoder::threads_for(size_t frames) const {
 std::vector<Transcript> Decoder::decode(const Request& request, size_t nbest) const {
   if (!uses_device(request.emissions)) return decode_on_host(request, nbest);
   check_shape(request.emissions, {});
-  return std::move(
-      decode_with_device({device_for(request.emissions), {&request, 1}, nbest, false}).front());
+  Found found = decode_with_device({device_for(request.emissions), {&request, 1}, nbest, false});
+  found[0][0].blank_check.verify();
+  return std::move(found[0]);
 }
 
 std::vector<Transcript> Decoder::decode_on_host(const Request& request, size_t nbest) const {
@@ -131,6 +132,7 @@ std::vector<Transcript> Decoder::decode_on_host(const Request& request, size_t n
     found = finish(plan, beam, nbest);
   } while (widen(found, nbest, plan.rules));
   if (pruner.bytes_held() + beam.steps.capacity() * sizeof(Step) > kKeptBytes) thread_space = {};
+  found[0].blank_check.verify();
   return found;
 }
 
@@ -141,7 +143,12 @@ std::vector<std::vector<Transcript>> Decoder::decode_batch(std::span<const Reque
     for (size_t item = 0; item < requests.size(); ++item) {
       for_item(item, [&] { check_shape(requests[item].emissions, fresh); });
     }
-    return decode_with_device({device_for(requests.front().emissions), requests, nbest, true});
+    Found found =
+        decode_with_device({device_for(requests.front().emissions), requests, nbest, true});
+    for (size_t item = 0; item < requests.size(); ++item) {
+      for_item(item, [&] { found[item][0].blank_check.verify(); });
+    }
+    return found;
   }
   size_t frames = 0;
   for (const Request& request : requests) frames += request.emissions.frames;

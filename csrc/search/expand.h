@@ -150,6 +150,17 @@ VERBEAM_HD Score match_phrases(const Rules& rules, State& state, bool boundary, 
   return earned;
 }
 
+// Whether the hypothesis's open word may end before a token that does not start one.
+VERBEAM_HD Edge edge_before(const LexiconView& lexicon, const Step* steps, const Hypothesis& from,
+                            const Token& token) {
+  if (!(lexicon.has_unspaced | lexicon.words_end_anywhere) || from.state.node == kRoot) {
+    return Edge::kBound;
+  }
+  const Edge edge = edge_between(lexicon.tokens[steps[from.step].token].after, token.before);
+  if (edge != Edge::kPlain) return edge;
+  return lexicon.words_end_anywhere ? Edge::kPossible : Edge::kBound;
+}
+
 // Step 2: calls emit(move) for each way in which the hypothesis can take the survivor.
 template <bool kBoost, class Lm, class Emit>
 VERBEAM_HD void expand(const Rules& rules, Lm& lm, const Step* steps, const Hypothesis& from,
@@ -197,8 +208,15 @@ VERBEAM_HD void expand(const Rules& rules, Lm& lm, const Step* steps, const Hypo
       move.state.context_key = kNoWord;
       move.state.context_length = 0;
     }
-    if (admit(move, false)) spell(move);
-    if (!lexicon.words_end_anywhere || node == kRoot) return;
+    const Edge edge = edge_before(lexicon, steps, from, token);
+    if (admit(move, false) &&
+        (edge != Edge::kLikely || (kBoost && move.state.boost.node != kNoNode) ||
+         lexicon.leads_on(node, token))) {
+      spell(move);
+    }
+    if (edge == Edge::kBound) return;
+    // Ending words inside a suppressed phrase would dodge its cost.
+    if (kBoost && lexicon.has_unspaced && rules.boost.threat(move.state.boost.node) > 0) return;
   }
   if (!admit(base, true)) return;
   if (lexicon.spans_separators && node != kOffTrie && lexicon.trie.child(node, ' ') != kNoNode) {

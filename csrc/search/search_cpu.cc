@@ -52,7 +52,7 @@ class CachedLm {
 bool is_usual(const Rules& rules) {
   return rules.merging == Merging::kFuture && !rules.lm_scores_tokens &&
          !rules.lexicon.spans_separators && !rules.lexicon.words_end_anywhere &&
-         rules.separator_score == 0;
+         !rules.lexicon.has_unspaced && rules.separator_score == 0;
 }
 
 // What a hypothesis's moves can score at most, before the token's own score and without boosting.
@@ -84,6 +84,7 @@ class Search {
       rules.merging = Merging::kFuture;
       rules.log_add = rules.lm_scores_tokens = false;
       rules.lexicon.spans_separators = rules.lexicon.words_end_anywhere = false;
+      rules.lexicon.has_unspaced = false;
       rules.separator_score = 0;
     }
     lm_.use(given, lm_identity);
@@ -205,8 +206,8 @@ class Search {
     for (uint32_t rank = 0; rank < frame.count; ++rank) {
       const Survivor survivor = frame.survivors[rank];
       if (highest + survivor.score < floor) break;
-      const bool ends =
-          rules.lexicon.tokens[survivor.token].starts_word || rules.lexicon.words_end_anywhere;
+      const bool ends = rules.lexicon.tokens[survivor.token].starts_word ||
+                        rules.lexicon.words_end_anywhere || rules.lexicon.has_unspaced;
       size_t hopeful = 0;
       for (uint32_t at = 0; at < count; ++at) {
         tried_[hopeful] = at;

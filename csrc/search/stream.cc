@@ -76,6 +76,7 @@ class Stream::Claim {
     }
     in_use_.reset(&stream.in_use_);
     if (stream.finished_) reject("the stream is finished; start another");
+    stream.blank_check_.verify();
   }
 
  private:
@@ -208,6 +209,7 @@ void Stream::report(Updates& out) {
   speech_end_ = speech_end_before(settled.step);
 
   if (keep_history_) append(setup_, written, settled.words, settled.tokens, history_);
+  if (setup_.lexicon->blank_is_guess()) blank_check_.add(written.blank_check);
   beam_.offset += settled.refund;
   beam_.root = settled.step == last ? best.step : path[settled.step + 1].parent;
   beam_.collect(setup_.rules, kStepSlack);
@@ -269,7 +271,9 @@ std::vector<Updates> Stream::feed_batch(const Decoder& decoder, std::span<Stream
 
 Transcript Stream::finish() {
   const Claim claim(*this);
-  const Transcript rest = std::move(verbeam::finish(setup_, beam_, 1).front());
+  Transcript rest = std::move(verbeam::finish(setup_, beam_, 1).front());
+  rest.blank_check.add(blank_check_);
+  rest.blank_check.verify();
   append(setup_, rest, rest.words.size(), rest.tokens.size(), history_);
   history_.score = rest.score;
   finished_ = true;

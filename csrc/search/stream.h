@@ -53,6 +53,7 @@ class Stream {
   std::vector<char> from_device_;          // the data of either
   std::unique_ptr<Beam> ahead_;            // the beam after pruned_, if that is long
   Transcript history_;
+  BlankCheck blank_check_;   // of the final words
   uint32_t speech_end_ = 0;  // of the final words
   bool keep_history_;
   bool finished_ = false;

@@ -6,13 +6,16 @@
 #include <string_view>
 #include <vector>
 
+#include "search/blank_check.h"
+
 namespace verbeam {
 
 struct Word {
   uint32_t text_begin, text_end;  // in the transcript's text
   uint32_t start_frame, end_frame;
-  float log_odds;  // of being right
-  bool boosted;    // written as a boost list has it
+  float log_odds;       // of being right
+  bool boosted;         // written as a boost list has it
+  bool marked = false;  // a token shows that it starts
 
   bool operator==(const Word&) const = default;
 };
@@ -34,6 +37,7 @@ struct Transcript {
   std::vector<Word> words;
   std::vector<TimedToken> tokens;
   double score = 0;
+  BlankCheck blank_check;  // empty unless the blank is a guess
 
   bool operator==(const Transcript&) const = default;
 

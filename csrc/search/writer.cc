@@ -5,6 +5,7 @@
 
 #include "base/fields.h"
 #include "base/unicode.h"
+#include "lexicon/scripts.h"
 #include "search/confidence.h"
 
 namespace verbeam {
@@ -108,6 +109,13 @@ bool is_clitic(std::string_view word) {
   return std::ranges::count(kClitics, unicode::lower(word.substr(0, word.find_first_of(",.?!;:"))));
 }
 
+bool has_space_before(const Lexicon& lexicon, const Word& word, std::string_view before,
+                      std::string_view text) {
+  if (before.empty() || !lexicon.spaced()) return false;
+  return word.marked ||
+         (lexicon.view().words_end_anywhere && lexicon.knows_words() && takes_space(before, text));
+}
+
 class WordWriter {
  public:
   WordWriter(const Setup& setup, std::span<const Step> path, Transcript& out)
@@ -121,8 +129,12 @@ class WordWriter {
     const bool continues = draft.continues && !setup_.rules.closed;
     const bool dropped = setup_.rules.closed && !known && !draft.boosted;
     const size_t text_before = out_.text.size();
-    if (text_before && lexicon_.spaced() && !continues) out_.text += ' ';
-    Word word{size(), 0, UINT32_MAX, 0, 0, draft.boosted};
+    const uint32_t first = path_[draft.first].token;
+    const bool marked = (first != kNoToken && lexicon_.view().tokens[first].starts_word) ||
+                        draft.continues != continues;
+    // Only the finished word shows whether this space stays.
+    if (text_before) out_.text += ' ';
+    Word word{size(), 0, UINT32_MAX, 0, 0, draft.boosted, marked};
     Evidence evidence{kClearMargin, end.word_margin, end.log10,
                       unknown && !draft.boosted && lexicon_.knows_words()};
     // Marks before and after the letters stay around a lexicon's or a boost list's spelling.
@@ -165,9 +177,15 @@ class WordWriter {
     if (!continues && awaits_clitic(text_before) && is_clitic(out_.text_of(word))) {
       out_.text.erase(text_before, 1);
       extend_last(word);
-    } else {
-      out_.words.push_back(word);
+      return true;
     }
+    const std::string_view before(out_.text.data(), text_before);
+    if (text_before && !has_space_before(lexicon_, word, before, out_.text_of(word))) {
+      out_.text.erase(text_before, 1);
+      --word.text_begin;
+      --word.text_end;
+    }
+    out_.words.push_back(word);
     return true;
   }
 
@@ -214,6 +232,10 @@ Extent write_path(const Setup& setup, std::span<const Step> path, size_t agreed,
       settled = {draft.last, out.words.size(), out.tokens.size(), refund};
     }
   }
+  if (setup.lexicon->blank_is_guess()) {
+    out.blank_check = {};
+    out.blank_check.add(path.first(settled.step + 1));
+  }
   return settled;
 }
 
@@ -221,10 +243,8 @@ void append(const Setup& setup, const Transcript& part, size_t words, size_t tok
             Transcript& whole) {
   whole.tokens.insert(whole.tokens.end(), part.tokens.begin(), part.tokens.begin() + tokens);
   if (words == 0) return;
-  const LexiconView& lexicon = setup.rules.lexicon;
-  const bool after_cut = !lexicon.tokens[part.tokens[0].token].starts_word &&
-                         !lexicon.words_end_anywhere && !setup.rules.closed;
-  if (!whole.text.empty() && setup.lexicon->spaced() && !after_cut) whole.text += ' ';
+  const Word& first = part.words.front();
+  if (has_space_before(*setup.lexicon, first, whole.text, part.text_of(first))) whole.text += ' ';
   const auto shift = static_cast<uint32_t>(whole.text.size());
   whole.text.append(part.text, 0, part.words[words - 1].text_end);
   for (Word word : std::span(part.words).first(words)) {

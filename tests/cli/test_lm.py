@@ -129,3 +129,13 @@ def test_minus_infinity_in_a_model_gives_finite_scores(lm_weight):
         near_tie(LETTERS, "go|sal")
     )
     assert np.isfinite(transcript.score)
+
+
+def test_punctuated_text_needs_a_choice(capsys):
+    Path("prose.txt").write_text("Pass the salt, please.\nThe salt is here.\n")
+    assert main(["lm", "build", "prose.txt", "-o", "lm.vlm"]) != 0
+    assert "'salt,' would be a word of its own" in capsys.readouterr().err
+    assert not Path("lm.vlm").exists()
+    for option, has_marks in ("--as-is", True), ("--spoken", False):
+        run(f"lm build prose.txt {option} -o lm.vlm")
+        assert ("salt," in LanguageModel("lm.vlm")) == has_marks

@@ -107,9 +107,14 @@ def test_script_without_spaces(decoder, tmp_path):
     characters = write_lm(tmp_path / "characters.arpa", ["北 京 大 学"])
     assert decoder(tokens, characters).decode(frames).text == "北京大学"
     words = write_lm(tmp_path / "words.arpa", ["北京 大学"])
+    assert [word.text for word in decoder(tokens, words).decode(frames).words] == ["北京", "大学"]
+
+
+def test_letters_with_no_separator_need_leave_for_a_word_lm(decoder, word_lm):
+    tokens = ["<blank>", *LETTERS[2:]]
     with pytest.raises(ValueError, match="separator="):
-        decoder(tokens, words)
-    assert decoder(tokens, words, separator="").decode(frames).text == "北京 大学"
+        decoder(tokens, word_lm)
+    assert decoder(tokens, word_lm, separator="").decode(spoken("gohome", tokens)).text == "go home"
 
 
 def test_word_frames_and_seconds(decoder):

@@ -126,8 +126,8 @@ def test_speech_without_spaces_becomes_final(decoder, word_lm, boost):
 
 
 def test_a_long_word_is_cut_between_characters(decoder):
-    tokens = ["<blank>", "▁", *(f"<0x{byte:02X}>" for byte in "語".encode())]
+    tokens = ["<blank>", "▁", *(f"<0x{byte:02X}>" for byte in "한".encode())]
     frames = np.where(np.eye(5), 0, -30).astype(np.float32)[[1, *[2, 3, 4] * 100]]
     transcript = decoder(tokens).decode(frames)
-    assert transcript.text == "語" * 100
-    assert [word.text for word in transcript.words] == ["語" * 43, "語" * 43, "語" * 14]
+    assert transcript.text == "한" * 100
+    assert [word.text for word in transcript.words] == ["한" * 43, "한" * 43, "한" * 14]

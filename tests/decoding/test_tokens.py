@@ -1,7 +1,11 @@
 import json
+import pickle
+import unicodedata
+from functools import partial
 
+import numpy as np
 import pytest
-from synthetic import frames_of, spoken
+from synthetic import frames_of, spoken, write_lm
 from verbeam.decoding.tokens import TokenSet
 
 
@@ -106,7 +110,7 @@ def test_a_space_with_an_id_keeps_its_column(tmp_path):
     ("name", "content", "message"),
     [
         ("tokens.txt", "\n|\na\n", "line 1 is empty"),
-        ("tokens.txt", "| 9000\ne 800\n", "count up from 0"),
+        ("tokens.txt", "| 1\ne 2\n", "count up from 0"),
         ("tokens.txt", "|\na b\n", "line 2"),
         ("vocab.json", '{"eng": {"a": 0}}', "expected a list"),
         ("vocab.json", '{"a": 0', "Expecting"),
@@ -116,6 +120,70 @@ def test_bad_files_are_named(tmp_path, name, content, message):
     (tmp_path / name).write_text(content)
     with pytest.raises(ValueError, match=f"{name}.*{message}"):
         TokenSet(tmp_path / name)
+
+
+def test_pieces_marked_by_spaces_in_a_file(decoder, tmp_path):
+    """As SenseVoice's come, with <unk> for the blank."""
+    names = ["<unk>", "<s>", " the", "s", " ", " cat", "a", "|", "<|woitn|>"]
+    (tmp_path / "tokens.txt").write_text("\n".join(names) + "\n", encoding="utf-8")
+    frames = frames_of([" the", None, " cat", "s", " ", "a"], ["<blank>", *names[1:]])
+    assert decoder(tmp_path / "tokens.txt").decode(frames).text == "the cats a"
+
+
+@pytest.mark.parametrize("content", ["  |\n  a\n  b\n", " |\n a\n b\n", "|\n a\n b\n"])
+def test_indented_tokens_are_not_marked(tmp_path, content):
+    (tmp_path / "tokens.txt").write_text(content)
+    assert TokenSet(tmp_path / "tokens.txt").names == ["|", "a", "b", "<blank>"]
+
+
+@pytest.mark.parametrize("blank", [None, 0, "<s>"])
+def test_fairseq_dictionary(decoder, tmp_path, blank):
+    (tmp_path / "dict.ltr.txt").write_text("| 900\nE 500\nT 500\nA 7\n")
+    columns = ["<blank>", "<pad>", "</s>", "<unk>", "|", "E", "T", "A"]
+    search = decoder(tmp_path / "dict.ltr.txt", blank=blank)
+    assert search.decode(spoken("EAT TEE", columns)).text == "EAT TEE"
+
+
+def test_bytes_shown_as_letters(decoder):
+    """icefall's table, from its definition: the characters from U+0100 that NFKC leaves alone."""
+    free = (c for c in map(chr, range(0x100, 0x200)) if unicodedata.normalize("NFKC", c) == c)
+    letters = [chr(byte) if 32 <= byte < 127 else next(free) for byte in range(256)]
+    text = "我 é ok ทำ 😀"
+    shown = "".join(letters[byte] for byte in text.encode()).replace(" ", "▁")
+    tokens = ["<blk>", "<sos/eos>", "▁ƋţŅ", "▁", *letters[:32], *letters[33:]]
+    frames = frames_of(["▁ƋţŅ", "▁", *shown], tokens[1:])
+    frames = np.roll(frames, 1, axis=1)
+    assert decoder(tokens).decode(frames).text == f"你 {text}"
+    latvian = ["<blank>", "▁šķē", "rs", "▁ļoti"]
+    assert decoder(latvian).decode(frames_of(latvian[1:], latvian)).text == "šķērs ļoti"
+
+
+def test_a_list_without_its_leading_blank_is_refused(decoder):
+    tokens = ["<blank>", "a", "|", *"bcdefghijklmnopqrstuvwxyz"]
+    frames = spoken("we pass the lazy cat and go home at noon " * 3, tokens)
+    search = pickle.loads(pickle.dumps(decoder(tokens[1:])))
+    with pytest.raises(ValueError, match="lacks a leading blank"):
+        search.decode(frames)
+    with pytest.raises(ValueError, match=r"item 1: .*wins 3 of 246 frames"):
+        search.decode_batch([frames[:0], frames])
+    stream = search.stream()
+    stream.feed(frames)
+    for call in partial(stream.feed, frames), stream.finish:
+        with pytest.raises(ValueError, match="lacks a leading blank"):
+            call()
+    assert decoder(tokens[1:], blank=len(tokens) - 1).decode(frames).text
+    assert search.decode(np.roll(frames, -1, axis=1)).text.startswith("we pass the lazy cat")
+
+
+def test_cmudict_variants_and_comments(decoder, tmp_path):
+    tokens = ["<blank>", "R", "EH", "IY", "D", "AY"]
+    (tmp_path / "cmu.dict").write_text(
+        ";;;\ni AY # a pronoun\nread R EH D\nread(2) R IY D\nreed R IY D\n(2) D\n"
+    )
+    lm = write_lm(tmp_path / "lm.arpa", ["i read", "i read", "reed"])
+    search = decoder(tokens, lm, tmp_path / "cmu.dict", open_vocabulary=False)
+    assert search.decode(frames_of(["AY", "R", "IY", "D"], tokens)).text == "i read"
+    assert search.decode(frames_of(["D"], tokens)).text == "(2)"
 
 
 def test_lexicon_file_as_users_save_it(decoder, tmp_path):

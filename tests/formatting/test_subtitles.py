@@ -1,8 +1,10 @@
 import random
+import unicodedata
 from itertools import pairwise
 
 import pytest
-from verbeam import Transcript, Word
+from synthetic import frames_of
+from verbeam import Decoder, Transcript, Word
 from verbeam.formatting.subtitles import cues, to_ctm, to_srt, to_webvtt
 
 
@@ -65,6 +67,36 @@ def test_cues_hold_every_word_within_the_limits(line_length):
     assert all(len(line) <= line_length or " " not in line for line in lines)
     assert all(len(cue.lines) <= 2 and 0 < cue.end - cue.start <= 7.31 for cue in found)
     assert all(cue.end <= following.start for cue, following in pairwise(found))
+
+
+CHINESE = "今天天气很好，我们打算去「深圳湾公园」散步，然后用iPhone拍一些照片发给朋友。好不好？"
+THAI = "วันนี้อากาศดีมากเราจะไปเดินเล่นที่สวนสาธารณะแล้วก็ถ่ายรูปให้เพื่อน"
+
+
+@pytest.mark.parametrize("text", [CHINESE, THAI])
+@pytest.mark.parametrize("source", ["pieces", "characters", "one word"])
+@pytest.mark.parametrize("line_length", [9, 16])
+def test_unspaced_speech_gets_short_lines(text, source, line_length):
+    if source == "one word":
+        transcript = Transcript.from_words([Word(text, 0, 15)])
+    else:
+        tokens = ["<blank>", *sorted(set(text)), *["▁the"] * (source == "pieces")]
+        frames = frames_of([item for char in text for item in (char, None)], tokens)
+        transcript = Decoder(tokens, frame_seconds=15 / len(frames)).decode(frames)
+    found = cues(transcript, line_length)
+    lines = [line for cue in found for line in cue.lines]
+    assert "".join(lines) == text
+    assert max(map(len, lines)) <= line_length
+    assert all(len(cue.lines) <= 2 and cue.end - cue.start <= 7.31 for cue in found)
+    assert all(unicodedata.category(line[0]) not in ("Mn", "Po", "Pe") for line in lines)
+    assert not any(line.endswith(tuple("「เแโใไiPhon")) for line in lines)
+    assert text is THAI or found[-1].lines == ["好不好？"]
+
+
+def test_words_of_an_unspaced_script_join_without_spaces():
+    transcript = spoken("我 们 用 iPhone 15 拍 照 。")
+    assert transcript.text == "我们用 iPhone 15 拍照。"
+    assert [cue.lines for cue in cues(transcript)] == [[transcript.text]]
 
 
 def test_words_without_proper_times_are_refused():

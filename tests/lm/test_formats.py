@@ -196,3 +196,15 @@ def test_takes_no_more_memory_than_kenlms_probing_layout(order, tmp_path):
     oracle = read_table(tmp_path / "model.arpa")
     expected = [reference_score(oracle, line) for line in text[:200]]
     assert [model.score(line) for line in text[:200]] == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("other", [b"", b"\xff" * 1_000_000], ids=["cut", "replaced"])
+def test_a_compiled_file_may_be_overwritten_while_in_use(tmp_path, word_lm, other):
+    path = tmp_path / "lm.vlm"
+    LanguageModel(word_lm).save(path)
+    model = LanguageModel(path)
+    path.write_bytes(other)
+    assert model.score("the cat sat on the salt") == LanguageModel(word_lm).score(
+        "the cat sat on the salt"
+    )
+    assert model.words() == LanguageModel(word_lm).words()

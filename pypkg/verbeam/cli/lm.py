@@ -52,13 +52,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="for `verbeam format`: keep capitals, and make the marks , . ? : ; words",
     )
+    form.add_argument(
+        "--as-is",
+        action="store_true",
+        help="keep punctuated words as they are, for an acoustic model that writes marks",
+    )
     tokens = build.add_argument_group("token LM", "Model an acoustic model's tokens, not words.")
     add_token_set_arguments(tokens)
     tokens.add_argument(
         "--nemo-encoding", action="store_true", help="write token i as the character i + 100"
     )
 
-    summary = "write a model as a file that opens at once and is shared between processes"
+    summary = "write a model as a file that opens at once"
     compile_ = actions.add_parser("compile", help=summary, description=summary)
     compile_.set_defaults(act=_compile)
     compile_.add_argument("model", metavar="MODEL", help="an ARPA file, a KenLM binary, or en")
@@ -90,7 +95,7 @@ def _build(arguments: argparse.Namespace) -> None:
 
 def _sentences(arguments: argparse.Namespace) -> Iterable[str]:
     from verbeam.normalization.layouts import plain_lines
-    from verbeam.training.spoken_text import spoken_sentences
+    from verbeam.training.spoken_text import spoken_sentences, unless_written
     from verbeam.training.tokenizing import Speller, token_sentences
 
     # A slip in the last name should not wait for the first files to be read.
@@ -114,7 +119,8 @@ def _sentences(arguments: argparse.Namespace) -> Iterable[str]:
     if arguments.tokens is None:
         if arguments.nemo_encoding or (arguments.blank, arguments.separator) != (None, None):
             raise ValueError("--nemo-encoding, --blank and --separator need --tokens")
-        return sentences
+        form_chosen = arguments.spoken or arguments.punctuated or arguments.as_is
+        return sentences if form_chosen else unless_written(sentences)
     if (arguments.vocabulary, arguments.vocabulary_size) != (None, None):
         raise ValueError("a token LM's vocabulary is its tokens; it cannot be limited")
     speller = Speller(arguments.tokens, arguments.blank, arguments.separator)

@@ -61,7 +61,7 @@ class LanguageModel:
         return self.native.score(_encode(sentence), bos, eos)
 
     def save(self, path: StrPath) -> None:
-        """Write the compiled file, which opens at once and is shared between processes."""
+        """Write the compiled file, which opens at once."""
         if (
             path == "-"
             or is_arpa_name(path)

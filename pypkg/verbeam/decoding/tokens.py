@@ -43,8 +43,8 @@ class TokenSet:
         separator: int | str | None = None,
     ) -> None:
         names = _list_names(tokens, blank_given=blank is not None)
-        self._given_separator = _choice(separator)
-        self.native = _core.TokenSet(names, _choice(blank), self._given_separator)
+        self._made_from = names, _choice(blank), _choice(separator)
+        self.native = _core.TokenSet(*self._made_from)
         self.names, self.blank, self.separator, scheme, self.marks_words = self.native.facts()
         self.scheme: Scheme = get_args(Scheme)[scheme]
         self.aliases: Mapping[str, int] = {}
@@ -57,8 +57,7 @@ class TokenSet:
         return len(self.names)
 
     def __reduce__(self) -> tuple[type["TokenSet"], tuple[Any, ...], dict[str, Any]]:
-        arguments = self.names, self.blank, self._given_separator
-        return type(self), arguments, {"aliases": self.aliases}
+        return type(self), self._made_from, {"aliases": self.aliases}
 
 
 def _choice(token: int | str | None) -> int | str | None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from verbeam import _core
 from verbeam.decoding.language_model import LanguageModel
 from verbeam.decoding.transcript import Transcript, Word
+from verbeam.decoding.unspaced import joined
 from verbeam.embedded import LARGE_TAGGER, TAGGERS, model_path
 from verbeam.files import StrPath
 
@@ -96,7 +97,7 @@ class Formatter:
         def written(source: Transcript, runners_up: Iterable[Transcript] = ()) -> Transcript:
             words = next(written_words)
             fields = source.score, source.tokens, source.timesteps
-            return Transcript(" ".join(word.text for word in words), *fields, words, runners_up)
+            return Transcript(joined(word.text for word in words), *fields, words, runners_up)
 
         # The runners-up are lazy, so each takes its words after the best has taken its own.
         return [

@@ -3,11 +3,11 @@
 import html
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from verbeam._core import single_words
+from verbeam._core import single_words, unspaced_parts
 from verbeam.decoding.transcript import Transcript, Word
 from verbeam.files import utterance_id
 
@@ -17,9 +17,12 @@ LONGEST_CUE = 7.0
 BREAKING_PAUSE = 0.8
 # If the next cue leaves room, a cue stays this long after its last word, and for a second in all.
 _LINGER, _SHORTEST_CUE = 0.3, 1.0
+# Letters that come one by one are joined up to this many.
+_LONGEST_UNIT = 16
 
-_SENTENCE_END = re.compile(r"[.?!…。？！][\"'”’»)\]]*$")
-_CLAUSE_END = re.compile(r"[.,:;—–，、][\"'”’»)\]]*$")
+_SENTENCE_END = re.compile(r"[.?!…。？！][\"'”’»)\]」』）》]*$")
+_CLAUSE_END = re.compile(r"[.,:;—–，、；：][\"'”’»)\]」』）》]*$")
+_OPENING_MARK = re.compile(r"[“‘(\[「『（《]")
 _TITLE = re.compile(r"(?:Mr|Mrs|Ms|Dr|Prof|St|[A-Z])\.")
 
 
@@ -33,15 +36,16 @@ class _Timed(NamedTuple):
     text: str
     start: float
     end: float
+    gap: str  # what the text has before it: a space, or nothing
+    inside: bool = False  # it is a later part of a word
 
 
 def cues(transcript: Transcript, line_length: int = LINE_LENGTH) -> list[Cue]:
     """Cues of one or two lines, which break at sentences and pauses and never overlap."""
     if line_length < 1:
         raise ValueError(f"the line length must be 1 or more, not {line_length}")
-    groups = [
-        group for phrase in _phrases(_timed(transcript)) for group in _fitted(phrase, line_length)
-    ]
+    parts = _units(part for word in _timed(transcript) for part in _parts(word))
+    groups = [group for phrase in _phrases(parts) for group in _fitted(phrase, line_length)]
     starts = [group[0].start for group in groups] + [math.inf]
     # Players drop a cue with no length, which words that share their times would make.
     for at in range(1, len(groups)):
@@ -82,14 +86,51 @@ def to_ctm(transcript: Transcript, recording: str, channel: int = 1) -> str:
 
 
 def _timed(transcript: Transcript) -> list[_Timed]:
-    words = []
+    words: list[_Timed] = []
+    at = 0
     for text, start, end, *_ in single_words(transcript.words, Word):
         if start is None or end is None:
             raise ValueError(f"the word {text!r} has no time in seconds: give the frame's length")
         if not 0 <= start <= end < math.inf:
             raise ValueError(f"the word {text!r} cannot last from {start} to {end} seconds")
-        words.append(_Timed(text, start, end))
+        gap = "" if words and transcript.text.startswith(text, at) else " "
+        words.append(_Timed(text, start, end, gap))
+        at = _next_word_end(transcript.text, text, at)
     return words
+
+
+def _next_word_end(text: str, word: str, at: int) -> int:
+    """Past the text's end once it departs from the words, which then all get their spaces."""
+    while at < len(text) and text[at].isspace():
+        at += 1
+    return at + len(word) if text.startswith(word, at) else len(text)
+
+
+def _parts(word: _Timed) -> Iterator[_Timed]:
+    """A word of an unspaced script may be a whole sentence. Its parts share its time evenly."""
+    if word.text.isascii():
+        yield word
+        return
+    pace, rest = (word.end - word.start) / len(word.text), len(word.text)
+    for text in unspaced_parts(word.text):
+        inside = rest < len(word.text)
+        start = word.end - pace * rest if inside else word.start
+        rest -= len(text)
+        yield _Timed(text, start, word.end - pace * rest, "" if inside else word.gap, inside)
+
+
+def _units(parts: Iterable[_Timed]) -> list[_Timed]:
+    """Joins parts that no line may come between, as a letter and its tone mark."""
+    units: list[_Timed] = []
+    for part in parts:
+        last = units[-1].text if units and not part.gap else ""
+        if 0 < len(last) < _LONGEST_UNIT and (
+            _OPENING_MARK.match(last[-1]) or len(unspaced_parts(last[-1] + part.text[0])) == 1
+        ):
+            units[-1] = units[-1]._replace(text=last + part.text, end=part.end)
+        else:
+            units.append(part)
+    return units
 
 
 def _phrases(words: list[_Timed]) -> Iterator[list[_Timed]]:
@@ -110,23 +151,25 @@ def _phrases(words: list[_Timed]) -> Iterator[list[_Timed]]:
 def _break_cost(word: _Timed, following: _Timed) -> float:
     if _TITLE.fullmatch(word.text) or word.text[-1].isdigit():
         return 2.0
-    return 0.0 if _CLAUSE_END.search(word.text) else max(0.8 - following.start + word.end, 0.0)
+    if _CLAUSE_END.search(word.text):
+        return 0.0
+    return 2.0 if following.inside else max(0.8 - following.start + word.end, 0.0)
 
 
 def _fitted(words: list[_Timed], line_length: int) -> list[list[_Timed]]:
     """The cheapest way to cut a phrase into cues: few, of like size, and ending at commas."""
     costs, begins = [0.0], [0]
-    widths = [len(word.text) + 1 for word in words]
     cuts = [0.0, *map(_break_cost, words, words[1:])]
     for end in range(1, len(words) + 1):
         choices: list[tuple[float, int]] = []
-        line, lines, size = -1, 1, 0
+        line, lines, size, gap = 0, 1, 0, 0
         for begin in range(end - 1, -1, -1):
-            width = widths[begin]
-            size += width
-            if line + width > line_length and line >= 0:
-                line, lines = -1, lines + 1
-            line += width
+            width = len(words[begin].text)
+            if line and line + gap + width > line_length:
+                line, lines, gap = 0, lines + 1, 0
+            line += gap + width
+            gap = len(words[begin].gap)
+            size += gap + width
             if choices and (lines > 2 or words[end - 1].end - words[begin].start > LONGEST_CUE):
                 break
             choices.append(
@@ -143,12 +186,12 @@ def _fitted(words: list[_Timed], line_length: int) -> list[list[_Timed]]:
 
 
 def _lines(words: Sequence[_Timed], line_length: int) -> list[str]:
-    texts = [word.text for word in words]
-    if len(texts) == 1 or len(" ".join(texts)) <= line_length:
-        return [" ".join(texts)]
+    texts = [word.gap + word.text for word in words]
+    if len(whole := "".join(texts).lstrip()) <= line_length or len(texts) == 1:
+        return [whole]
 
     def parted(at: int) -> list[str]:
-        return [" ".join(texts[:at]), " ".join(texts[at:])]
+        return ["".join(texts[:at]).lstrip(), "".join(texts[at:]).lstrip()]
 
     def cost(at: int) -> tuple[int, float]:
         first, second = map(len, parted(at))

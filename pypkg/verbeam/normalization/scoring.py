@@ -10,14 +10,13 @@ from operator import itemgetter
 
 from rapidfuzz.distance import Editops, Levenshtein, MatchingBlock
 
+from verbeam._core import IDEOGRAPHS, UNSPACED
 from verbeam.normalization.readings import normalizer_or_literal
 
 _FINAL_SIGMA = re.compile(r"Σ(?<=[Ά-ώ]Σ)\b")
-# Han and kana, each of which counts as a word, and the other scripts without spaces.
-_IDEOGRAPHS = "\u3005-\u3007\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
-_UNSPACED = f"{_IDEOGRAPHS}\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
-_IDEOGRAPH = re.compile(f"([{_IDEOGRAPHS}])")
-_IDLE_SPACE = re.compile(f" (?:(?=[{_UNSPACED}])|(?<=[{_UNSPACED}] ))")
+# Han and kana, each of which counts as a word.
+_IDEOGRAPH = re.compile(f"([{IDEOGRAPHS}])")
+_IDLE_SPACE = re.compile(f" (?:(?=[{UNSPACED}])|(?<=[{UNSPACED}] ))")
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,9 @@ _TAG = re.compile(r"</?[A-Za-z_]+/?>")
 # After "U.S." or an initial, the sentence more often goes on.
 _SENTENCE_END = re.compile(r"(?:[?!…]|\.(?<![ .][A-Za-z]\.)(?<!^[A-Za-z]\.))[\"'’”)\]]*\s")
 _LOOSE_APOSTROPHE = re.compile(r"'(?:(?<!\w')|(?!\w))")
+_MARKED_WORD = re.compile(r"\w[,.?!;:]+[\"'’”)]*$")
+# Prose has a mark after one word in eight; spoken text has them in a few abbreviations.
+_MOST_MARKED = 0.03
 
 
 class _WordCharacters(dict[int, str]):
@@ -26,6 +29,21 @@ class _WordCharacters(dict[int, str]):
 
 
 _WORD_CHARACTERS = _WordCharacters({ord("'"): "'", ord("’"): "'"})
+
+
+def unless_written(lines: Iterable[str]) -> Iterator[str]:
+    """The lines, unless the first of them are punctuated prose."""
+    remaining = iter(lines)
+    first = list(itertools.islice(remaining, _BATCH_LINES))
+    words = " ".join(first).split()
+    marked = [word for word in words if _MARKED_WORD.search(word)]
+    if len(marked) > _MOST_MARKED * len(words):
+        raise ValueError(
+            f"the text is punctuated, so {marked[0][:40]!r} would be a word of its own, which most"
+            " acoustic models cannot write; pass --spoken to bring English to spoken form, or"
+            " --as-is if your model writes marks and digits"
+        )
+    return itertools.chain(first, remaining)
 
 
 def spoken_sentences(lines: Iterable[str]) -> Iterator[str]:

@@ -9,6 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from verbeam.decoding.decoder import BoostSource, Decoder
 from verbeam.decoding.settings import write_settings
+from verbeam.decoding.unspaced import is_mostly_unspaced
 from verbeam.files import StrPath
 from verbeam.normalization.pairing import name_ids
 from verbeam.normalization.scoring import reconcile
@@ -143,7 +144,8 @@ class _Trials:
         boost: BoostSource,
         step: Callable[[], object],
     ) -> None:
-        self.metric = "WER" if decoder.token_set.marks_words else "CER"
+        unspaced = is_mostly_unspaced(" ".join(references[key] for key in emissions))
+        self.metric = "WER" if decoder.token_set.marks_words and not unspaced else "CER"
         self.rates: dict[Point, float] = {}
         self._decoder = decoder
         self._boost = None if boost is None else decoder.compile_boost(boost)
