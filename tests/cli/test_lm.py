@@ -139,3 +139,12 @@ def test_punctuated_text_needs_a_choice(capsys):
     for option, has_marks in ("--as-is", True), ("--spoken", False):
         run(f"lm build prose.txt {option} -o lm.vlm")
         assert ("salt," in LanguageModel("lm.vlm")) == has_marks
+
+
+def test_text_without_spaces_is_refused(capsys):
+    Path("zh.txt").write_text("我们明天在深圳办一张新的卡\n好\n", encoding="utf-8")
+    assert main(["lm", "build", "zh.txt", "-o", "lm.vlm"]) != 0
+    assert "no spaces between its words" in capsys.readouterr().err
+    Path("zh.txt").write_text("我们 明天 在 深圳 办 一张 新的 卡\n好\n", encoding="utf-8")
+    run("lm build zh.txt -o lm.vlm")
+    assert "深圳" in LanguageModel("lm.vlm")

@@ -267,3 +267,11 @@ def test_cuda_decoder_on_a_large_vocabulary(beam_size):
         assert best.tokens == [token for token in item.argmax(1).unique_consecutive() if token]
     with pytest.raises(ValueError, match="blank_skip_threshold"):
         cuda_ctc_decoder(tokens, blank_skip_threshold=2)
+
+
+def test_words_of_a_script_without_spaces(tmp_path):
+    tokens = ["-", "|", *"北京大学"]
+    (tmp_path / "lexicon.txt").write_text("北京 北 京\n大学 大 学\n", encoding="utf-8")
+    frames = frames_of("北京大学", ["<blank>", *tokens[1:]])
+    [[best]] = ctc_decoder(str(tmp_path / "lexicon.txt"), tokens)(batch_of(frames))
+    assert best.words == ["北京", "大学"]

@@ -11,6 +11,7 @@ from verbeam.decoding.decoder import Decoder
 from verbeam.decoding.language_model import LanguageModel
 from verbeam.decoding.lexicon import LexiconSource
 from verbeam.decoding.tokens import TokenSet
+from verbeam.decoding.transcript import Transcript
 from verbeam.extras import require
 
 
@@ -35,6 +36,12 @@ def build_decoder(
     if not threshold >= decoder.settings.beam_threshold:
         return decoder.replace(beam_threshold=threshold)
     return decoder
+
+
+def words_of(transcript: Transcript) -> list[str]:
+    """Splitting is faster, but only a spaced script shows its words in the text."""
+    text = transcript.text
+    return text.split() if text.isascii() else [word.text for word in transcript.words]
 
 
 def as_tensor(values: list[int], dtype: type[np.integer[Any]]) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from verbeam.compat.boost_scale import as_weight
-from verbeam.compat.flashlight_style import as_tensor, build_decoder
+from verbeam.compat.flashlight_style import as_tensor, build_decoder, words_of
 from verbeam.decoding.language_model import LanguageModel
 from verbeam.decoding.phrases import Phrase
 from verbeam.decoding.token_files import in_id_order
@@ -93,7 +93,7 @@ class FlashLightKenLMBeamSearchDecoder:
             "tokens": as_tensor(tokens[start:end], np.int64),
             "score": transcript.score,
             "timesteps": transcript.timesteps[start:end],
-            "words": transcript.text.split() if self._has_lexicon else [],
+            "words": words_of(transcript) if self._has_lexicon else [],
         }
 
 

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
+from verbeam.decoding.unspaced import UNSPACED
 from verbeam.normalization import normalize_batch
 
 _BATCH_LINES = 2000
@@ -16,6 +17,8 @@ _LOOSE_APOSTROPHE = re.compile(r"'(?:(?<!\w')|(?!\w))")
 _MARKED_WORD = re.compile(r"\w[,.?!;:]+[\"'’”)]*$")
 # Prose has a mark after one word in eight; spoken text has them in a few abbreviations.
 _MOST_MARKED = 0.03
+# Few words are longer, even in Thai.
+_LONGEST_UNSPACED = 10
 
 
 class _WordCharacters(dict[int, str]):
@@ -32,10 +35,16 @@ _WORD_CHARACTERS = _WordCharacters({ord("'"): "'", ord("’"): "'"})
 
 
 def unless_written(lines: Iterable[str]) -> Iterator[str]:
-    """The lines, unless the first of them are punctuated prose."""
+    """The lines, unless the first of them are punctuated prose or have no spaces."""
     remaining = iter(lines)
     first = list(itertools.islice(remaining, _BATCH_LINES))
     words = " ".join(first).split()
+    clauses = [word for word in words if len(UNSPACED.findall(word)) > _LONGEST_UNSPACED]
+    if 2 * sum(map(len, clauses)) > sum(map(len, words)):
+        raise ValueError(
+            f"the text has no spaces between its words, so {clauses[0][:40]!r} would be one word;"
+            " part them with a word segmenter, or pass --tokens for a model of the tokens"
+        )
     marked = [word for word in words if _MARKED_WORD.search(word)]
     if len(marked) > _MOST_MARKED * len(words):
         raise ValueError(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from verbeam.compat.flashlight_style import as_tensor, build_decoder
+from verbeam.compat.flashlight_style import as_tensor, build_decoder, words_of
 from verbeam.compat.torchaudio.dictionary import Dictionary
 from verbeam.decoding.custom_lm import FlashlightLM
 from verbeam.decoding.decoder import Decoder
@@ -97,7 +97,7 @@ class CTCDecoder:
         return [
             CTCHypothesis(
                 as_tensor(transcript.tokens, np.int64),
-                transcript.text.split() if self._has_lexicon else [],
+                words_of(transcript) if self._has_lexicon else [],
                 transcript.score,
                 as_tensor(transcript.timesteps, np.int32),
             )
