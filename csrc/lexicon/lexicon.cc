@@ -59,8 +59,13 @@ void Lexicon::add_tokens(const std::vector<TokenSpec>& specs) {
 }
 
 void Lexicon::find_edges(Token& token) {
+  // Were each character an unknown word, an LM of another script would rather drop them.
+  constexpr std::string_view kHanLeads = "\xE4\xE5\xE6\xE7\xE8\xE9";
+  const bool knows_han = std::ranges::any_of(
+      kHanLeads, [&](uint8_t lead) { return view_.trie.child(kRoot, lead) != kNoNode; });
   const auto fitted = [&](Edge edge) {
-    return edge == Edge::kPossible && !knows_words() ? Edge::kLikely : edge;
+    if (edge == Edge::kPlain || edge == Edge::kBound || knows_han) return edge;
+    return knows_words() ? Edge::kPossible : Edge::kLikely;
   };
   token.before = fitted(edge_before(bytes(token.key)));
   token.after = token.separates ? Edge::kBound : fitted(edge_after(bytes(token.text)));

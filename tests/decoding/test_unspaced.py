@@ -54,6 +54,11 @@ def test_boosts_and_word_lms_find_words(decoder, lm, tokens, said, word, right, 
     assert decoder(tokens, lm).decode(frames, boost=[word]).text == text
 
 
+def test_an_lm_of_another_script_drops_no_characters(decoder, word_lm):
+    spec = [frame for letter in "我在深圳办卡" for frame in ({letter: 0, None: -2}, None)]
+    assert decoder(PIECES, word_lm).decode(frames_of(spec, PIECES)).text == "我在深圳办卡"
+
+
 def test_a_lexicon_of_unspaced_words(decoder):
     lexicon = {word: [list(word)] for word in CASES[0][0].split()}
     search = decoder(PIECES, lexicon=lexicon, open_vocabulary=False)
