@@ -1,5 +1,7 @@
 """Chinese, Japanese and Thai, whose tokens do not show where words start."""
 
+import string
+
 import numpy as np
 import pytest
 import verbeam
@@ -56,7 +58,8 @@ def test_boosts_and_word_lms_find_words(decoder, lm, tokens, said, word, right, 
 
 def test_an_lm_of_another_script_drops_no_characters(decoder, word_lm):
     spec = [frame for letter in "我在深圳办卡" for frame in ({letter: 0, None: -2}, None)]
-    assert decoder(PIECES, word_lm).decode(frames_of(spec, PIECES)).text == "我在深圳办卡"
+    tokens = [*PIECES, *string.ascii_lowercase]
+    assert decoder(tokens, word_lm).decode(frames_of(spec, tokens)).text == "我在深圳办卡"
 
 
 def test_a_lexicon_of_unspaced_words(decoder):
