@@ -1,10 +1,12 @@
 #include "biasing/boost.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/error.h"
 #include "base/fields.h"
+#include "biasing/gain.h"
 #include "biasing/phrase_limits.h"
 
 namespace verbeam {
@@ -12,18 +14,12 @@ namespace {
 
 constexpr size_t kMaxPhrases = 1'000'000;
 constexpr float kMaxWeight = 20;
+constexpr size_t kKeysInStep = 32;
 
-// At weight 1, a boosted word scores no worse than a word with this unigram...
-constexpr float kOrdinaryLog10 = -4;
-// ... and its phrase earns this many nats.
-constexpr float kBonus = 7;
-// The longer the list, the less likely each phrase is, so past this length the bonus fades.
-constexpr float kShortList = 100;
-constexpr float kFadePerDecade = 2;
 // With a token LM, what each byte of a name costs over an ordinary word.
 constexpr float kNameLog10PerByte = 0.3f;
-// How far below the usual token margin a phrase of weight 1 may reach.
-constexpr float kExtraMargin = 3;
+// Nearly every word starts like some phrase, so this much of a bonus is allowed for bit by bit.
+constexpr Score kLongestRamp = 12 * kNat;
 
 // Follows one word through the lexicon and tells how far it lags behind an ordinary word.
 class WordLag {
@@ -63,8 +59,27 @@ class WordLag {
   Score score_ = 0;
 };
 
+// Most of compiling is waiting for the lexicon's nodes. Following the first words of several keys
+// in step overlaps those waits. GCC would drop a call that only prefetches, so it must be inlined.
+__attribute__((always_inline)) inline void prefetch_words(TrieView trie,
+                                                          std::span<const TrieKey> keys) {
+  std::array<NodeId, kKeysInStep> nodes;
+  nodes.fill(kRoot);
+  for (size_t depth = 0, open = keys.size(); open > 0; ++depth) {
+    open = 0;
+    for (size_t at = 0; at < keys.size(); ++at) {
+      if (nodes[at] == kNoNode) continue;
+      const std::string_view bytes = keys[at].bytes;  // ends in a space
+      nodes[at] = bytes[depth] == ' ' ? kNoNode : trie.child(nodes[at], bytes[depth]);
+      if (nodes[at] == kNoNode) continue;
+      prefetch(&trie.nodes[trie.nodes[nodes[at]].base + static_cast<uint8_t>(bytes[depth + 1])]);
+      ++open;
+    }
+  }
+}
+
 void check(const PhraseSpec& spec) {
-  const std::string_view name = spec.text.substr(0, 60);
+  const std::string_view name = (spec.text.empty() ? spec.key : spec.text).substr(0, 60);
   if (!(std::abs(spec.weight) <= kMaxWeight)) {
     reject("the weight of \"", name, "\" is ", spec.weight, "; it must lie within ±", kMaxWeight,
            " (1 is the usual strength)");
@@ -77,7 +92,8 @@ void check(const PhraseSpec& spec) {
 
 }  // namespace
 
-Boost::Boost(const Lexicon& lexicon, const Rules& rules, std::span<const PhraseSpec> specs) {
+Boost::Boost(const Lexicon& lexicon, const Rules& rules, const Rarity& rarity,
+             std::span<const PhraseSpec> specs) {
   if (specs.size() > kMaxPhrases) reject("a boost list holds at most ", kMaxPhrases, " phrases");
   size_t size = 0;
   for (const PhraseSpec& spec : specs) size += spec.key.size() + 1;
@@ -102,24 +118,27 @@ Boost::Boost(const Lexicon& lexicon, const Rules& rules, std::span<const PhraseS
   nodes_.assign(trie_.size(), {kNoNode, 0, 0, 0, kNoValue, 0});
   view_.trie = view_of(trie_);
   view_.nodes = nodes_.data();
-  const float decades = std::log10(std::max(1.0f, static_cast<float>(keys.size()) / kShortList));
-  const float strength = std::max(1.0f, kBonus - kFadePerDecade * decades);
-  float strongest = 0;
-  for (const TrieKey& key : keys) {
+  const Gains gains(rules, rarity, keys.size());
+  float reach = 0;
+  for (size_t at = 0; at < keys.size(); ++at) {
+    if (at % kKeysInStep == 0) {
+      prefetch_words(rules.lexicon.trie,
+                     std::span(keys).subspan(at, std::min(kKeysInStep, keys.size() - at)));
+    }
+    const TrieKey& key = keys[at];
     const PhraseSpec& spec = specs[key.value];
     // Of phrases that sound alike, the first counts.
     if (trie_[find_node(view_.trie, key.bytes)].value != key.value) continue;
-    // Suppressing has no relief to build on, so it takes a bigger step.
-    add_phrase(rules, spec, to_score(spec.weight * (spec.weight > 0 ? strength : 1.5f * kBonus)));
-    strongest = std::max(strongest, std::abs(spec.weight));
+    const float gain = gains.of(spec.key, spec.weight);
+    add_phrase(rules, spec, to_score(gain));
+    reach = std::max(reach, gains.reach(gain, spec.weight));
   }
   link_fallbacks(keys);
   view_.phrases = phrases_.data();
   view_.phrase_count = static_cast<uint32_t>(phrases_.size());
   view_.reliefs = reliefs_.data();
   view_.relief_count = static_cast<uint32_t>(reliefs_.size());
-  const float extra = kExtraMargin - kBonus + strength * strongest;
-  view_.token_margin = std::clamp(rules.token_margin + extra, rules.token_margin, kWidestMargin);
+  view_.token_margin = std::min(rules.token_margin + reach, kWidestMargin);
 }
 
 void Boost::add_phrase(const Rules& rules, const PhraseSpec& spec, Score bonus) {
@@ -128,22 +147,22 @@ void Boost::add_phrase(const Rules& rules, const PhraseSpec& spec, Score bonus) 
   NodeId node = kRoot;
   uint32_t words = 0;
   Score relieved = 0;
-  const Score ramp = std::clamp(bonus, 0, std::min(to_score(kBonus), rules.beam_margin));
+  const Score ramp = std::clamp(bonus, 0, kLongestRamp);
   size_t bytes = 0;
   const auto visit = [&](char byte, Score lag) {
     node = view_.trie.child(node, byte);
     BoostNode& visited = nodes_[node];
     visited.words = words;
-    // Nearly every word starts like some phrase, so the usual bonus is allowed for bit by bit.
-    // The beam's own margin covers the rest.
     const Score allowed = bonus - ramp + static_cast<Score>(ramp * ++bytes / spec.key.size());
-    if (favoured) visited.allowance = std::max(visited.allowance, relieved + lag + allowed + 1);
+    if (favoured) visited.allowance = std::max(visited.allowance, relieved + lag + allowed);
     visited.threat = std::max(visited.threat, -bonus);
   };
   for (std::string_view rest = spec.key; !rest.empty();) {
     WordLag lag(rules);
     for (const char byte : pop_field(rest, ' ')) visit(byte, lag.after(byte));
-    const Score full = lag.when_ended();
+    // A token LM does not tell how rare the word is, but the bonus does.
+    const Score full =
+        rules.lm_scores_tokens ? std::min(lag.when_ended(), std::max(bonus, 0)) : lag.when_ended();
     // However weak the boost, it opens a closed vocabulary to its words.
     const Score entry = rules.closed && !lag.known() ? std::min(full, kDropCost) : 0;
     const Score relief = entry + to_score(static_cast<float>(to_nats(full - entry)) *
@@ -155,6 +174,7 @@ void Boost::add_phrase(const Rules& rules, const PhraseSpec& spec, Score bonus) 
     visit(' ', 0);
   }
   BoostNode& end = nodes_[view_.trie.child(node, ' ')];
+  end.fallback = kRoot;
   end.words = words;
   end.bonus = bonus;
   if (!favoured) return;
@@ -170,8 +190,10 @@ void Boost::link_fallbacks(std::span<const TrieKey> keys) {
     NodeId node;
   };
   std::vector<Cursor> cursors;
-  cursors.reserve(keys.size());
-  for (const TrieKey& key : keys) cursors.push_back({key.bytes, kRoot});
+  for (const TrieKey& key : keys) {
+    // A single word has no shorter match, and add_phrase() has led its end back to the root.
+    if (key.bytes.find(' ') + 1 < key.bytes.size()) cursors.push_back({key.bytes, kRoot});
+  }
   std::vector<bool> linked(nodes_.size());
   while (!cursors.empty()) {
     for (auto& [rest, node] : cursors) {

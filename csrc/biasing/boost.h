@@ -7,6 +7,7 @@
 
 #include "base/device_copies.h"
 #include "biasing/boost_view.h"
+#include "biasing/rarity.h"
 #include "lexicon/lexicon.h"
 #include "lexicon/trie.h"
 #include "search/rules.h"
@@ -14,7 +15,7 @@
 namespace verbeam {
 
 // One spoken form of a phrase. `key` holds its words as tokens' keys spell them, parted by single
-// spaces.
+// spaces. An empty `text` keeps what the tokens write.
 struct PhraseSpec {
   std::string_view text, key;
   float weight;
@@ -23,7 +24,8 @@ struct PhraseSpec {
 // A compiled list of phrases, for one decoder's lexicon and weights. Immutable.
 class Boost {
  public:
-  Boost(const Lexicon& lexicon, const Rules& rules, std::span<const PhraseSpec> specs);
+  Boost(const Lexicon& lexicon, const Rules& rules, const Rarity& rarity,
+        std::span<const PhraseSpec> specs);
   Boost(const Boost&) = delete;
 
   const BoostView& view() const { return view_; }

@@ -1,12 +1,15 @@
 #include "biasing/boost_list.h"
 
+#include <algorithm>
 #include <deque>
+#include <functional>
 #include <unordered_set>
 
 #include "base/byte_order_mark.h"
 #include "base/interrupt.h"
 #include "base/text_file.h"
 #include "base/unicode.h"
+#include "biasing/phrase_case.h"
 #include "biasing/phrase_keys.h"
 #include "biasing/phrase_limits.h"
 
@@ -17,7 +20,10 @@ BoostList::BoostList(const Decoder& decoder, const SearchTables& tables,
   std::deque<std::string> strings;  // the specs point into it
   std::vector<PhraseSpec> specs, derived;
   specs.reserve(phrases.size());
-  const text::Language* language = text::find_language(text::kDefaultLanguage);
+  const Rarity rarity(*tables.lexicon(), decoder.language());
+  const bool all_in_capitals = is_all_in_capitals(phrases);
+  // For each spec, the phrase as the user wrote it.
+  std::vector<std::string_view> names, derived_names;
   InterruptPacer pacer;
   for (const Phrase& phrase : phrases) {
     pacer.count(phrase.text.size());
@@ -25,32 +31,44 @@ BoostList::BoostList(const Decoder& decoder, const SearchTables& tables,
         strings.emplace_back(unicode::squeezed(without_byte_order_mark(phrase.text)));
     if (text.empty()) continue;
     const std::string spoken = unicode::squeezed(phrase.spoken);
+    const bool quiet = spoken.empty() && (all_in_capitals || hides_ordinary_word(text, rarity));
     const auto spec_of = [&](std::string& key) -> PhraseSpec {
-      return {text, strings.emplace_back(std::move(key)), static_cast<float>(phrase.weight)};
+      const std::string& written = quiet ? strings.emplace_back(without_capitals(text, key)) : text;
+      return {written, strings.emplace_back(std::move(key)), static_cast<float>(phrase.weight)};
     };
-    std::vector<std::string> keys = phrase_keys(tables, spoken.empty() ? text : spoken, language);
+    std::vector<std::string> keys =
+        phrase_keys(tables, spoken.empty() ? text : spoken, decoder.language());
+    // Where capitals mean something, "IT" is its letters alone.
+    const auto is_spelled = [](std::string_view key) { return key.find(' ') != key.npos; };
+    if (quiet && !all_in_capitals && std::ranges::any_of(keys, is_spelled)) {
+      std::erase_if(keys, std::not_fn(is_spelled));
+    }
     specs.push_back(spec_of(keys.front()));
+    names.push_back(text);
     for (std::string& key : std::span(keys).subspan(1)) {
-      if (!is_too_long(key)) derived.push_back(spec_of(key));
+      if (is_too_long(key)) continue;
+      derived.push_back(spec_of(key));
+      derived_names.push_back(text);
     }
   }
   // Of equal keys the first counts, and that must be the one that the user wrote.
   specs.insert(specs.end(), derived.begin(), derived.end());
+  names.insert(names.end(), derived_names.begin(), derived_names.end());
   boost = decoder.compile_boost(specs);
 
   const std::vector<uint32_t>& failed = boost->unspellable();
   if (failed.empty()) return;
   std::unordered_set<std::string_view> left_out;
-  for (const uint32_t index : failed) left_out.insert(specs[index].text);
+  for (const uint32_t index : failed) left_out.insert(names[index]);
   for (size_t index = 0, next = 0; index < specs.size(); ++index) {
     if (next < failed.size() && failed[next] == index) {
       ++next;
     } else {
-      left_out.erase(specs[index].text);
+      left_out.erase(names[index]);
     }
   }
   for (const uint32_t index : failed) {
-    if (left_out.erase(specs[index].text)) unspellable.emplace_back(specs[index].text);
+    if (left_out.erase(names[index])) unspellable.emplace_back(names[index]);
   }
 }
 

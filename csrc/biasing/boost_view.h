@@ -55,12 +55,13 @@ struct BoostView {
     return node;
   }
 
-  // Ends the current word and returns what the phrases that end with it earn.
-  VERBEAM_HD Score end_word(BoostState& state) const {
+  // Ends the current word and returns what the phrases that end with it earn. A word that the
+  // LM did not charge for needs no relief.
+  VERBEAM_HD Score end_word(BoostState& state, bool needs_no_relief) const {
     const NodeId end = advance(state.node, ' ');
     const BoostNode& node = nodes[end];
     Score earned = node.bonus;
-    uint32_t relieved = state.relieved << 1;
+    uint32_t relieved = state.relieved << 1 | uint32_t{needs_no_relief};
     if (node.phrase != kNoValue) {
       const BoostPhrase phrase = phrases[node.phrase];
       for (uint32_t back = 0; back < phrase.word_count; ++back) {

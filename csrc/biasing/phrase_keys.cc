@@ -5,6 +5,7 @@
 #include "base/fields.h"
 #include "base/unicode.h"
 #include "base/utf8.h"
+#include "biasing/phrase_limits.h"
 #include "text/readings/normalizer.h"
 
 namespace verbeam {
@@ -13,7 +14,7 @@ namespace {
 using Forms = std::vector<std::string>;
 
 constexpr size_t kMostReadings = 8;
-constexpr size_t kLongestAcronym = 5;
+constexpr size_t kLongestAlwaysSpelled = 3;
 
 bool is_capital(char byte) { return byte >= 'A' && byte <= 'Z'; }
 
@@ -57,27 +58,32 @@ std::string initials_in(std::string_view word) {
   return letters.find(' ') == letters.npos ? "" : letters;
 }
 
-// "IBM" is "i b m", where "NASA" is a word.
-std::string letters_of_acronym(const text::Normalizer& normalizer, std::string_view word) {
+// "IBM" is "i b m" and "IT" is "i t", where "NASA" is a word. Without a language, any may be
+// spelled out.
+std::string letters_of_acronym(const text::Language* language, std::string_view word) {
   if (word.size() < 2 || word.size() > kLongestAcronym || !std::ranges::all_of(word, is_capital)) {
     return {};
   }
   std::string letters;
   for (const char letter : unicode::lower(word))
     letters.append(letters.empty() ? "" : " ") += letter;
-  return normalizer.readings(word, 1) == Forms{letters} ? letters : "";
+  const bool spelled = !language || word.size() <= kLongestAlwaysSpelled ||
+                       language->normalizer().readings(word, 1) == Forms{letters};
+  return spelled ? letters : "";
 }
 
-Forms forms_of(const text::Normalizer& normalizer, const std::string& phrase) {
+Forms forms_of(const text::Language* language, const std::string& phrase) {
   if (is_plain(phrase)) {
     Forms forms{phrase};
     std::string spelled = with_words_changed(
-        phrase, [&](std::string_view word) { return letters_of_acronym(normalizer, word); });
+        phrase, [&](std::string_view word) { return letters_of_acronym(language, word); });
     if (spelled != phrase) forms.push_back(std::move(spelled));
     return forms;
   }
   Forms forms{unicode::composed(phrase), phrase};
   std::ranges::replace(forms.back(), '-', ' ');
+  const text::Normalizer& normalizer =
+      language ? language->normalizer() : text::literal_normalizer();
   for (std::string& reading : normalizer.readings(phrase, kMostReadings)) {
     forms.push_back(std::move(reading));
   }
@@ -131,7 +137,7 @@ std::vector<std::string> phrase_keys(const SearchTables& tables, std::string_vie
   const std::string spoken =
       loses_stops ? with_words_changed(phrase, initials_in) : std::string(phrase);
 
-  Forms forms = forms_of(language ? language->normalizer() : text::literal_normalizer(), spoken);
+  Forms forms = forms_of(language, spoken);
   if (style.letter_case == Case::kMixed) {
     for (size_t at = 0, count = forms.size(); at < count; ++at) {
       for (const auto change : {unicode::lower, unicode::capitalized, unicode::titled}) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "lexicon/trie_view.h"
 #include "lm/lm_view.h"
 
@@ -37,11 +39,12 @@ struct Entry {
 };
 
 // A model without <unk> gives it -100, which would close the vocabulary, so the search lifts the
-// unigram of <unk> to that of a very rare word.
-VERBEAM_HD float usable_unigram(const LmView& lm, WordId word) {
-  constexpr float kAbsent = -20, kVeryRare = -7;
+// unigram of <unk> to about what estimation gives it in a vocabulary of that size.
+inline float usable_unigram(const LmView& lm, WordId word) {
+  constexpr float kAbsent = -20, kUnderMean = -1.5f;
   const float log10 = lm.unigrams[word].probability;
-  return word == kUnknownWord && log10 < kAbsent ? kVeryRare : log10;
+  if (word != kUnknownWord || log10 >= kAbsent) return log10;
+  return kUnderMean - log10f(static_cast<float>(lm.word_count));
 }
 
 // The tokens, and the words that they can spell.

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <numeric>
 
 #include "base/thread_pool.h"
+#include "biasing/spoken_language.h"
 #include "search/expand.h"
 #include "search/finish.h"
 #include "search/search_cpu.h"
@@ -17,6 +19,13 @@ constexpr size_t kMaxNbest = 10'000;
 constexpr float kUnknownLog10PerByte = -0.8f;
 // Less work than this is done before another thread wakes.
 constexpr size_t kFramesPerThread = 200;
+
+// The more words an LM has, the less likely it is to lack several in a row.
+float run_log10(const LmView& lm) {
+  constexpr float kTinyVocabulary = 300, kPerDecade = -3, kLeast = -7;
+  const float decades = std::log10(static_cast<float>(lm.word_count) / kTinyVocabulary);
+  return std::clamp(kPerDecade * decades, kLeast, 0.0f);
+}
 
 Rules make_rules(const Lexicon& lexicon, const Settings& settings) {
   Rules rules{};
@@ -45,6 +54,9 @@ Rules make_rules(const Lexicon& lexicon, const Settings& settings) {
     const float log10 = usable_unigram(rules.lm, kUnknownWord);
     rules.unknown_lift = log10 - rules.lm.unigrams[kUnknownWord].probability;
     if (!rules.lm_scores_tokens) rules.unknown_estimate += rules.weigh(log10);
+    rules.allows_runs =
+        !rules.lm_scores_tokens && !rules.closed && !rules.lexicon.words_end_anywhere;
+    rules.run_score = rules.weigh(run_log10(rules.lm));
   }
   return rules;
 }
@@ -58,8 +70,13 @@ Decoder::Decoder(std::shared_ptr<const Lexicon> lexicon, const Settings& setting
   if (settings.backend == Backend::kCuda) cuda::Device::require(settings.platform);
 }
 
+const text::Language* Decoder::language() const {
+  std::call_once(language_found_, [this] { language_ = spoken_language(*lexicon_); });
+  return language_;
+}
+
 std::shared_ptr<Boost> Decoder::compile_boost(std::span<const PhraseSpec> phrases) const {
-  return std::make_shared<Boost>(*lexicon_, rules_, phrases);
+  return std::make_shared<Boost>(*lexicon_, rules_, Rarity(*lexicon_, language()), phrases);
 }
 
 Setup Decoder::setup(const Boost* boost, size_t nbest) const {

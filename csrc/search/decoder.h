@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <span>
 
 #include "base/error.h"
@@ -8,6 +9,7 @@
 #include "cuda/race.h"
 #include "search/beam.h"
 #include "search/writer.h"
+#include "text/language.h"
 
 namespace verbeam {
 
@@ -39,6 +41,9 @@ class Decoder {
   Decoder(std::shared_ptr<const Lexicon> lexicon, const Settings& settings);
 
   const Settings& settings() const { return settings_; }
+
+  // See spoken_language(). Only boosting needs it, so it is worked out on first use.
+  const text::Language* language() const;
 
   std::shared_ptr<Boost> compile_boost(std::span<const PhraseSpec> phrases) const;
 
@@ -84,6 +89,8 @@ class Decoder {
   Rules rules_;
   uint64_t identity_;
   mutable cuda::Race race_;
+  mutable std::once_flag language_found_;
+  mutable const text::Language* language_ = nullptr;
 };
 
 // Runs `task`, and names the item in the message of any rejection.

@@ -21,6 +21,19 @@ namespace verbeam {
 // in those can then merge, so a stream settles even where speech has no spaces.
 inline constexpr uint32_t kEndlessWordFrames = 2048;
 
+// Were each unknown word to pay in full, a word LM that lacks most of the speech would join, drop
+// and bend words to save on them. So after an unknown word a hypothesis may start a run: words that
+// count as unknown, pay for their bytes alone, and take only the best token of each frame. It may
+// leave the run at the start of any word. The LM has no context there, and this key marks it.
+inline constexpr uint64_t kRunContext = uint64_t{kNoWord} - 1;
+
+VERBEAM_HD bool in_run(const State& state) { return state.context_key == kRunContext; }
+
+VERBEAM_HD void forget_context(State& state, uint64_t key) {
+  state.context_key = key;
+  state.context_length = 0;
+}
+
 // The survivors of one frame.
 struct Frame {
   const Survivor* survivors;
@@ -132,6 +145,7 @@ VERBEAM_HD void end_word(const Rules& rules, Lm& lm, History history, const Move
       move.state.score += (known ? rules.word_score : rules.unknown_score) - rules.estimate(node);
       if (rules.lm.order && !rules.lm_scores_tokens) {
         score_with_lm(rules, lm, history, entry.lm_word, move);
+        if (in_run(open.state)) forget_context(move.state, kRunContext);
       }
     }
     then(move);
@@ -142,7 +156,8 @@ VERBEAM_HD void end_word(const Rules& rules, Lm& lm, History history, const Move
 // Advances the boost automaton and returns what phrases earn. Gaps are not words.
 VERBEAM_HD Score match_phrases(const Rules& rules, State& state, bool boundary, ByteSpan key) {
   const BoostView& boost = rules.boost;
-  const Score earned = boundary && state.node != kRoot ? boost.end_word(state.boost) : 0;
+  const bool ends_word = boundary && state.node != kRoot;
+  const Score earned = ends_word ? boost.end_word(state.boost, in_run(state)) : 0;
   for (uint32_t at = 0; at < key.size && state.boost.node != kNoNode; ++at) {
     state.boost.node = boost.advance(state.boost.node, rules.lexicon.bytes[key.begin + at]);
   }
@@ -172,18 +187,38 @@ VERBEAM_HD void expand(const Rules& rules, Lm& lm, const Step* steps, const Hypo
   base.state.score += survivor.score + (token.separates ? rules.separator_score : 0);
 
   // A token that survives only for boosting's sake must serve a phrase or dodge a suppressed one.
-  const bool needs_phrase = kBoost && survivor.score < -round_to_score(rules.token_margin) &&
-                            rules.boost.threat(from.state.boost.node) == 0;
+  const bool dodges = kBoost && rules.boost.threat(from.state.boost.node) > 0;
+  const bool needs_phrase =
+      kBoost && survivor.score < -round_to_score(rules.token_margin) && !dodges;
+  const bool suits_run = survivor.score == 0 || dodges;
   if (survivor.token == lexicon.blank || survivor.token == from.state.token) {
+    if (!suits_run && in_run(from.state)) return;
     if (!needs_phrase || rules.boost.allowance(base.state.boost.node) > 0) emit(base);
     return;
   }
   base.emits = true;
   const History history{steps, from.scored_step};
-  const auto spell = [&](Move move) {
+  const auto add_bytes = [&](Move move) {
     move.state.score +=
         rules.spell(move.state.node, lexicon.bytes + token.key.begin, token.key.size);
     emit(move);
+  };
+  const auto spell = [&](Move move) {
+    const bool running = in_run(move.state);
+    if (move.state.node == kRoot && token.key.size) {
+      if (suits_run && rules.allows_runs &&
+          History{steps, from.scored_step, move.lm_word}.pop() == kUnknownWord) {
+        Move run = move;
+        forget_context(run.state, kRunContext);
+        run.state.node = kOffTrie;
+        if (!running) run.state.score += rules.run_score;
+        add_bytes(run);
+      }
+      if (running) forget_context(move.state, kNoWord);
+    } else if (running && !suits_run) {
+      return;
+    }
+    add_bytes(move);
   };
   const auto admit = [&](Move& move, bool boundary) {
     if (kBoost) {
@@ -203,10 +238,9 @@ VERBEAM_HD void expand(const Rules& rules, Lm& lm, const Step* steps, const Hypo
   const NodeId node = from.state.node;
   if (!token.starts_word) {
     Move move = base;
-    if (node == kOffTrie && !rules.lm_scores_tokens &&
+    if (node == kOffTrie && !rules.lm_scores_tokens && !in_run(from.state) &&
         from.token_end > steps[from.scored_step].frame + kEndlessWordFrames) {
-      move.state.context_key = kNoWord;
-      move.state.context_length = 0;
+      forget_context(move.state, kNoWord);
     }
     const Edge edge = edge_before(lexicon, steps, from, token);
     if (admit(move, false) &&

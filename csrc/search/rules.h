@@ -23,6 +23,7 @@ struct Rules {
   BoostView boost;
   bool lm_scores_tokens;
   bool closed;
+  bool allows_runs;  // of unknown words; see expand.h
   bool log_add;
   Merging merging;
   uint32_t beam_size;
@@ -37,6 +38,7 @@ struct Rules {
   Score unknown_estimate;  // unknown_score and the weighted unigram of <unk>
   Score unknown_byte;      // for each byte off the trie
   Score separator_score;
+  Score run_score;  // for starting a run
 
   VERBEAM_HD PruneRule prune_rule() const {
     return {larger(token_margin, boost.token_margin), max_tokens};

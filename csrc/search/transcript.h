@@ -14,7 +14,7 @@ struct Word {
   uint32_t text_begin, text_end;  // in the transcript's text
   uint32_t start_frame, end_frame;
   float log_odds;       // of being right
-  bool boosted;         // written as a boost list has it
+  bool boosted;         // part of a boosted phrase
   bool marked = false;  // a token shows that it starts
 
   bool operator==(const Word&) const = default;

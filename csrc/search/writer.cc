@@ -6,6 +6,7 @@
 #include "base/fields.h"
 #include "base/unicode.h"
 #include "lexicon/scripts.h"
+#include "lexicon/trie.h"
 #include "search/confidence.h"
 
 namespace verbeam {
@@ -59,6 +60,7 @@ void respell(std::span<Draft> drafts, std::string_view text, uint32_t spoken_wor
   while (first > 0 && covered < spoken_words) covered += drafts[--first].spoken_words;
   drafts = drafts.subspan(first);
   for (Draft& draft : drafts) draft.boosted = true;
+  if (text.empty()) return;
   // A phrase that starts inside a longer entry, piece or phrase must not replace the whole of it.
   if (covered != spoken_words || drafts.front().absorbed) return;
   if (std::ranges::any_of(drafts, &Draft::continues)) return;
@@ -124,8 +126,9 @@ class WordWriter {
   // Returns false if this ends a word that a closed vocabulary leaves out.
   bool write(const Draft& draft) {
     const Step& end = path_[draft.last];
-    const bool unknown = end.entry == kUnknownEntry || end.entry == kNoEntry;
-    const bool known = !unknown && end.entry != kEmptyEntry;
+    const uint32_t entry = entry_of(draft);
+    const bool unknown = entry == kUnknownEntry || entry == kNoEntry;
+    const bool known = !unknown && entry != kEmptyEntry;
     const bool continues = draft.continues && !setup_.rules.closed;
     const bool dropped = setup_.rules.closed && !known && !draft.boosted;
     const size_t text_before = out_.text.size();
@@ -165,7 +168,7 @@ class WordWriter {
     }
     std::string_view spelling = draft.spelling;
     if (spelling.empty() && known && !continues && setup_.rules.lexicon.entries)
-      spelling = lexicon_.entry_text(end.entry);
+      spelling = lexicon_.entry_text(entry);
     if (!spelling.empty() && letters_begin < letters_end) {
       const std::string_view text = out_.text;
       const std::string_view opening = text.substr(0, letters_begin).substr(word.text_begin);
@@ -195,6 +198,19 @@ class WordWriter {
   }
 
  private:
+  // The search does not look up the words of a run, but the lexicon may have them.
+  uint32_t entry_of(const Draft& draft) const {
+    const uint32_t entry = path_[draft.last].entry;
+    if (entry != kUnknownEntry || draft.continues || !setup_.rules.allows_runs) return entry;
+    std::string key;
+    for (const Step& step : path_.subspan(draft.first, draft.last - draft.first)) {
+      if (step.token != kNoToken) key += lexicon_.bytes(lexicon_.view().tokens[step.token].key);
+    }
+    const TrieView trie = lexicon_.view().trie;
+    const NodeId node = find_node(trie, key);
+    return node == kNoNode || trie.nodes[node].value == kNoValue ? entry : trie.nodes[node].value;
+  }
+
   void extend_last(const Word& rest) {
     Word& whole = out_.words.back();
     whole.text_end = size();

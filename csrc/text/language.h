@@ -19,6 +19,8 @@ class Language {
   virtual const formatting::Grammar& grammar() const = 0;
   // From written text to the ways to say it.
   virtual const Normalizer& normalizer() const = 0;
+  // The place of a word, from 1, among the commonest that are written in lower case; else 0.
+  virtual size_t rank_of(std::string_view word) const = 0;
 };
 
 // What a text is taken to be in, unless the user says.

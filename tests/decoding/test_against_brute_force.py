@@ -7,7 +7,7 @@ from collections import defaultdict
 import numpy as np
 import pytest
 from lm.arpa_reference import reference_score, write_table
-from synthetic import lm_table, log_softmax
+from synthetic import frames_of, lm_table, log_softmax
 
 CHARACTERS = ["<blank>", "|", "a", "b"]
 PIECES = ["<blank>", "▁a", "▁ab", "b", "▁"]
@@ -30,21 +30,45 @@ def text_of(emitted):
     return " ".join("".join(emitted).replace("|", " ").replace("▁", " ").split())
 
 
-def language_score(table, text, closed):
+def follows_best_tokens(frames, path, tokens):
+    """For each word, whether its frames, up to the next word, all have their best token."""
+    follows, between_words, previous = [], True, 0
+    for frame, token in zip(frames, path, strict=True):
+        if token and token != previous:
+            between_words |= tokens[token][0] in "|▁"
+            if between_words and tokens[token] not in "|▁":
+                follows.append(True)
+                between_words = False
+        if follows and token != frame.argmax():
+            follows[-1] = False
+        previous = token
+    return follows
+
+
+def language_scores(table, text, closed, may_run):
+    """One score for each choice of the words that are in runs."""
     vocabulary = {word for sentence in WORDS for word in sentence.split()}
-    score = WEIGHTS["lm_weight"] * reference_score(table, text)
-    for word in text.split():
-        if word in vocabulary:
-            score += WEIGHTS["word_score"]
-        elif closed:
-            return -math.inf
-        else:
-            known = max(
-                n for n in range(len(word) + 1) if any(w[:n] == word[:n] for w in vocabulary)
-            )
-            further = max(0, len(word) - known - 1)
-            score += WEIGHTS["unk_score"] - 0.8 * WEIGHTS["lm_weight"] * further
-    return score
+    words, weight = text.split(), WEIGHTS["lm_weight"]
+    if closed and not vocabulary.issuperset(words):
+        return
+    for in_run in itertools.product(*([False, True][: 1 + may] for may in may_run)):
+        scored = ["?" if runs else word for word, runs in zip(words, in_run, strict=True)]
+        if any(
+            runs and (at == 0 or scored[at - 1] in vocabulary) for at, runs in enumerate(in_run)
+        ):
+            continue
+        score = weight * reference_score(table, " ".join(scored))
+        for word, runs in zip(words, in_run, strict=True):
+            if runs:
+                score -= weight * (table["<unk>",][0] + 0.8 * len(word))
+            elif word in vocabulary:
+                score += WEIGHTS["word_score"]
+            else:
+                known = max(
+                    n for n in range(len(word) + 1) if any(w[:n] == word[:n] for w in vocabulary)
+                )
+                score += WEIGHTS["unk_score"] - 0.8 * weight * max(0, len(word) - known - 1)
+        yield score
 
 
 def ranking(scored, log_add):
@@ -76,12 +100,20 @@ def test_word_lm(decoder, tmp_path, tokens, log_add, closed):
     search = decoder(
         tokens, lm, log_add=log_add, open_vocabulary=not closed, **WEIGHTS, **EXHAUSTIVE
     )
+    # The last favours unknown words in a row, which may form a run.
     for seed in range(4):
         frames = random_frames(seed, tokens)
-        heard = ranking(
-            ((text_of(e), score) for e, score, _ in alignments(frames, tokens)), log_add
+        if seed == 3:
+            unknown = ["b", "a", "|", "b", "a"] if "|" in tokens else ["b", None, "b", "▁ab", "▁a"]
+            frames = log_softmax(frames / 2 + frames_of(unknown, tokens, floor=-9.0))
+        scored = (
+            (text_of(emitted), heard + language)
+            for emitted, heard, path in alignments(frames, tokens)
+            for language in language_scores(
+                table, text_of(emitted), closed, follows_best_tokens(frames, path, tokens)
+            )
         )
-        expected = {text: s + language_score(table, text, closed) for text, s in heard.items()}
+        expected = ranking(scored, log_add)
         for nbest in (1, 10):
             assert_ranks(search.decode(frames, nbest=nbest), expected, nbest)
 
@@ -113,18 +145,18 @@ def test_token_lm(decoder, tmp_path, log_add):
 
 @pytest.mark.parametrize("tokens", [CHARACTERS, PIECES], ids=["characters", "pieces"])
 def test_each_finished_phrase_earns_its_bonus_and_no_partial_one_does(decoder, tokens):
-    weights = {"a b": 1.0, "b": 0.25, "b a": 0.5, "ab": 0.75, "a a a": 1.0}
+    weights = {"a b": 1.5, "b": 2.0, "b a": 2.5, "ab": 1.25, "a a": 3.0}
     search = decoder(tokens, **EXHAUSTIVE)
-    sure = np.full((1, len(tokens)), -50, np.float32)
-    sure[0, tokens.index("b")] = 0
-    bonus = search.decode(sure, boost=["b"]).score
-    assert bonus > 1
 
     def earned(text):
         padded = f" {text} "
         starts = range(len(padded))
-        return bonus * sum(
-            w for p, w in weights.items() for i in starts if padded.startswith(f" {p} ", i)
+        # These phrases are too short or common to earn more than their weights' least.
+        return sum(
+            2 * (w - 1)
+            for p, w in weights.items()
+            for i in starts
+            if padded.startswith(f" {p} ", i)
         )
 
     for seed in range(4):

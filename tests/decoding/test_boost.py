@@ -48,15 +48,16 @@ def test_negative_weight_suppresses(decoder, word_lm):
 
 
 def test_overlapping_phrases_lift_a_shared_word_once(search):
-    frames = spoken("nova grid works")
+    frames = spoken("nova grid vorkz")
 
     def score(*phrases):
         return search.decode(frames, boost=phrases).score
 
-    bonus = score("nova", "grid", "works") - score("nova grid", "works")
-    assert bonus > 0
-    assert score("nova grid", "grid works") == pytest.approx(score("nova grid works") + bonus)
-    assert search.decode(frames, boost=["Nova Grid", "Grid Works"]).text == "Nova Grid Works"
+    # Each of these earns the same, so what is left over is the words' lifts.
+    bonus = score("nova grid", "grid vorkz", "nova grid vorkz") - score("nova grid", "grid vorkz")
+    assert bonus >= 10
+    assert score("nova grid", "grid vorkz") == pytest.approx(score("nova grid vorkz") + bonus)
+    assert search.decode(frames, boost=["Nova Grid", "Grid Vorkz"]).text == "Nova Grid Vorkz"
 
 
 def test_spoken_forms(search):
@@ -212,7 +213,7 @@ def test_a_word_is_boosted_as_the_lexicon_spells_it(decoder):
     frames = spoken("we met wiX", X={"t": 0.0, "n": -2.0})
     assert decoder(lexicon=lexicon).decode(frames).text == "we met wit"
     for phrase in "Nguyen", "met Nguyen":
-        assert decoder(lexicon=lexicon).decode(frames, boost=[phrase]).text == "we met Nguyen"
+        assert decoder(lexicon=lexicon).decode(frames, boost={phrase: 3}).text == "we met Nguyen"
 
     phonemes = ["<blank>", "K", "S", "AE", "T"]
     search = decoder(phonemes, lexicon={"cat": [["K", "AE", "T"]], "sat": [["S", "AE", "T"]]})

@@ -138,7 +138,7 @@ typedef struct verbeam_word {
   double start, end;               /* in seconds; NaN without the option "frame_seconds" */
   uint32_t start_frame, end_frame; /* the end is one past its last frame */
   float confidence;                /* from 0 to 1 */
-  int32_t boosted;                 /* 1 if a boost gave its spelling */
+  int32_t boosted;                 /* 1 if in a boosted phrase */
 } verbeam_word;
 
 typedef struct verbeam_transcript {

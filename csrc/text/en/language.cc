@@ -1,6 +1,7 @@
 #include "text/language.h"
 
 #include "base/unicode.h"
+#include "text/en/common_words.h"
 #include "text/en/grammar.h"
 #include "text/en/readings/english.h"
 
@@ -11,6 +12,7 @@ class English : public Language {
  public:
   const formatting::Grammar& grammar() const override { return formatting::english_grammar(); }
   const Normalizer& normalizer() const override { return english(); }
+  size_t rank_of(std::string_view word) const override { return english_rank(word); }
 };
 
 }  // namespace
