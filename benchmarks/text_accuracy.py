@@ -110,3 +110,52 @@ def style_f1(references, outputs):
         "punctuation_f1": round(200 * counts["right marks"] / max(counts["marks"], 1), 2),
         "case_f1": round(200 * counts["right capitals"] / max(counts["capitals"], 1), 2),
     }
+
+
+_CHOICES = re.compile(r"\{([^}]*)\}")
+
+
+def spoken_side(row):
+    """Of a row such as "medical<TAB>take {two|two|2} {ten milligram|10 mg} tablets"."""
+    return _CHOICES.sub(lambda span: span[1].partition("|")[0], row.partition("\t")[2])
+
+
+def _bare(text):
+    """Without case, marks, thousands commas, and hyphens or spaces other than between digits."""
+    text = re.sub(r"(?<=\b[ap])\.(?=m\b)|[()]", "", text.casefold().replace("–", "-"))
+    text = re.sub(r"(?<=\d),(?=\d\d\d(?!\d))|[,.?!:;]+(?!\S)", "", text)
+    return _compact(re.sub(r"(?<=[^\W\d])-|(?<=\d)-(?=[^\W\d])", " ", text))
+
+
+def _spellings(form):
+    """A "~" stands for a space, a hyphen or nothing."""
+    head, mark, rest = form.partition("~")
+    if not mark:
+        return {head}
+    return {head + joint + tail for joint in ("", " ", "-") for tail in _spellings(rest)}
+
+
+def _says(text, spans):
+    """Whether the text is one form of each span in turn, with no two numbers run together."""
+    ends = {0}
+    for forms in spans:
+        merged = {at for at in ends if at and re.fullmatch(r"\d\d", text[at - 1 : at + 1])}
+        starts = (ends - merged) | {at + 1 for at in ends if text[at : at + 1] == " "}
+        ends = {at + len(form) for at in starts for form in forms if text.startswith(form, at)}
+    return len(text) in ends
+
+
+def value_accuracy(rows, outputs):
+    """The share of sentences that are right, that have a span left in words, and that are wrong."""
+
+    def verdict(row, output):
+        parts = _CHOICES.split(row.partition("\t")[2])
+        for name, skipped in ("right", 1), ("in_words", 0):
+            spans = (p.split("|")[skipped:] if at % 2 else [p] for at, p in enumerate(parts))
+            forms = [{_bare(s) for form in span for s in _spellings(form)} for span in spans]
+            if _says(_bare(output), forms):
+                return name
+        return "wrong"
+
+    verdicts = [verdict(row, output) for row, output in zip(rows, outputs, strict=True)]
+    return {name: _percent(v == name for v in verdicts) for name in ("right", "in_words", "wrong")}

@@ -130,6 +130,26 @@ def test_a_hugging_face_encoder(data, encoder, tmp_path):
     assert Formatter(tmp_path / "model").format("where is my iphone") == "Where is my iPhone?"
 
 
+def test_an_adapter_learns_and_then_teaches_a_compact_tagger(encoder, tmp_path, capsys):
+    (tmp_path / "questions.txt").write_text("Where is my Rome?\n\n" * 50)
+    run = "--words", 3000, "--step-words", 100
+    adapter = "--encoder", encoder, "--adapter", 2, "--rate", 0.02, "-o", tmp_path / "large"
+    assert tagger("train", "--text", tmp_path / "questions.txt", *run, *adapter) == 0
+    assert Formatter(tmp_path / "large").format("where is my rome") == "Where is my Rome?"
+    assert not [name for name in read_model(tmp_path / "large").tensors if "embedding" in name]
+
+    # The teacher outweighs this text's own marks.
+    (tmp_path / "statements.txt").write_text("Where is my Rome.\n\n" * 50)
+    lesson = tmp_path / "lesson"
+    teacher = "--teacher", tmp_path / "large"
+    assert tagger("teach", tmp_path / "statements.txt", *teacher, "-o", lesson) == 0
+    assert tagger("train", "--lessons", lesson, *run, "-o", tmp_path / "small") == 0
+    assert Formatter(tmp_path / "small").format("where is my rome") == "Where is my Rome?"
+
+    assert tagger("teach", tmp_path / "statements.txt", "--teacher", "en", "-o", lesson) == 1
+    assert "cannot teach" in capsys.readouterr().err
+
+
 def test_pretrained_words_join_the_compact_vocabulary(data, encoder, tmp_path):
     start = "--embeddings-from", encoder, "--cased-tokenizers", encoder
     assert (
@@ -148,6 +168,7 @@ def test_pretrained_words_join_the_compact_vocabulary(data, encoder, tmp_path):
         (["train", "--text", "text.txt", "--device", "abacus"], "'abacus'"),
         (["train", "--rows", "missing"], "label_map.txt"),
         (["train", "--text", "text.txt", "--init", "rows"], "no tagger.json"),
+        (["train", "--lessons", "text.txt"], "not an output of"),
         (["all", "--text", "/dev/null"], "must be a file"),
         (["align", "text.txt"], "text.txt, line 1"),
         (["vocab", "corpus.tsv"], "corpus.tsv, line 1"),
