@@ -12,6 +12,8 @@ namespace {
 using enum Sense::Flag;
 
 constexpr size_t kLongestName = 20;  // in words
+// "dot" and any word end an address only if its start shows that it is one.
+constexpr float kUnlistedDomain = 3.5f;
 constexpr size_t kMostWholeWords = 5;
 
 char separator_at(const Speech& speech, size_t at) {
@@ -88,6 +90,10 @@ std::vector<Name> domains_at(const Speech& speech, size_t dot) {
   if (speech.key(dot) != "dot") return found;
   if (speech.has(dot + 1, kDomain))
     found.push_back({dot, dot + 2, "." + std::string(speech.key(dot + 1))});
+  if (!speech.has(dot + 1, kDomain | kLetter | kFunctionWord) && is_piece(speech, dot + 1) &&
+      !speech.number(dot + 1).is_number()) {
+    found.push_back({dot, dot + 2, "." + std::string(speech.key(dot + 1)), kUnlistedDomain});
+  }
   std::string spelled;
   for (size_t at = dot + 1; at < dot + 5 && speech.has(at, kLetter); ++at) {
     spelled += speech.key(at);
@@ -153,6 +159,8 @@ void write_addresses(Proposal& speech, size_t dot) {
     for (const Name& opening : openings) {
       const bool mail = opening.text.ends_with('@');
       for (const Name& ending : endings) {
+        const bool announced = !opening.text.empty() || host.text.starts_with("www.");
+        if (!announced && !speech.has(dot + 1, kDomain | kLetter)) continue;
         if (mail && ending.text.find_first_of("/:") != ending.text.npos) continue;
         speech
             .offer(opening.first, ending.last, Shape::kElectronic,

@@ -101,19 +101,24 @@ size_t round_part(const Speech& speech, size_t first, size_t end, size_t words) 
   return zeros;
 }
 
-bool is_less(const Quantity& low, std::string_view whole, std::string_view fraction) {
-  const std::string_view own = low.whole.empty() ? "0" : std::string_view(low.whole);
-  return std::tuple(own.size(), own, std::string_view(low.fraction)) <
-         std::tuple(whole.size(), whole, fraction);
+double size_of(std::string_view whole, std::string_view fraction) {
+  double size = 0, place = 1;
+  for (const char digit : whole) size = 10 * size + (digit - '0');
+  for (const char digit : fraction) size += (digit - '0') * (place /= 10);
+  return size;
 }
+
+// A range may fall as well as rise, but not far.
+constexpr double kSteepestFall = 2.5;
 
 // Gives `low` the scale of `high`, if they can share it: "fifteen to twenty thousand".
 bool share_scale(const Speech& speech, Quantity& low, Quantity high, size_t high_start) {
   if (!low.scale.empty() || low.negative != high.negative) return false;
+  const double size = size_of(low.whole, low.fraction);
   bool shared = false;
   if (!high.scale.empty()) {
-    // "five hundred thousand to two million" shares nothing.
-    if (!is_less(low, high.whole, high.fraction)) return false;
+    // "five hundred to two million" shares nothing.
+    if (size >= kSteepestFall * size_of(high.whole, high.fraction)) return false;
     low.scale = high.scale, shared = true;
     --high.end;
   }
@@ -124,7 +129,8 @@ bool share_scale(const Speech& speech, Quantity& low, Quantity high, size_t high
     const std::string_view count =
         std::string_view(high.whole).substr(0, high.whole.size() - zeros);
     // "ten to five hundred" is no 1,000 to 500, and "two to fifty thousand" is as likely from 2.
-    if (!is_less(low, count, "") || count.size() > low.whole.size() + 1) continue;
+    const double most = size_of(count, "") * (zeros > 2 ? kSteepestFall : 1);
+    if (size >= most || count.size() > low.whole.size() + 1) continue;
     if (words == 2 && count.size() > 1) continue;
     low.whole += low.fraction + std::string(zeros - low.fraction.size(), '0');
     low.fraction.clear();

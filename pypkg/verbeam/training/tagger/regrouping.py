@@ -90,11 +90,13 @@ class _Target:
         if candidate.shape == "RANGE":
             # Transcribers write "15 to 20,000" for a shared scale, so only a label can deny one.
             low = re.split("[ %]", candidate.text)[0]
-            in_style = low in written or all(token.kind != GIVEN for token in tokens)
+            if low not in written and any(token.kind == GIVEN for token in tokens):
+                return math.inf
+            in_style = True
         cost = 0.2 * candidate.cost + (0.3 if in_style else 1.3)
         cost += 2 * (any(not token.spoken for token in tokens) and "," not in candidate.text)
         cost -= 0.3 * any(token.kind == candidate.shape for token in tokens)
-        return cost - 0.7 * (candidate.shape in ("COMPOUND", "RANGE"))
+        return cost - 0.7 * (candidate.shape == "RANGE" or (candidate.shape == "COMPOUND" and "£" not in written))
 
 
 def _best_path(target: _Target, lattice: _core.Lattice) -> list[_core.Candidate] | None:
