@@ -20,7 +20,7 @@ pairs talk "$work/general.txt" "$texts/speeches.txt" "$texts/talks.txt" \
   --copies 1 --plain 0.02 --invented 15000
 pairs dialogues "$texts/dialogues.txt" "$texts/tasks.txt" "$texts/medical.txt" \
   --copies 0.3 --plain 0.02 --invented 0
-pairs contexts "$recipes"/contexts/*.txt --given --copies 16
+pairs contexts "$recipes"/contexts/*.txt --given --copies 12
 
 set --
 for name in google wiki proteno calls talk dialogues contexts; do set -- "$@" "$work/$name.tsv"; done
