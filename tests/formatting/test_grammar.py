@@ -67,7 +67,7 @@ def whole(spoken):
         ("fifteen to twenty thousand dollars", "RANGE", "$15,000 to $20,000"),
         ("two to three hundred thousand", "RANGE", "200,000 to 300,000"),
         ("five hundred to two thousand dollars", "RANGE", "$500 to $2,000"),
-        ("five to ten percent", "RANGE", "5% to 10%"),
+        ("five to ten percent", "RANGE", "5 to 10%"),
         ("six four three six seven five", "SCORE", "6-4, 3-6, 7-5"),
         ("two nil", "SCORE", "2-0"),
         ("one forty two over ninety one", "RATIO", "142/91"),

@@ -102,7 +102,7 @@ class EnglishGrammar : public Grammar {
     return sense_of(key).has(kFunctionWord | kPronoun | kFiller);
   }
   bool joins_numbers(std::string_view key) const override {
-    return key == "to" || key == "or" || key == "through";
+    return key == "to" || key == "or" || key == "and" || key == "through";
   }
 };
 

@@ -139,7 +139,7 @@ bool NumberParser::take_scale(NumberWord word) {
 
 size_t first_number_length(std::span<const NumberWord> words) {
   NumberParser parser;
-  size_t longest = 0, longest_whole = 0;
+  size_t longest = 0, longest_whole = 0, before_and = 0;
   for (size_t at = 0; at < words.size() && parser.take(words[at]);) {
     ++at;
     if (!parser.complete()) continue;
@@ -148,6 +148,11 @@ size_t first_number_length(std::span<const NumberWord> words) {
     const bool orphan = at < words.size() && words[at].rank >= kHundred &&
                         words[at].form <= kOrdinal && parser.last().form == kCardinal;
     if (!orphan) longest_whole = at;
+    // "a thousand | and twenty five hundred"
+    if (orphan && before_and && words[at].rank == kHundred && parser.value() % 100 > 9)
+      return before_and;
+    if (parser.last().rank == kScale)
+      before_and = at < words.size() && words[at].rank == kAnd ? at : 0;
   }
   return longest_whole ? longest_whole : longest;
 }

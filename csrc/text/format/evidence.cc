@@ -78,6 +78,15 @@ float Evidence::span_cost(const Decision& decision, Shape shape, bool opens) con
   });
 }
 
+float Evidence::cost_in_range(const Decision& decision, bool may_keep) const {
+  using enum Shape;
+  uint32_t fitting = may_keep ? bit_of(kPlain) : 0;
+  for (const Shape shape : {kRange, kCardinal, kCompound, kDecimal, kDigits, kMoney, kMeasure})
+    fitting |= bit_of(shape);
+  return least_cost(decision.spans, decision.span_costs,
+                    [&](int label) { return spans_[label].shapes & fitting ? 0 : kSurest; });
+}
+
 float Evidence::tag_cost(const Decision& decision, const Tag& tag, Shape shape) const {
   const float cost = least_cost(decision.tags, decision.tag_costs,
                                 [&](int label) { return distance(tags_[label], tag); });
@@ -99,7 +108,8 @@ float Evidence::against(const Candidate& candidate, std::span<const Word> words,
   for (size_t at = candidate.first; at < candidate.last; ++at) {
     const Decision& decision = *words[at].decision;
     if (!spans_.empty()) {
-      cost += span_cost(decision, candidate.shape, at == candidate.first);
+      cost += candidate.second_end ? cost_in_range(decision, at < candidate.second_end)
+                                   : span_cost(decision, candidate.shape, at == candidate.first);
       continue;
     }
     const Tag tag = Tag::parse(tags[at - candidate.first]);

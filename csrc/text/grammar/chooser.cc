@@ -10,7 +10,7 @@ namespace {
 // A rival within this many nats of the best path puts it in doubt.
 constexpr float kDoubt = 1.5f;
 // A number left in words is written like its fellows unless that costs more than this.
-constexpr float kLikeness = 3;
+constexpr float kLikeness = 4;
 constexpr size_t kFellowsWithin = 24;
 
 // What stands just before a place in the text.

@@ -106,6 +106,9 @@ struct Candidate {
   std::string_view unit = {};
   // Its number is in digits already, so no tagger need be asked.
   bool certain = false;
+  // In a range, the first word of its second end. Where a tagger finds two amounts, it has found
+  // the range: whether they share a unit or a scale is for the grammar to say.
+  uint32_t second_end = 0;
 
   // The numbers that it states, without what only groups their digits. With `unit`, its value.
   std::vector<std::string> numbers() const;

@@ -29,7 +29,7 @@ std::string text_of(Quantity quantity, const Unit& unit) {
 float cost_with(const Speech& speech, size_t at, const Quantity& quantity, const Unit& unit) {
   float cost = quantity.cost - (unit.currency || unit.symbol == "%" ? 1 : 0.3f);
   // "10 pounds" is right for money and for weight, so either symbol must be sure.
-  if (unit.base == "£" || unit.base == "lb") cost += 2.5f;
+  if (unit.base == "£" || unit.base == "lb") cost += 1.8f;
   // "two ten milligram tablets" are two tablets, but "a two ten volt line" is one line.
   if (quantity.run_together && unit.singular && !speech.is_any(at - 1, {"a", "an"})) cost += 12;
   return cost;
@@ -109,7 +109,7 @@ double size_of(std::string_view whole, std::string_view fraction) {
 }
 
 // A range may fall as well as rise, but not far.
-constexpr double kSteepestFall = 2.5;
+constexpr double kSteepestFall = 2.5, kWidestRange = 6;
 
 // Gives `low` the scale of `high`, if they can share it: "fifteen to twenty thousand".
 bool share_scale(const Speech& speech, Quantity& low, Quantity high, size_t high_start) {
@@ -128,7 +128,7 @@ bool share_scale(const Speech& speech, Quantity& low, Quantity high, size_t high
     if (!zeros || zeros >= high.whole.size() || low.fraction.size() > zeros) continue;
     const std::string_view count =
         std::string_view(high.whole).substr(0, high.whole.size() - zeros);
-    // "ten to five hundred" is no 1,000 to 500, and "two to fifty thousand" is as likely from 2.
+    // "ten to five hundred" is no 1,000 to 500, nor is "two to five hundred thousand" from 2,000.
     const double most = size_of(count, "") * (zeros > 2 ? kSteepestFall : 1);
     if (size >= most || count.size() > low.whole.size() + 1) continue;
     if (words == 2 && count.size() > 1) continue;
@@ -151,20 +151,25 @@ void write_ranges(Proposal& speech, size_t at, const Quantity& first) {
     if (high.in_digits) continue;
     Quantity low = first;
     const bool scaled = low.whole != "0" && share_scale(speech, low, high, first.end + 1);
-    const float cost = first.cost - (scaled ? 2 : 0.3f);
+    const double rise = size_of(high.whole, high.fraction) / size_of(low.whole, low.fraction);
+    // "three to forty thousand" is as likely from 3, which leaves it in doubt.
+    const bool too_wide = high.scale.empty() && rise > kWidestRange;
+    const float cost = first.cost - (scaled && !too_wide ? 3.5f : 0.3f);
+    const auto offer = [&](size_t end, float own_cost, std::string text) -> Candidate& {
+      Candidate& range = speech.offer(at, end, Shape::kRange, cost + own_cost, std::move(text));
+      if (scaled || rise > 1) range.second_end = speech.place(first.end + 1);
+      return range;
+    };
     if (scaled) {
       // A scale that stays a word is as clear once as twice.
       Quantity brief = low;
       brief.scale = {};
-      speech.offer(at, high.end, Shape::kRange, cost + high.cost,
-                   signed_text(brief) + middle + signed_text(high));
+      offer(high.end, high.cost, signed_text(brief) + middle + signed_text(high));
     }
     for (const Unit& unit : speech.units_at(high.end)) {
-      const bool twice = unit.currency || unit.symbol == "%";
-      const std::string text =
-          (twice ? text_of(low, unit) : signed_text(low)) + middle + text_of(high, unit);
+      const std::string start = unit.currency ? text_of(low, unit) : signed_text(low);
       Candidate& range =
-          speech.offer(at, unit.end, Shape::kRange, cost + cost_with(speech, at, high, unit), text);
+          offer(unit.end, cost_with(speech, at, high, unit), start + middle + text_of(high, unit));
       range.unit = unit.base, range.kind = unit.currency ? "money" : "measure";
     }
   }
@@ -189,8 +194,8 @@ void write_between(Proposal& speech, size_t at, std::vector<Quantity>& quantitie
     for (const Quantity& high : quantities_at(speech, count.end + 1)) {
       Quantity shared = low;
       if (share_scale(speech, shared, high, count.end + 1)) continue;
-      speech.offer(at, high.end, Shape::kRange, high.cost,
-                   low.text() + " and " + signed_text(high));
+      speech.offer(at, high.end, Shape::kRange, high.cost, low.text() + " and " + signed_text(high))
+          .second_end = speech.place(count.end + 1);
     }
   }
 }

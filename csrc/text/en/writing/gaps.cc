@@ -24,7 +24,12 @@ size_t whole_number_end(const Speech& speech, size_t at) {
     words[count] = speech.number(at + count);
     // "a twenty | second delay" is as usual as "the twenty second".
     const bool seconds = count > 0 && speech.key(at + count) == "second";
-    if (seconds || (count > 0 && speech.heard(at + count - 1).pause >= kPartingPause)) break;
+    // "two thousand | and nineteen ninety"
+    const size_t high = at + count + 1;
+    const bool and_a_year = speech.is(high - 1, kAnd) && speech.is(high - 2, kScale) &&
+                            speech.is(high, kTeen) && speech.is(high + 1, kTens);
+    if (seconds || and_a_year || (count > 0 && speech.heard(at + count - 1).pause >= kPartingPause))
+      break;
     ++count;
   }
   return at + text::first_number_length(std::span(words).first(count));

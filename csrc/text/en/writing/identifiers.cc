@@ -119,9 +119,15 @@ void offer_code(Proposal& speech, size_t at, const Digits& code) {
 std::vector<Digits> numerals_at(const Speech& speech, size_t at) {
   std::vector<Digits> found = strings_at(speech, at);
   for (Digits& string : found) {
-    // Alone, "one hundred five" is 105.
-    if (string.groups == 1) string.cost = 0;
-    if (string.groups == 2 && speech.is(at + 1, kHundred)) string.cost += 3;
+    // Alone, "one hundred five" is 105, and no 100 and 5.
+    const auto is_whole = [&](const Digits& other) {
+      return other.groups == 1 && other.end == string.end;
+    };
+    if (string.groups == 1) {
+      string.cost = 0;
+    } else if (std::ranges::any_of(found, is_whole)) {
+      string.cost += 5;
+    }
   }
   return found;
 }
@@ -152,7 +158,10 @@ void write_digit_strings(Proposal& speech, size_t at) {
   for (const std::vector<Digits>& numbers : {pairs_at(speech, at), below_hundred_at(speech, at)}) {
     for (const Digits& number : numbers) {
       if (number.form != kPlural) continue;
-      speech.offer(at, number.end, Shape::kDigits, 1, number.digits + "s").kind = "cardinal";
+      speech
+          .offer(at, number.end, Shape::kDigits, 1,
+                 number.digits + (speech.key(number.end - 1).ends_with("'s") ? "'s" : "s"))
+          .kind = "cardinal";
     }
   }
 }

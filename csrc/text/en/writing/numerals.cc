@@ -37,6 +37,7 @@ std::vector<Digits> groups_at(const Speech& speech, size_t at) {
     group.cost = group.digits.size() == 1                        ? 0
                  : group.digits.size() == 2 || round || with_and ? 0.1f
                                                                  : 5;
+    if (speech.is(group.end - 1, kScale) && speech.number(group.end).rank >= kUnit) group.cost += 3;
   }
   return groups;
 }
@@ -213,7 +214,11 @@ std::vector<Quantity> quantities_at(const Proposal& speech, size_t at) {
   if (is_numeral(speech.key(start)) && !negative) {
     found.push_back({.end = at + 1, .whole = std::string(speech.key(at)), .in_digits = true});
   } else if (speech.key(start) == "point") {
-    add_fractions(speech, {.end = start, .whole = "", .cost = 0.5f}, found);
+    // After a number, "point" goes on with it.
+    const float cost =
+        speech.number(start - 1).is_number() && speech.number(start - 1).form == kCardinal ? 8
+                                                                                           : 0.5f;
+    add_fractions(speech, {.end = start, .whole = "", .cost = cost}, found);
   } else {
     add_wholes(speech, start, found);
     for (size_t i = 0, count = found.size(); i < count; ++i) {
@@ -226,8 +231,9 @@ std::vector<Quantity> quantities_at(const Proposal& speech, size_t at) {
   std::erase_if(found, [&](const Quantity& quantity) { return speech.tied(quantity.end - 1); });
   for (Quantity& quantity : found) {
     quantity.negative = negative;
-    // "ten minus five"
-    if (negative && speech.number(at - 1).is_number()) quantity.cost += 4;
+    // "ten minus five", "plus or minus five"
+    if (negative && (speech.number(at - 1).is_number() || speech.key(at - 2) == "plus"))
+      quantity.cost += 8;
   }
   return found;
 }

@@ -124,6 +124,15 @@ float Proposal::cost_in_place(size_t first, size_t last, Shape shape) const {
       cost += shape == Shape::kDate ? 4 : 12;
     if (shape != Shape::kDigits && key(last) != "hours" && measures_many(last)) cost += 3;
   }
+  // A small count stays a word before another number: "five 750 mg tablets".
+  if (shape == Shape::kCardinal && last == first + 1 && is(first, kUnit) &&
+      number(last).rank >= kUnit)
+    cost += 8;
+  // A long string seldom breaks off in the middle of a run of numbers.
+  if ((shape == Shape::kTelephone || shape == Shape::kDigits) && last >= first + 5) {
+    cost += 4 * (number(last).is_number() && number(last + 1).is_number());
+    cost += 4 * (number(first - 1).is_number() && number(first - 2).is_number());
+  }
   // People pause within a string of digits, but not within an amount.
   const bool dictated = shape == Shape::kTelephone || shape == Shape::kCode ||
                         shape == Shape::kPostcode || shape == Shape::kSpelling ||
@@ -146,9 +155,8 @@ Candidate& Proposal::offer(size_t first, size_t last, Shape shape, float cost, s
   const bool bare = is_digit(text.back()) || text.ends_with("illion");
   const bool leaves_sign = bare && is_any(last, {"dollars", "euros", "percent"});
   if (last - first > kLongestSpan || leaves_sign || !may_end(last)) return refused_;
-  candidates_.push_back(
-      {static_cast<uint32_t>(first_ + first), static_cast<uint32_t>(first_ + last), shape,
-       cost + cost_in_place(first, last, shape), std::move(text), names_of(shape).kind});
+  candidates_.push_back({place(first), place(last), shape, cost + cost_in_place(first, last, shape),
+                         std::move(text), names_of(shape).kind});
   return candidates_.back();
 }
 

@@ -91,6 +91,9 @@ class Proposal : public Speech {
   // Within one number, only the gap of "six thirty | four people" can end a written form.
   bool may_end(size_t end) const;
 
+  // The place in the whole text.
+  uint32_t place(size_t at) const { return static_cast<uint32_t>(first_ + at); }
+
   // Adds the costs that the words around it bring. The result is valid until the next offer.
   Candidate& offer(size_t first, size_t last, Shape shape, float cost, std::string text);
 

@@ -13,6 +13,7 @@ _SMALL_NUMERAL = re.compile(r"(^|\b[a-z']+,? |^\w+ )([1-9](?:st|nd|rd|th)?)(?= (
 _LABELS = re.compile(
     r"(number|version|page|slide|room|step|level|chapter|part|phase|tier|episode|series|figure) "
 )
+_AFTER_NUMERALS = ("million", "billion", "trillion", "cent", "cents", "to", "of")
 _AMOUNT = r"(?<![\w$.,])(\d[\d,]*(?:\.\d+)?(?: [mb]illion| trillion)?)"
 _REWRITES = [
     (re.compile(r"(?<=\d) per ?cent\b"), "%"),
@@ -49,7 +50,7 @@ def restyled(sentence: str, conversational: bool, chance: Random) -> str:
         return f"{before} {number}" if wanted and not part_of_more else match[0]
 
     def spelled(match: re.Match[str]) -> str:
-        if _LABELS.match(match[1]) or match[3] in ("million", "billion", "trillion", "to", "of"):
+        if _LABELS.match(match[1]) or match[3] in _AFTER_NUMERALS:
             return match[0]
         spans = read_spans(f"{match[2]} {match[3]}")
         return match[1] + spans[0].spoken if spans[0].kind in ("CARDINAL", "ORDINAL") else match[0]

@@ -22,6 +22,7 @@ _SENTENCE_END = re.compile(r"(?<=[.?!])(?<!\b[A-Z]\.)(?<!\b[MDS][rts]\.)(?<!Mrs\
 _HESITATION = re.compile(r"(\.\.\.|…| --)(?= +[a-z0-9$])")
 _WORTH_READING = re.compile(r"[\d&@]|\w\.[a-z]{2}|[a-z] [IVX]{2}|[A-Z][a-z]+ [IVX]{2}")
 _SPELLED_OUT = re.compile(rf"\b(?:{house_style.FROM_TEN})\b")
+_AMOUNT_IN_WORDS = re.compile(r"(?:hundred|one|two|three|four|five|six|seven|eight|nine) (?:.illion|percent)")
 _JOINTS = {"and", "in", "for", "on", "to", "that", "which", "but", "with", "when", "so", "as"}
 
 
@@ -90,7 +91,8 @@ def sample_pairs(paths: Sequence[StrPath], sampling: Sampling) -> Iterator[list[
 
 def _is_in_style(sentence: list[Token]) -> bool:
     """A text's own "twenty-five" is no reason to leave such a number in words."""
-    return not any(not token.changes and _SPELLED_OUT.search(token.spoken) for token in sentence)
+    kept = " ".join("|" if token.changes else token.spoken for token in sentence)
+    return not (_SPELLED_OUT.search(kept) or _AMOUNT_IN_WORDS.search(kept))
 
 
 def _read_aloud(paths: Sequence[StrPath], sampling: Sampling) -> Iterator[list[Token]]:

@@ -162,11 +162,12 @@ def settle_kept_words(corpora: Sequence[Corpus]) -> None:
     kept: Counter[str] = Counter()
     rewritten: Counter[str] = Counter()
     rewritten_alone: Counter[str] = Counter()
+    spanned: Counter[str] = Counter()
     for corpus in corpora:
         if "tags" in corpus.labels:
             changed, in_span = corpus.labels["tags"] > 0, corpus.labels["classes"] > 0
             alone = changed & ~_beside(in_span)
-            for tally, chosen in (kept, ~changed), (rewritten, changed), (rewritten_alone, alone):
+            for tally, chosen in (kept, ~changed), (rewritten, changed), (rewritten_alone, alone), (spanned, in_span):
                 times = np.bincount(corpus.text[chosen], minlength=len(corpus.words))
                 tally.update(dict(zip(corpus.words, times.tolist(), strict=True)))
 
@@ -181,7 +182,9 @@ def settle_kept_words(corpora: Sequence[Corpus]) -> None:
         labels = [corpus.labels.setdefault(head, np.zeros(size, np.int16)) for head in heads]
         share, usually = shares(rewritten, corpus), shares(rewritten_alone, corpus) > 0.8
         often = share > 0.5
-        doubtful = corpus.natural & (usually | (often & _beside(usually)))
+        # "two" beside "million" or "percent"
+        in_amount = (share > 0.1) & _beside(shares(spanned, corpus) > 0.45)
+        doubtful = corpus.natural & (usually | in_amount)
         in_use = (share > 0.002) | _beside(often)
         spared = ~in_use & (chance.random(size, np.float32) > 0.1)
         plain = corpus.labels["classes"] == 0

@@ -6,9 +6,9 @@ from random import Random
 
 _MONTHS = "January February March April May June July August September October November December"
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
-_COMMON_UNITS = "km km km² m m m² cm mm mi ft kg g lb mph km/h ha MW GB"
+_COMMON_UNITS = "km km km² m m m² cm mm mi ft kg g lb mph km/h ha GB"
 _OTHER_UNITS = (
-    "mg oz ml nm µm m³ yd hp kW GW kWh MWh GWh kV V Hz kHz MHz GHz KB MB TB Mbps Gbps ms rpm "
+    "mg oz ml nm µm m³ yd hp kW mW kV V Hz kHz MHz GHz KB MB TB Mbps Gbps ms rpm "
     "cc dB psi °C °F m/s"
 )
 _SITES = "gmail yahoo outlook example google github amazon wikipedia acme news shop mail"
