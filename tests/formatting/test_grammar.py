@@ -113,6 +113,25 @@ def test_whole_numbers_agree_with_num2words(form):
         assert int(re.sub(r"\D", "", digits)) * 10**zeros == number, spoken
 
 
+@pytest.mark.parametrize(
+    "parted",
+    [
+        "one hundred fifty | one hundred ten",
+        "one hundred | and | two hundred",
+        "ninety million | and | one hundred and seventy five million",
+        "one million two hundred thousand | three million",
+        "a thousand | and | twenty five hundred",
+        "two thousand | and | nineteen | ninety",
+        "three point one four | twenty five",
+    ],
+)
+def test_where_numbers_end(parted):
+    words = parted.replace("| ", "").split()
+    gaps = _core.Lattice("en", words).gaps
+    found = " ".join(word + " |" * (not gap.tied) for word, gap in zip(words, gaps, strict=True))
+    assert found == f"{parted} |"
+
+
 def soups(count):
     chance = random.Random(1)
     return [chance.choices(SOUP.split(), k=chance.randint(2, 9)) for _ in range(count)]

@@ -139,22 +139,22 @@ bool NumberParser::take_scale(NumberWord word) {
 
 size_t first_number_length(std::span<const NumberWord> words) {
   NumberParser parser;
-  size_t longest = 0, longest_whole = 0, before_and = 0;
-  for (size_t at = 0; at < words.size() && parser.take(words[at]);) {
-    ++at;
+  size_t longest = 0, leaving_a_count = 0, after_scale = 0, end = 0;
+  const auto is_scale = [&](size_t at) {
+    return at < words.size() && words[at].rank >= kHundred && words[at].form <= kOrdinal;
+  };
+  for (; end < words.size() && parser.take(words[end]); ++end) {
     if (!parser.complete()) continue;
-    longest = at;
-    // The number after this one must not start with a scale that lacks its count.
-    const bool orphan = at < words.size() && words[at].rank >= kHundred &&
-                        words[at].form <= kOrdinal && parser.last().form == kCardinal;
-    if (!orphan) longest_whole = at;
-    // "a thousand | and twenty five hundred"
-    if (orphan && before_and && words[at].rank == kHundred && parser.value() % 100 > 9)
-      return before_and;
-    if (parser.last().rank == kScale)
-      before_and = at < words.size() && words[at].rank == kAnd ? at : 0;
+    longest = end + 1;
+    if (!is_scale(longest) || parser.last().form != kCardinal) leaving_a_count = longest;
+    if (parser.last().rank == kScale) after_scale = longest;
   }
-  return longest_whole ? longest_whole : longest;
+  if (leaving_a_count == longest || !leaving_a_count) return longest;
+  // A scale that the number cannot take is the next one's, with its whole count:
+  // "ninety million | and seventy five million", "a thousand | and twenty five hundred".
+  const bool takes_group = after_scale && after_scale < longest &&
+                           (words[longest].rank == kScale || words[after_scale].rank == kAnd);
+  return takes_group ? after_scale : leaving_a_count;
 }
 
 }  // namespace verbeam::text
