@@ -35,6 +35,41 @@ def test_a_repository_of_pickles_is_refused_and_never_converted(tmp_path):
     assert error.endswith("cannot be loaded with `safetensors`.")
 
 
+def name_weights(folder, file):
+    config = json.loads((folder / "config.json").read_text())
+    (folder / "config.json").write_text(json.dumps(config | {"transformers_weights": file}))
+
+
+def sharded(folder, index, shard):
+    from safetensors.torch import load_file
+
+    weights = load_file(folder / "model.safetensors")
+    torch.save(weights, folder / "adapter_model.bin")
+    (folder / "model.safetensors").rename(folder / "part.safetensors")
+    listed = {"metadata": {}, "weight_map": dict.fromkeys(weights, shard)}
+    (folder / index).write_text(json.dumps(listed))
+    return folder
+
+
+@pytest.mark.parametrize("named", [None, "other.safetensors.index.json", "adapter_model.bin"])
+def test_a_pickle_that_the_models_files_name_is_refused(tmp_path, named):
+    index = named if named and named.endswith(".json") else "model.safetensors.index.json"
+    folder = sharded(save_model(tmp_path), index, "adapter_model.bin")
+    if named:
+        name_weights(folder, named)
+    with pytest.raises(ValueError, match=r"must be safetensors files, unlike adapter_model\.bin"):
+        AcousticModel(str(folder))
+
+
+def test_shards_of_safetensors_load_and_a_peft_adapter_does_not(tmp_path, monkeypatch):
+    folder = sharded(save_model(tmp_path), "model.safetensors.index.json", "part.safetensors")
+    assert AcousticModel(str(folder)).header.tokens == tuple(LETTERS)
+    (folder / "adapter_config.json").write_text("{}")
+    monkeypatch.setattr(transformers.utils, "is_peft_available", lambda: True)
+    with pytest.raises(ValueError, match="PEFT adapter"):
+        AcousticModel(str(folder))
+
+
 def test_the_blank_is_the_configurations_own_where_it_has_one(tmp_path):
     assert AcousticModel(str(save_model(tmp_path / "padded"))).header.blank == len(LETTERS) - 1
     # As in OmniASR.

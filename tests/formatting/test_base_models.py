@@ -86,6 +86,15 @@ def test_a_damaged_base_is_refused(base, name):
         Formatter(model)
 
 
+def test_a_base_that_names_a_pickle_is_refused(base):
+    model = random_adapter(base)
+    config = json.loads((base / "config.json").read_text())
+    config["transformers_weights"] = "adapter_model.bin"
+    (base / "config.json").write_text(json.dumps(config))
+    with pytest.raises(ValueError, match=r"must be safetensors files, unlike adapter_model\.bin"):
+        Formatter(model)
+
+
 UP = "encoder.model.encoder.layer.1.output.dense.up"
 
 

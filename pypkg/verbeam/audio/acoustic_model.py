@@ -2,7 +2,6 @@
 
 import difflib
 import math
-import os
 import string
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -14,6 +13,7 @@ from verbeam.audio.recording import Samples
 from verbeam.audio.windows import Frames, windowed_emissions
 from verbeam.decoding.emission_files import EmissionHeader
 from verbeam.extras import require
+from verbeam.pretrained import load_pretrained
 
 WINDOW_SECONDS = 30.0
 MIN_WINDOW_SECONDS = 2.0
@@ -154,17 +154,8 @@ def _load(name: str, language: str | None) -> tuple[Any, Any, Any]:
     # Its notices are meant for people who train; a weight that is really missing is caught below.
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    # Or it sends a repository that has only pickles to a public service, which opens a pull
-    # request there with converted weights. No argument turns that off.
-    os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
     try:
-        model, report = transformers.AutoModelForCTC.from_pretrained(
-            name,
-            dtype="float32",
-            use_safetensors=True,
-            trust_remote_code=False,
-            output_loading_info=True,
-        )
+        model, lacking = load_pretrained(transformers, "AutoModelForCTC", name)
         features = transformers.AutoFeatureExtractor.from_pretrained(name, trust_remote_code=False)
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         _choose_language(model, tokenizer, language)
@@ -174,7 +165,7 @@ def _load(name: str, language: str | None) -> tuple[Any, Any, Any]:
         reason = reason.partition(" Please do not set")[0]
         raise ValueError(f"cannot load {name} as a CTC model: {reason}") from None
     # The mask embedding is used in training only.
-    missing = sorted(key for key in report["missing_keys"] if "masked_spec_embed" not in key)
+    missing = sorted(key for key in lacking if "masked_spec_embed" not in key)
     if missing:
         raise ValueError(f"{name} is not a trained CTC model: it has no weights for {missing[0]}")
     return model.eval(), features, tokenizer

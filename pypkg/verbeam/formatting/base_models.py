@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from verbeam.extras import require
+from verbeam.pretrained import load_pretrained
 
 # Names a folder to read an adapter's base from, in place of the hub.
 BASE_VARIABLE = "VERBEAM_BASE_MODEL"
@@ -54,24 +55,17 @@ def load_tokenizer(name: str) -> Any:
 
 def load_encoder(name: str) -> Any:
     transformers = require("transformers", "large")
-    # Given a name, transformers may ask a public service to convert that repository's pickles.
     folder = _folder(name, ENCODER_FILES)
     try:
         with _quiet(transformers.logging):
-            encoder, report = transformers.AutoModel.from_pretrained(
-                folder,
-                dtype="float32",
-                use_safetensors=True,
-                trust_remote_code=False,
-                output_loading_info=True,
-            )
+            encoder, lacking = load_pretrained(transformers, "AutoModel", str(folder))
     except (OSError, ValueError, require("safetensors", "large").SafetensorError) as error:
         reason = str(error).strip().partition("\n")[0]
         raise ValueError(f"cannot load the encoder in {folder}: {reason}") from None
     # Sentence pooling is unused, and not every checkpoint has its weights.
     if hasattr(encoder, "pooler"):
         encoder.pooler = None
-    if missing := [key for key in report["missing_keys"] if not key.startswith("pooler.")]:
+    if missing := [key for key in lacking if not key.startswith("pooler.")]:
         raise ValueError(f"the encoder in {folder} has no weights for {min(missing)}")
     return encoder
 
