@@ -33,7 +33,8 @@ BoostList::BoostList(const Decoder& decoder, const SearchTables& tables,
     const std::string spoken = unicode::squeezed(phrase.spoken);
     const bool quiet = spoken.empty() && (all_in_capitals || hides_ordinary_word(text, rarity));
     const auto spec_of = [&](std::string& key) -> PhraseSpec {
-      const std::string& written = quiet ? strings.emplace_back(without_capitals(text, key)) : text;
+      const std::string& written =
+          quiet ? strings.emplace_back(without_capitals(tables, text, key)) : text;
       return {written, strings.emplace_back(std::move(key)), static_cast<float>(phrase.weight)};
     };
     std::vector<std::string> keys =

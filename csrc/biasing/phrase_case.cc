@@ -42,7 +42,8 @@ bool hides_ordinary_word(std::string_view phrase, const Rarity& rarity) {
   return rarity.is_ordinary(word);
 }
 
-std::string without_capitals(std::string_view phrase, std::string_view key) {
+std::string without_capitals(const SearchTables& tables, std::string_view phrase,
+                             std::string_view key) {
   const std::string lower_key = unicode::lower(key);
   if (unicode::lower(phrase) == lower_key) return {};
   const std::string said = ' ' + unicode::unaccented(lower_key) + ' ';
@@ -52,7 +53,13 @@ std::string without_capitals(std::string_view phrase, std::string_view key) {
     std::u32string bare = utf8::decode(unicode::unaccented(lower));
     // Marks inside a word are either dropped or heard as a gap, so its first part decides.
     bare.erase(std::ranges::find_if_not(bare, unicode::is_letter), bare.end());
-    const bool as_word = bare.size() > 1 && said.find(' ' + utf8::encode(bare)) != said.npos;
+    const bool by_letters = said.find(' ' + utf8::encode(bare)) != said.npos;
+    const bool by_lexicon =
+        std::ranges::any_of(tables.irregular_keys(word),
+                            [&](const auto& sounds) { return key.find(sounds) != key.npos; });
+    // An ampersand joins initials, even where they read as a word: "AT&T".
+    const bool as_word =
+        bare.size() > 1 && word.find('&') == word.npos && (by_letters || by_lexicon);
     text.append(text.empty() ? "" : " ").append(as_word ? lower : word);
   }
   return text;

@@ -6,6 +6,7 @@
 
 #include "biasing/phrase_file.h"
 #include "biasing/rarity.h"
+#include "lexicon/search_tables.h"
 
 namespace verbeam {
 
@@ -19,6 +20,7 @@ bool hides_ordinary_word(std::string_view phrase, const Rarity& rarity);
 
 // The phrase with lower case for each word that the key says as a word: "AI solutions" for
 // "AI SOLUTIONS" and "a i solutions". Empty if that is all of them, to keep what the tokens write.
-std::string without_capitals(std::string_view phrase, std::string_view key);
+std::string without_capitals(const SearchTables& tables, std::string_view phrase,
+                             std::string_view key);
 
 }  // namespace verbeam

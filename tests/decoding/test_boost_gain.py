@@ -104,3 +104,18 @@ def test_digits_are_read_in_english_only(decoder, word_lm, tmp_path):
         assert decoder(tokens, lm).decode(frames, boost=boost).text == "Kanal 4 ZDF"
     frames = spoken("kanal four", GERMAN)
     assert decoder(GERMAN, word_lm).decode(frames, boost=["Kanal 4"]).text == "Kanal 4"
+
+
+def test_initials_with_an_ampersand_keep_their_capitals(decoder):
+    assert decoder().decode(spoken("at and t"), boost=["AT&T", "NOVA GRID"]).text == "AT&T"
+
+
+@pytest.mark.parametrize("boost", [["PRICE", "Will"], ["PRICE", "WILL RISE"]])
+def test_capitals_leave_the_words_of_a_phonetic_lexicon_alone(decoder, boost):
+    sounds = {"price": "P R AY S", "will": "W IH L", "rise": "R AY Z"}
+    said = " ".join(sounds.values()).split()
+    tokens = ["<blank>", *sorted(set(said))]
+    search = decoder(
+        tokens, lexicon={word: [spelling.split()] for word, spelling in sounds.items()}
+    )
+    assert search.decode(frames_of(said, tokens), boost=boost).text == "price will rise"
