@@ -2,6 +2,7 @@
 
 import functools
 import random
+import re
 from collections import Counter
 
 import pytest
@@ -53,21 +54,33 @@ def harmful_lists(data):
     }
 
 
+# The references say "q and a", for which a listed "Q&A" is right.
+AMPERSAND_WORD = re.compile(r"\S*&\S*")
+
+
+def read_out(match):
+    return " ".join(match[0].lower()).replace("&", "and")
+
+
 def exact_wer(speech, decoder, boost=None):
     """Case and spelling count, so a word that is put in capitals is an error."""
     said = [reference.split() for reference in speech.references]
-    heard = [found.text.split() for found in decoder.decode_batch(speech.emissions, boost=boost)]
+    found = decoder.decode_batch(speech.emissions, boost=boost)
+    heard = [AMPERSAND_WORD.sub(read_out, each.text).split() for each in found]
     return 100 * sum(map(Levenshtein.distance, said, heard)) / sum(map(len, said))
 
 
-@pytest.mark.parametrize("lm", ["4gram", "en", None])
+@pytest.mark.parametrize("lm", ["4gram", "en", "tokens", None])
 @pytest.mark.parametrize("corpus", ["librispeech", "earnings"])
 def test_harmful_lists(benchmark, data, word_lm, model, corpus, lm):
     """Short and common words. Each figure is what a list adds to the WER."""
     speech = load_speech(data, model, corpus)
     benchmark.group = f"harmful lists: {model}, {corpus}"
     tokens = speech.folder / "tokens.txt"
-    decoder = verbeam.Decoder(tokens, word_lm if lm == "4gram" else lm, threads=1)
+    paths = {"4gram": word_lm, "tokens": speech.folder / "token-6gram.arpa"}
+    if lm == "tokens" and not paths[lm].exists():
+        pytest.skip(f"{model} has no token LM")
+    decoder = verbeam.Decoder(tokens, paths.get(lm, lm), threads=1)
     plain = exact_wer(speech, decoder)
 
     def costs():

@@ -33,8 +33,13 @@ void exercise_decoding(const Decoder& decoder, const TokenSet& tokens, const Spe
   const Emissions emissions{reinterpret_cast<const char*>(logits.data()),
                             std::min<size_t>(logits.size() / tokens.size(), 40), tokens.size(),
                             static_cast<ptrdiff_t>(tokens.size() * sizeof(float)), sizeof(float)};
-  for (const Transcript& found : decoder.decode({emissions, boost}, variant & 7 ? 1 : 2)) {
-    check_transcript(found, emissions.frames);
+  try {
+    for (const Transcript& found : decoder.decode({emissions, boost}, variant & 7 ? 1 : 2)) {
+      check_transcript(found, emissions.frames);
+    }
+  } catch (const std::invalid_argument&) {
+    // Words full of the first token make that look like the blank.
+    assert(tokens.blank_is_guess);
   }
 }
 

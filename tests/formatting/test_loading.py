@@ -234,7 +234,7 @@ def test_only_the_heads_that_are_read_are_computed(heads, language, keywords, lo
     def tagger(name, own_heads, own_language):
         def load(wanted):
             asked[name] = " ".join(head for head in labels if head in wanted)
-            return _core.Network.hosted(print, None)
+            return _core.Network.hosted(print, None, None)
 
         return _core.Tagger(own_language, {h: labels[h] for h in own_heads.split()}, [], load)
 
