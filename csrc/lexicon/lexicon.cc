@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/unspaced.h"
 #include "lexicon/scripts.h"
 #include "lexicon/trie.h"
 

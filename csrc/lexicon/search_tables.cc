@@ -8,8 +8,8 @@
 #include "base/interrupt.h"
 #include "base/text_file.h"
 #include "base/unicode.h"
+#include "base/unspaced.h"
 #include "base/utf8.h"
-#include "lexicon/scripts.h"
 #include "lexicon/token_lm.h"
 
 namespace verbeam {

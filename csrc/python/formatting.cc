@@ -57,6 +57,11 @@ struct WordType {
     return words;
   }
 
+  fm::TimedText read_transcript(py::handle transcript) const {
+    const py::object words = transcript.attr("words"), text = transcript.attr("text");
+    return fm::TimedText::from_words(read(words), utf8(text));
+  }
+
   py::list write(std::span<const fm::TimedWord> words) const {
     py::list list;
     for (const fm::TimedWord& word : words) {
@@ -157,13 +162,13 @@ struct BoundFormatter : fm::AssembledFormatter {
 
   py::list format_words(const py::tuple& items) const {
     std::vector<fm::TimedText> texts;
-    for (const py::handle item : items) {
-      texts.push_back(fm::TimedText::from_words(word_type.read(item)));
-    }
+    for (const py::handle item : items) texts.push_back(word_type.read_transcript(item));
     without_gil([&] { format_timed(*formatter, texts, threads); });
     py::list results;
-    for (fm::TimedText& text : texts)
-      results.append(word_type.write(std::exchange(text, {}).words));
+    for (fm::TimedText& text : texts) {
+      const fm::TimedText written = std::exchange(text, {});
+      results.append(py::make_tuple(written.text, word_type.write(written.words)));
+    }
     return results;
   }
 
@@ -180,9 +185,17 @@ void bind_formatting(py::module_& module) {
   }
   module.attr("MARK_BONUSES") = bonuses;
   module.attr("BEAM") = fm::kUsualBeam;
-  module.def("single_words", [](py::handle words, py::type type) {
+  module.def("single_words", [](py::handle transcript, py::type type) {
     const WordType word_type{std::move(type)};
-    return word_type.write(fm::TimedText::from_words(word_type.read(words)).words);
+    const Words words = word_type.read_transcript(transcript).words;
+    py::list attached;
+    for (const fm::TimedWord& word : words) attached.append(*word.attached);
+    return py::make_tuple(word_type.write(words), attached);
+  });
+  module.def("joined", [](const py::iterable& texts) {
+    Words words;
+    for (const py::handle text : texts) words.emplace_back().text = utf8(text);
+    return fm::TimedText::from_words(words).text;
   });
 
   using Options = fm::FormatterOptions;

@@ -1,5 +1,6 @@
 #include <pybind11/stl.h>
 
+#include "base/unspaced.h"
 #include "lexicon/scripts.h"
 #include "lexicon/search_tables.h"
 #include "lexicon/token_file.h"

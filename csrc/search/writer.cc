@@ -5,7 +5,7 @@
 
 #include "base/fields.h"
 #include "base/unicode.h"
-#include "lexicon/scripts.h"
+#include "base/unspaced.h"
 #include "lexicon/trie.h"
 #include "search/confidence.h"
 
@@ -115,7 +115,7 @@ bool has_space_before(const Lexicon& lexicon, const Word& word, std::string_view
                       std::string_view text) {
   if (before.empty() || !lexicon.spaced()) return false;
   return word.marked ||
-         (lexicon.view().words_end_anywhere && lexicon.knows_words() && takes_space(before, text));
+         (lexicon.view().words_end_anywhere && lexicon.knows_words() && needs_space(before, text));
 }
 
 class WordWriter {

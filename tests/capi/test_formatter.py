@@ -57,6 +57,23 @@ def test_equal_to_python(keywords):
     assert c.format_batch([]) == c.format_words_batch([]) == []
 
 
+@pytest.mark.parametrize(
+    ("given", "text"),
+    [
+        (["我", "在", "深圳", "办卡"], "我在深圳办卡"),
+        (["我", " 在", "深圳 办", "卡 ", "好", " ", "吗"], "我 在深圳 办卡 好 吗"),
+        (["say", "你", "好", "to", "me"], "say 你好 to me"),
+    ],
+)
+def test_words_without_spaces(given, text):
+    keywords = {"punctuation": False, "casing": False}
+    words = [Word(word, 0, 1, 1, 0, 1) for word in given]
+    transcript = Transcript.from_words(words)
+    found = c_library.Formatter(**keywords).format_words(words)
+    assert found == verbeam.Formatter(**keywords).format(transcript)
+    assert found.text == transcript.text == text
+
+
 @pytest.mark.parametrize("size", [1, 7])
 def test_live_text_is_equal_to_python(size):
     # Each outlives its formatter.

@@ -63,3 +63,15 @@ def test_a_bad_word_is_refused_and_leaves_a_stream_as_it_was(formatter, word):
     with pytest.raises(TypeError):
         stream.feed(["then", word])
     assert stream.pending == [Word("so")]
+
+
+@pytest.mark.parametrize("text", ["我在深圳3号 办卡", "我 在 深圳 3 号办卡"])
+def test_a_transcript_keeps_its_spaces(text):
+    words = list(map(Word, ["我", "在", "深圳", "3", "号", "办卡"]))
+    found = Formatter(punctuation=False, casing=False).format(Transcript(text, words=words))
+    assert (found.text, [word[:-1] for word in found.words]) == (text, [w[:-1] for w in words])
+
+
+def test_words_of_a_spaced_script_never_run_together():
+    transcript = Transcript("novagrid", words=[Word("nova"), Word("grid")])
+    assert Formatter(punctuation=False, casing=False).format(transcript).text == "nova grid"

@@ -240,7 +240,7 @@ VERBEAM_API const char* verbeam_formatter_warnings(const verbeam_formatter* form
 
 /* Formatting ---------------------------------------------------------------------------------- */
 
-/* There is a word for each stretch of the text between white space. It runs from the start of its
+/* The words make up the text, and hold no white space. Each runs from the start of its
  * first spoken word to the end of its last, and has their lowest confidence. */
 typedef struct verbeam_written {
   const char* text;
@@ -254,7 +254,8 @@ VERBEAM_API verbeam_status verbeam_format(const verbeam_formatter* formatter, co
                                           verbeam_written** written);
 
 /* Takes a transcript's words, or another recogniser's, with NaN for seconds and confidences that
- * are unknown. A word that holds white space counts as several with the same times. */
+ * are unknown. A word that holds white space counts as several with the same times. Two words of a
+ * script without spaces get none between them, unless one of them holds it. */
 VERBEAM_API verbeam_status verbeam_format_words(const verbeam_formatter* formatter,
                                                 const verbeam_word* words, size_t count,
                                                 verbeam_written** written);

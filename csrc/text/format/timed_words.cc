@@ -1,6 +1,9 @@
 #include "text/format/timed_words.h"
 
+#include <algorithm>
+
 #include "base/unicode.h"
+#include "base/unspaced.h"
 
 namespace verbeam::formatting {
 namespace {
@@ -33,6 +36,41 @@ TimedWord merged(std::string_view text, const char* kind, std::span<const TimedW
   return word;
 }
 
+bool is_attached(const TimedWord& word) { return word.attached.value_or(false); }
+
+std::string joined(std::span<const TimedWord> words, bool spaces_all) {
+  std::string text;
+  for (const TimedWord& word : words) {
+    if (!text.empty() && (spaces_all || !is_attached(word))) text += ' ';
+    text += word.text;
+  }
+  return text;
+}
+
+// Follows words through the text that they came from.
+class Spacing {
+ public:
+  explicit Spacing(std::string_view text) : stretches_(unicode::words_in(text)) {}
+
+  // Whether the next word is attached. Unknown once the text has departed from the words.
+  std::optional<bool> pass(std::string_view word) {
+    const bool attached = !rest_.empty();
+    if (!attached && next_ < stretches_.size()) rest_ = stretches_[next_++];
+    if (rest_.starts_with(word)) {
+      rest_.remove_prefix(word.size());
+      return attached;
+    }
+    rest_ = {};
+    next_ = stretches_.size();
+    return std::nullopt;
+  }
+
+ private:
+  std::vector<std::string_view> stretches_;
+  size_t next_ = 0;
+  std::string_view rest_;
+};
+
 }  // namespace
 
 TimedText TimedText::from_text(std::string text) {
@@ -43,23 +81,29 @@ TimedText TimedText::from_text(std::string text) {
   return timed;
 }
 
-TimedText TimedText::from_words(std::span<const TimedWord> words) {
+TimedText TimedText::from_words(std::span<const TimedWord> words, std::string_view written) {
   TimedText timed;
   timed.words.reserve(words.size());
+  Spacing spacing(written);
+  std::string_view touching;  // the last part, unless white space followed it
   for (const TimedWord& word : words) {
     TimedWord part = word;
     for (const std::string_view text : unicode::words_in(word.text)) {
+      const bool usually = text.data() == word.text.data() && !takes_space(touching, text);
       part.text = text;
+      part.attached = spacing.pass(text).value_or(word.attached.value_or(usually));
       timed.words.push_back(part);
-      timed.text.append(timed.text.empty() ? "" : " ") += text;
+      touching = text;
     }
+    if (!word.text.ends_with(touching)) touching = {};
   }
+  timed.text = joined(timed.words, false);
   return timed;
 }
 
 Text TimedText::request() const {
   Text asked;
-  asked.text = text;
+  asked.text = std::ranges::any_of(words, is_attached) ? joined(words, true) : text;
   asked.origins.reserve(words.size());
   for (uint32_t i = 0; i < words.size(); ++i) {
     const float pause = i + 1 < words.size() ? pause_between(words[i], words[i + 1]) : 0;
@@ -71,10 +115,15 @@ Text TimedText::request() const {
 std::vector<TimedWord> TimedText::written_words(const Text& formatted) const {
   std::vector<TimedWord> written;
   written.reserve(formatted.origins.size());
+  const Origin* last = nullptr;
   for (const std::string_view part : unicode::words_in(formatted.text)) {
     const Origin& origin = formatted.origins.at(written.size());
     const auto sources = std::span(words).subspan(origin.first, origin.last - origin.first);
-    written.push_back(merged(part, origin.kind, sources));
+    TimedWord word = merged(part, origin.kind, sources);
+    word.attached = is_attached(word) && last && last->last == origin.first &&
+                    !needs_space(written.back().text, part);
+    written.push_back(std::move(word));
+    last = &origin;
   }
   return written;
 }
@@ -87,8 +136,10 @@ void format_timed(const Formatter& formatter, std::span<TimedText> texts, int th
     formatter.format(requests, threads);
     for (size_t item = begin; item < end; ++item) {
       Text& formatted = requests[item - begin];
-      texts[item].words = texts[item].written_words(formatted);
-      texts[item].text = std::move(formatted.text);
+      TimedText& timed = texts[item];
+      timed.words = timed.written_words(formatted);
+      const bool attaches = std::ranges::any_of(timed.words, is_attached);
+      timed.text = attaches ? joined(timed.words, false) : std::move(formatted.text);
     }
   });
 }

@@ -17,15 +17,18 @@ struct TimedWord {
   std::optional<double> start, end, confidence;
   std::optional<int64_t> start_frame, end_frame;
   bool boosted = false;
-  std::string kind;  // empty for a plain word
+  std::string kind;                             // empty for a plain word
+  std::optional<bool> attached = std::nullopt;  // whether no space stands before it
 };
 
-// A text, with a word for each of its stretches between white space.
+// A text, with a word for each of its stretches between white space, or for each part of one.
 struct TimedText {
   // Its words have no times.
   static TimedText from_text(std::string text);
   // Another recogniser's words may hold spaces, or nothing else. Each part gets the word's times.
-  static TimedText from_words(std::span<const TimedWord> words);
+  // Spaces stand where `written` has them, as far as that is made of the words. Past that, they
+  // stand where the words hold them, and where they are usual.
+  static TimedText from_words(std::span<const TimedWord> words, std::string_view written = {});
 
   // What the formatter takes.
   Text request() const;

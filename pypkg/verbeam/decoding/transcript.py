@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from verbeam import _core
-from verbeam.decoding.unspaced import joined
 
 
 class Word(NamedTuple):
@@ -55,7 +54,7 @@ class Transcript:
     def from_words(cls, words: Iterable[Word]) -> "Transcript":
         """Wrap another recogniser's output."""
         listed = list(words)
-        return cls(joined(word.text for word in listed), words=listed)
+        return cls(_core.joined(word.text for word in listed), words=listed)
 
     @cached_property
     def words(self) -> list[Word]:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from verbeam import _core
 from verbeam.decoding.language_model import LanguageModel
 from verbeam.decoding.transcript import Transcript, Word
-from verbeam.decoding.unspaced import joined
 from verbeam.embedded import LARGE_TAGGER, TAGGERS, model_path
 from verbeam.files import StrPath
 
@@ -82,22 +81,22 @@ class Formatter:
     def format_batch(self, texts: Iterable[Formattable]) -> list[Formattable]:
         """`format` for each, on all of the formatter's threads or as batches on its GPU."""
         plain: list[str] = []
-        spoken: list[list[Word]] = []
+        spoken: list[Transcript] = []
         given = _batch(texts)
         for text in given:
             if isinstance(text, str):
                 plain.append(text)
             elif isinstance(text, Transcript):
-                spoken += (each.words for each in text.alternatives)
+                spoken += text.alternatives
             else:
                 raise TypeError(f"expected a str or a Transcript, not {type(text).__name__}")
         written_texts = iter(self._native.format(tuple(plain)))
         written_words = iter(self._native.format_words(tuple(spoken)))
 
         def written(source: Transcript, runners_up: Iterable[Transcript] = ()) -> Transcript:
-            words = next(written_words)
+            text, words = next(written_words)
             fields = source.score, source.tokens, source.timesteps
-            return Transcript(joined(word.text for word in words), *fields, words, runners_up)
+            return Transcript(text, *fields, words, runners_up)
 
         # The runners-up are lazy, so each takes its words after the best has taken its own.
         return [

@@ -77,7 +77,7 @@ def to_webvtt(transcript: Transcript, line_length: int = LINE_LENGTH) -> str:
 def to_ctm(transcript: Transcript, recording: str, channel: int = 1) -> str:
     """A row for each word: recording, channel, start, length, word and any confidence."""
     rows = []
-    words = single_words(transcript.words, Word)
+    words, _ = single_words(transcript, Word)
     for timed, word in zip(_timed(transcript), words, strict=True):
         confidence = "" if word.confidence is None else f" {word.confidence:.3f}"
         times = f"{timed.start:.3f} {timed.end - timed.start:.3f}"
@@ -87,23 +87,13 @@ def to_ctm(transcript: Transcript, recording: str, channel: int = 1) -> str:
 
 def _timed(transcript: Transcript) -> list[_Timed]:
     words: list[_Timed] = []
-    at = 0
-    for text, start, end, *_ in single_words(transcript.words, Word):
+    for (text, start, end, *_), attached in zip(*single_words(transcript, Word), strict=True):
         if start is None or end is None:
             raise ValueError(f"the word {text!r} has no time in seconds: give the frame's length")
         if not 0 <= start <= end < math.inf:
             raise ValueError(f"the word {text!r} cannot last from {start} to {end} seconds")
-        gap = "" if words and transcript.text.startswith(text, at) else " "
-        words.append(_Timed(text, start, end, gap))
-        at = _next_word_end(transcript.text, text, at)
+        words.append(_Timed(text, start, end, "" if attached else " "))
     return words
-
-
-def _next_word_end(text: str, word: str, at: int) -> int:
-    """Past the text's end once it departs from the words, which then all get their spaces."""
-    while at < len(text) and text[at].isspace():
-        at += 1
-    return at + len(word) if text.startswith(word, at) else len(text)
 
 
 def _parts(word: _Timed) -> Iterator[_Timed]:
