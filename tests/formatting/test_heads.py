@@ -63,8 +63,9 @@ def test_no_mark_lands_inside_a_number_or_address(tags, spoken, written):
     assert scripted(tags, marks).format(spoken) == f"{written}."
 
 
-def test_a_mark_follows_a_number_whose_last_word_has_it():
-    formatter = scripted("five=_5_@MONEY dollars=_$<<@MONEY", "dollars=?")
+@pytest.mark.parametrize("check", [True, False])
+def test_a_mark_follows_a_number_whose_last_word_has_it(check):
+    formatter = scripted("five=_5_@MONEY dollars=_$<<@MONEY", "dollars=?", check=check)
     assert formatter.format("five dollars yes") == "$5? Yes."
 
 

@@ -12,7 +12,8 @@ const Tag kKeep = Tag::parse("<SELF>");
 
 // Whether the fragment's edge would join a kept word by a symbol, as "@" and "-19" do.
 bool joins_word(const Tag& tag, bool before_it) {
-  if (tag.keeps || tag.deletes()) return false;
+  // A sign that moves to the start of its run leaves the next word behind.
+  if (tag.keeps || tag.deletes() || (before_it && tag.swap == Swap::kRunStart)) return false;
   const char edge = before_it ? tag.fragment.back() : tag.fragment.front();
   return edge != '_' && !is_digit(edge) && !is_ascii_letter(edge) && (edge & 0x80) == 0;
 }
