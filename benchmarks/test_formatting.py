@@ -6,11 +6,13 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from pathlib import Path
 
 import pytest
 import verbeam
 from speech_sets import MODELS, load_speech
-from text_accuracy import pair_accuracy, score_file, sentence_accuracy
+from text_accuracy import pair_accuracy, score_file, sentence_accuracy, spoken_side, value_accuracy
+from verbeam.files import read_lines
 from verbeam.normalization.kaldi import read_kaldi
 from verbeam.normalization.scoring import word_error_rate
 
@@ -172,6 +174,16 @@ def test_accuracy(benchmark, request, data, name, system):
         references = score_file(data, f"{name}.jsonl")
         benchmark.extra_info |= sentence_accuracy(references, outputs, system == "all heads")
     record_rate(benchmark, len(texts), "sentences")
+
+
+@pytest.mark.parametrize("name", ["everyday", "blind"])
+@pytest.mark.parametrize("engine", ["verbeam", "damga", "itntext"], indirect=True)
+def test_everyday_values(benchmark, data, engine, name):
+    benchmark.group = f"format: {name} values"
+    blind = Path(__file__).with_name("blind_values.tsv")
+    rows = list(read_lines(blind)) if name == "blind" else score_file(data, "everyday.tsv")
+    outputs = benchmark.pedantic(engine, ([spoken_side(row) for row in rows],), rounds=1)
+    benchmark.extra_info |= value_accuracy(rows, outputs)
 
 
 @pytest.mark.benchmark(group="format: 100,000 values from num2words")

@@ -11,7 +11,9 @@ from verbeam.formatting.model_folder import CASES, MARKS, TaggerModel
 CLASSES = ["PLAIN", "CARDINAL", "DATE", "MONEY", "TIME", "TELEPHONE", "ELECTRONIC", "LETTERS"]
 
 
-def scripted(tags="", marks="", cases="", mixed=(), seen=None, language="en", spans=None, **options):
+def scripted(
+    tags="", marks="", cases="", mixed=(), seen=None, language="en", spans=None, **options
+):
     """A formatter whose logits depend on each word alone.
 
     `tags` is like "five=_5_|5_@MONEY": the word's choices, best first, and its class. `marks` is
@@ -27,7 +29,9 @@ def scripted(tags="", marks="", cases="", mixed=(), seen=None, language="en", sp
     labels = sorted({"KEEP", *(tag for listed in choices.values() for tag in listed)})
     heads = {"tags": labels, "classes": CLASSES, "marks": MARKS, "cases": CASES}
     span_costs = {
-        word: {label: float(cost or 0) for label, _, cost in (c.partition(":") for c in own.split("|"))}
+        word: {
+            label: float(cost or 0) for label, _, cost in (c.partition(":") for c in own.split("|"))
+        }
         for word, own in _table(spans or "").items()
     }
     if spans is not None:

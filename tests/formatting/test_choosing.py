@@ -30,6 +30,31 @@ def test_the_tagger_picks_the_meaning(spans, written):
     assert chosen(spans, "two ten") == written
 
 
+@pytest.mark.parametrize(
+    "spoken",
+    [
+        "two thousand five hundred million",
+        "2 million five hundred",
+        "two lakh five hundred",
+        "five-five",
+    ],
+)
+def test_the_tail_of_an_amount_is_not_written_on_its_own(spoken):
+    assert chosen("five=_CARDINAL hundred=CARDINAL million=CARDINAL", spoken) == spoken
+
+
+@pytest.mark.parametrize(
+    ("spoken", "kind"),
+    [
+        ("five " * 3 + "dash" + " five" * 4, "telephone"),
+        (" dash ".join(["five five five five"] * 4), "card"),
+    ],
+)
+def test_dashes_do_not_hide_what_a_number_is(spoken, kind):
+    formatter = scripted(spans="five=CODE|_CODE:1 dash=CODE")
+    assert [word.kind for word in formatter.format(Transcript(spoken)).words] == [kind]
+
+
 def test_a_close_rival_with_another_value_keeps_the_words_together():
     spans = "two=_TIME|_DIGIT:0.1 ten=TIME|DIGIT:0.1"
     formatter = scripted(spans=spans, marks="two=,")

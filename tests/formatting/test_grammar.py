@@ -78,8 +78,16 @@ def whole(spoken):
         ("nineteen nineties", "DATE", "1990s"),
         ("three point two point one", "VERSION", "3.2.1"),
         ("j d o e eighty four at example dot com", "ELECTRONIC", "jdoe84@example.com"),
-        ("mary underscore jones at example dot co dot u k", "ELECTRONIC", "mary_jones@example.co.uk"),
-        ("h t t p s colon slash slash example dot org slash a", "ELECTRONIC", "https://example.org/a"),
+        (
+            "mary underscore jones at example dot co dot u k",
+            "ELECTRONIC",
+            "mary_jones@example.co.uk",
+        ),
+        (
+            "h t t p s colon slash slash example dot org slash a",
+            "ELECTRONIC",
+            "https://example.org/a",
+        ),
     ],
 )
 def test_the_usual_form_of_each_shape(spoken, shape, written):
@@ -99,6 +107,27 @@ def test_the_usual_form_of_each_shape(spoken, shape, written):
 )
 def test_what_is_not_well_formed_is_not_offered(spoken, shape):
     assert shape not in [candidate.shape for candidate in whole(spoken)]
+
+
+@pytest.mark.parametrize(
+    ("spoken", "changed"),
+    [
+        ("one thousand to five hundred thousand dollars", "1,000,000"),
+        ("one to one thousand", "1,000 to"),
+        ("two million and a half", "½"),
+        ("two thousand and a half dollars", ".50"),
+        ("two point five hundred dollars", "2.500"),
+        ("several hundred thousand dollars", "100,000"),
+        ("half a billion dollars", "1 billion"),
+        ("two hundred ten-year-old", "200"),
+        ("five dollars fifty pence", "5.50"),
+        ("five dollars ten p m", "5.10"),
+        ("g double o g l e dot com", "g00gle.com"),
+        ("two hours ten minutes thirty secondhand cars", "2:10:30"),
+    ],
+)
+def test_no_candidate_has_this_other_value(spoken, changed):
+    assert not [c.text for c in _core.Lattice("en", spoken.split()).candidates if changed in c.text]
 
 
 @pytest.mark.parametrize("form", ["cardinal", "ordinal"])

@@ -35,6 +35,11 @@ def test_the_lag_is_bounded_in_an_endless_number():
     assert "".join(word.text for word in written).lower().replace("one", "1") == "1" * 400 + "."
 
 
+def test_the_end_of_a_run_that_is_too_long_stays_in_words_too():
+    written, _ = fed(scripted(**SCRIPT), ["one"] * 70, 1)
+    assert [word.text.lower().strip(".") for word in written] == ["one"] * 70
+
+
 def test_every_spoken_word_is_covered_once_whatever_the_model_says():
     texts = " ".join(random_texts(20, 30)).split()
     words = [Word(text, i, i + 1) for i, text in enumerate(texts)]

@@ -43,7 +43,7 @@ def test_good_tags_are_taken(script, spoken, written):
         ("five=_$5_", "take five", "take 5"),
         ("five=_-5_", "take five", "take 5"),
         ("five=_5_@MONEY dollars=DELETE@MONEY", "five dollars", "$5"),
-        ("two=_2 thousand=000_ three=_3 hundred=00_", "two thousand, three hundred", "2,300"),
+        ("two=_2 thousand=000_ three=_3 hundred=00_", "two thousand, three hundred", "2300"),
         ("two=_2 point=. five=5 one=-1_", "two point five one", "2.51"),
         ("five=_5 people=KEEP", "five people", "5 people"),
         ("five=_5_", "twenty five", None),
@@ -58,7 +58,9 @@ def test_good_tags_are_taken(script, spoken, written):
         ("point=.", "at this point we know", None),
     ],
 )
-def test_tags_that_would_change_or_split_a_value_give_the_value_or_the_words(script, spoken, written):
+def test_tags_that_would_change_or_split_a_value_give_the_value_or_the_words(
+    script, spoken, written
+):
     assert scripted(script, **PLAIN).format(f"so {spoken}") == f"so {written or spoken}"
 
 
@@ -93,7 +95,7 @@ def test_written_words_keep_the_times_of_their_spoken_words():
     written = scripted(script, **PLAIN).format(source)
     assert written.text == "born in 1982 for $5"
     assert written.words[:2] == words[:2]
-    assert written.words[2] == Word("1982", 2, 4.9, 0.6, 20, 49)
+    assert written.words[2] == Word("1982", 2, 4.9, 0.6, 20, 49, kind="date")
     assert (written.words[4].start, written.words[4].end) == (6, 7.9)
     assert (written.score, written.tokens, written.timesteps) == (-3.0, [4], [7])
     assert [(t.text, t.score) for t in written.alternatives[1:]] == [("$5", -5.0)]
@@ -111,7 +113,9 @@ def test_odd_words_of_another_recogniser_keep_their_times():
 
 def test_a_long_text_is_read_in_windows_that_give_each_word_context():
     seen = []
-    words = [f"w{chr(0x4E00 + i)}" if i % 10 < 8 else ["twenty", "five"][i % 2] for i in range(3000)]
+    words = [
+        f"w{chr(0x4E00 + i)}" if i % 10 < 8 else ["twenty", "five"][i % 2] for i in range(3000)
+    ]
     written = scripted("twenty=_2 five=5_", seen=seen, **PLAIN).format(" ".join(words))
     assert written == " ".join(words).replace("twenty five", "25")
     assert max(map(len, seen)) <= 168

@@ -14,7 +14,7 @@ using enum Sense::Flag;
 
 // Where the run of number words and letters that starts here ends.
 size_t run_end(const Speech& speech, size_t at) {
-  while (speech.number(at).is_number() || speech.has(at, kLetter)) ++at;
+  while (speech.number(at).is_number() || speech.has(at, kLetter) || speech.sense(at).repeats) ++at;
   return at;
 }
 
@@ -83,9 +83,7 @@ class EnglishGrammar : public Grammar {
     const auto number = [&](size_t at) {
       return at < words.size() ? sense_of(words[at].key).number : NumberWord{};
     };
-    const std::string_view key = words[0].key;
-    const bool repeats = key == "double" || key == "triple" || key == "treble";
-    const NumberWord word = number(repeats);
+    const NumberWord word = number(sense_of(words[0].key).repeats > 0);
     if (word.rank == kArticle && number(1).rank >= kHundred) return "1";
     if (!word.is_number() || word.rank >= kHundred) return "";
     const bool before_unit = word.is(kTens) && number(1).rank == kUnit;
@@ -95,14 +93,24 @@ class EnglishGrammar : public Grammar {
   bool is_number_word(std::string_view key) const override {
     return sense_of(key).number.is_number();
   }
+  bool is_one_number(std::string_view left, std::string_view right) const override {
+    text::NumberParser parser;
+    return parser.take(sense_of(left).number) && parser.take(sense_of(right).number) &&
+           parser.complete();
+  }
   bool is_abbreviation(std::string_view key) const override {
     return sense_of(key).has(kAbbreviation);
   }
   bool is_function_word(std::string_view key) const override {
     return sense_of(key).has(kFunctionWord | kPronoun | kFiller);
   }
-  bool joins_numbers(std::string_view key) const override {
-    return key == "to" || key == "or" || key == "and" || key == "through";
+  bool joins_numbers(std::string_view before_both, std::span<const Heard> words) const override {
+    constexpr std::string_view kJoints[] = {"to",   "or",    "through", "by",   "foot",
+                                            "feet", "times", "plus",    "minus"};
+    if (words.size() == 2) return words[0].key == "out" && words[1].key == "of";
+    if (words.size() != 1) return false;
+    return std::ranges::count(kJoints, words[0].key) ||
+           (before_both == "between" && words[0].key == "and");
   }
 };
 

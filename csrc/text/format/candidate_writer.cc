@@ -14,6 +14,7 @@ namespace {
 // the nearer the digits are. That is why formatting twice changes nothing.
 constexpr float kReluctanceInWrittenText = 3, kReluctanceNearDigits = 10,
                 kReluctanceBesideDigits = 40;
+constexpr size_t kRunThatWasCut = 16;
 constexpr size_t kNear = 12, kBeside = 2;
 
 std::vector<float> reluctance_by_word(std::span<const Word> words, const WritingStyle& style) {
@@ -48,8 +49,14 @@ Hearing::Hearing(std::span<Word> passage, const Grammar& grammar, bool with_cand
   for (size_t i = 0; i < passage.size(); ++i) passage[i].unbroken = gaps[i].unbroken;
   if (!with_candidates) return;
   candidates = grammar.candidates(words, gaps);
-  std::erase_if(candidates,
-                [&](const Candidate& candidate) { return passage[candidate.first].frozen; });
+  size_t settled = std::ranges::count(passage, true, &Word::frozen);
+  // A stream has cut a run that is too long to write, and its rest stays in words too.
+  const auto in_run = [&](const Word& word) { return grammar.is_number_word(word.key); };
+  if (settled >= kRunThatWasCut &&
+      std::ranges::all_of(passage.subspan(settled - kRunThatWasCut, kRunThatWasCut), in_run)) {
+    while (settled < passage.size() && in_run(passage[settled])) ++settled;
+  }
+  std::erase_if(candidates, [&](const Candidate& candidate) { return candidate.first < settled; });
 }
 
 Rewriting CandidateWriter::in_tokens(const Candidate& candidate, std::span<const Word> words,
@@ -128,6 +135,12 @@ std::vector<Rewriting> CandidateWriter::write(std::span<Word> words, const Heari
       words[i].kind = candidate->kind;
       words[i].unbroken |= i + 1 < first + size;
     }
+    // A mark would settle the doubt, and a second formatting would then write the number.
+    for (size_t i = first; i-- > 0 && hearing.gaps[i].cost > 0 && !words[i].unbroken;)
+      words[i].unbroken = true;
+    for (size_t i = first + size - 1;
+         i < words.size() && i < first + kLongestSpan && hearing.gaps[i].cost > 0; ++i)
+      words[i].unbroken = true;
   }
   return rewritings;
 }

@@ -119,12 +119,20 @@ class Job {
     formatter_.rewriter->rewrite(passage_, hearing_, style, columns);
   }
 
+  // Another case would make another unit of "5 m".
+  bool may_be_symbol(const Word& word) const {
+    if (&word == passage_.words.data() || word.key.size() > 2) return false;
+    const Word& before = *(&word - 1);
+    return !before.spelled && !before.has_mark && is_digit(before.key.back()) &&
+           !(grammar() && grammar()->is_function_word(word.key));
+  }
+
   void apply_heads() {
     for (Word& word : passage_.words) {
       if (word.frozen) continue;
       const int wanted = word.style->cases[0];
-      if (formatter_.casing && !word.spelled && !word.has_capital && wanted != kLower &&
-          !is_address(word.text) && !(word.boosted && wanted == kMixed)) {
+      if (formatter_.casing && !word.spelled && !may_be_symbol(word) && !word.has_capital &&
+          wanted != kLower && !is_address(word.text) && !(word.boosted && wanted == kMixed)) {
         word.text = passage_.keep(formatter_.heads->spell(word.text, word.key, *word.style));
         word.has_capital = true;
       }

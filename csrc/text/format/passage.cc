@@ -140,8 +140,7 @@ void Passage::split_hyphens() {
   const auto is_compound = [&](const Word& word) {
     const size_t at = word.key.find('-');
     return at != word.key.npos && word.key.size() == word.text.size() &&
-           grammar_->is_number_word(word.key.substr(0, at)) &&
-           grammar_->is_number_word(word.key.substr(at + 1));
+           grammar_->is_one_number(word.key.substr(0, at), word.key.substr(at + 1));
   };
   if (std::ranges::none_of(words, is_compound)) return;
   std::vector<Word> parted;
@@ -168,7 +167,9 @@ bool Passage::shouts() const {
   for (const Word& word : words) {
     if (word.frozen || word.boosted) continue;
     if (letters::cases(word.text).lower) return false;
-    capitals += word.has_capital;
+    // Codes and units have their capitals anyway: "SW1A 1AA", "5 GB".
+    const bool after_digits = &word != words.data() && has_digit((&word - 1)->key);
+    capitals += word.has_capital && !has_digit(word.key) && !after_digits;
   }
   // "NASA." is a finished sentence.
   return capitals > 1 || (capitals == 1 && !words.back().has_mark);

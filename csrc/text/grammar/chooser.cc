@@ -10,7 +10,7 @@ namespace {
 // A rival within this many nats of the best path puts it in doubt.
 constexpr float kDoubt = 1.5f;
 // A number left in words is written like its fellows unless that costs more than this.
-constexpr float kLikeness = 4;
+constexpr float kLikeness = 4, kLikenessWhenJoined = 12;
 constexpr size_t kFellowsWithin = 24;
 
 // What stands just before a place in the text.
@@ -161,7 +161,8 @@ class Chooser {
   void keep_whole_runs() {
     const auto adjoin = [&](size_t left) {
       const size_t end = chosen_[left].candidate->last;
-      return chosen_[left + 1].candidate->first == end && lattice_.gaps[end - 1].cost > 0;
+      return (chosen_[left + 1].candidate->first == end && lattice_.gaps[end - 1].cost > 0) ||
+             are_joined(*chosen_[left].candidate, *chosen_[left + 1].candidate);
     };
     for (size_t i = 1; i < chosen_.size(); ++i) {
       if (!chosen_[i - 1].written && adjoin(i - 1)) chosen_[i].written = false;
@@ -173,10 +174,16 @@ class Chooser {
 
   std::string_view key(size_t at) const { return at < size_ ? lattice_.words[at].key : ""; }
 
-  // "eight to twelve", "gate four ... gate twelve", "six cars ... twelve cars"
-  bool are_fellows(const Candidate& left, const Candidate& right) const {
-    if (left.shape != right.shape) return false;
-    if (right.first == left.last + 1 && grammar_.joins_numbers(key(left.last))) return true;
+  // "eight to twelve"
+  bool are_joined(const Candidate& left, const Candidate& right) const {
+    // The word before says which words can join: "between six and twelve".
+    const std::string_view before = key(left.first - size_t{1});
+    return grammar_.joins_numbers(before,
+                                  lattice_.words.subspan(left.last, right.first - left.last));
+  }
+
+  // "gate four ... gate twelve", "six cars ... twelve cars"
+  bool are_alike(const Candidate& left, const Candidate& right) const {
     const auto shared = [&](size_t one, size_t other) {
       return key(one) == key(other) && !key(one).empty() && !grammar_.is_function_word(key(one));
     };
@@ -189,14 +196,19 @@ class Chooser {
       const bool counts = kept.shape == Shape::kCardinal || kept.shape == Shape::kOrdinal;
       const bool alone = kept.last == kept.first + 1 && lattice_.gaps[kept.first].cost == 0 &&
                          starting(kept.first, kKept) == 0;
-      if (!counts || !alone || regret(kept) >= kLikeness || lattice_.reluctance[kept.first] > 0 ||
-          !chosen_over(kept.first, kept.last).empty()) {
+      if (!counts || !alone || regret(kept) >= kLikenessWhenJoined ||
+          lattice_.reluctance[kept.first] > 0 || !chosen_over(kept.first, kept.last).empty()) {
         continue;
       }
       const auto is_fellow = [&](const Choice& choice) {
         const Candidate& other = *choice.candidate;
-        return choice.written &&
-               (other.first < kept.first ? are_fellows(other, kept) : are_fellows(kept, other));
+        const auto [left, right] =
+            other.first < kept.first ? std::pair(&other, &kept) : std::pair(&kept, &other);
+        const bool counts_too = other.shape == kept.shape || other.shape == Shape::kDecimal ||
+                                other.shape == Shape::kMeasure || other.shape == Shape::kCompound;
+        return choice.written && counts_too &&
+               (are_joined(*left, *right) ||
+                (regret(kept) < kLikeness && are_alike(*left, *right)));
       };
       const size_t from = kept.first - std::min<size_t>(kept.first, kFellowsWithin);
       if (std::ranges::any_of(chosen_over(from, kept.last + kFellowsWithin), is_fellow) &&

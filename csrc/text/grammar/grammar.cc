@@ -20,6 +20,8 @@ std::vector<std::string> Candidate::numbers() const {
     } else if (open && before_digit && (c == '.' || c == ':' || c == '/' || c == '-')) {
       found.back() += c;
     } else {
+      if (open && !scale.empty() && text.compare(at + 1, scale.size(), scale) == 0)
+        found.back() += scale;
       open = false;
     }
   }

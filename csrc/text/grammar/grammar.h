@@ -104,6 +104,8 @@ struct Candidate {
   std::string text;
   const char* kind;
   std::string_view unit = {};
+  // A word of its text that multiplies the number before it, such as "million".
+  std::string_view scale = {};
   // Its number is in digits already, so no tagger need be asked.
   bool certain = false;
   // In a range, the first word of its second end. Where a tagger finds two amounts, it has found
@@ -127,10 +129,12 @@ class Grammar {
   // The digits that the first of these words puts in a written form, if it is a number's word.
   virtual std::string digits_for(std::span<const Heard> words) const = 0;
   virtual bool is_number_word(std::string_view key) const = 0;
+  // Whether the two sides of a hyphen are one number, as in "sixty-four" but not "forty-fifty".
+  virtual bool is_one_number(std::string_view left, std::string_view right) const = 0;
   // Whether a dot after the word need not end a sentence.
   virtual bool is_abbreviation(std::string_view key) const = 0;
-  // Whether the word stands between numbers of one kind, as "to" and "or" do.
-  virtual bool joins_numbers(std::string_view key) const = 0;
+  // Whether these words, between two numbers, make one expression of them: "to", "out of".
+  virtual bool joins_numbers(std::string_view before_both, std::span<const Heard> words) const = 0;
   // Whether the word is too common to show what a number counts.
   virtual bool is_function_word(std::string_view key) const = 0;
 };

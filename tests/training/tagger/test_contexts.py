@@ -37,8 +37,9 @@ def test_spans_and_shapes(tmp_path, line, expected):
     assert spans(regrouped(sentence)) == expected
 
 
-def test_a_value_that_was_not_said_is_left_out():
-    assert regrouped([Token("CARDINAL", "16", "sixty")]) is None
+@pytest.mark.parametrize("value", ["16", "6", "600"])
+def test_a_value_that_was_not_said_is_left_out(value):
+    assert regrouped([Token("CARDINAL", value, "sixty")]) is None
 
 
 def test_a_broken_span_is_reported_with_its_line(tmp_path):

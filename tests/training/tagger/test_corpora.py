@@ -72,7 +72,7 @@ def rows_folder(path, rows):
 
 def test_a_number_spelled_out_in_text_does_not_teach_keeping_it(tmp_path):
     rows = rows_folder(tmp_path, "about twenty\t<SELF> _20_\tCARDINAL 1 2\n" * 100)
-    assert rows.labels.keys() == {"tags", "classes"}
+    assert rows.labels.keys() == {"tags", "spans", "classes"}
     text = corpus_of(tmp_path, "About twenty.")
     settle_kept_words([rows, text])
     assert text.labels["tags"].tolist() == [0, -1]

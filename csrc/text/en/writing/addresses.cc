@@ -50,23 +50,26 @@ std::optional<Name> name_between(const Proposal& speech, size_t first, size_t la
       continue;
     }
     if (!is_piece(speech, at)) return {};
+    const size_t repeats =
+        at + 1 < last && speech.has(at + 1, kLetter) ? speech.sense(at).repeats : 0;
     std::vector<Digits> numbers =
-        speech.key(at) == "o" ? std::vector<Digits>() : strings_at(speech, at);
+        speech.has(at + (repeats > 0), kLetter) ? std::vector<Digits>() : strings_at(speech, at);
     std::erase_if(numbers, [&](const Digits& number) { return number.end > last; });
     if (!numbers.empty()) {
       const Digits& longest = *std::ranges::min_element(numbers, {}, [](const Digits& number) {
         return std::pair(-std::ptrdiff_t(number.end), number.groups == 1 ? 0 : number.cost);
       });
+      if (speech.tied(longest.end - 1)) return {};
       name.text += longest.digits, at = longest.end;
       continue;
     }
-    const bool doubles = speech.key(at) == "double" && speech.has(at + 1, kLetter) && at + 1 < last;
-    const bool whole = !doubles && !speech.has(at, kLetter);
+    const bool whole = !repeats && !speech.has(at, kLetter);
     // Words run together in names, but seldom the little ones.
     if (whole && after_word) name.cost += 0.7f;
     if (whole && speech.has(at, kFunctionWord | kPronoun)) name.cost += 3;
     if (whole && ++whole_words > kMostWholeWords) return {};
-    name.text += speech.key(at + doubles), after_word = whole, ++at;
+    name.text += repeats ? std::string(repeats, speech.key(++at)[0]) : speech.key(at);
+    after_word = whole, ++at;
   }
   // "the dot com boom", "write to us at"
   if (last == first + 1 && speech.has(first, kFunctionWord | kPronoun)) name.cost += 6;

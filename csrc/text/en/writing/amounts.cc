@@ -26,12 +26,11 @@ std::string text_of(Quantity quantity, const Unit& unit) {
 }
 
 // Of reading the quantity as a measure in that unit.
-float cost_with(const Speech& speech, size_t at, const Quantity& quantity, const Unit& unit) {
+float cost_with(const Proposal& speech, size_t at, const Quantity& quantity, const Unit& unit) {
   float cost = quantity.cost - (unit.currency || unit.symbol == "%" ? 1 : 0.3f);
   // "10 pounds" is right for money and for weight, so either symbol must be sure.
   if (unit.base == "£" || unit.base == "lb") cost += 1.8f;
-  // "two ten milligram tablets" are two tablets, but "a two ten volt line" is one line.
-  if (quantity.run_together && unit.singular && !speech.is_any(at - 1, {"a", "an"})) cost += 12;
+  if (quantity.run_together) cost += speech.cost_of_merging(at, quantity.end);
   return cost;
 }
 
@@ -44,7 +43,7 @@ void write_bare(Proposal& speech, size_t at, const Quantity& quantity) {
       (quantity.mixed && quantity.scale.empty()))
     return;
   float cost = quantity.cost;
-  if (quantity.run_together && speech.measures_one(quantity.end)) cost += 12;
+  if (quantity.run_together) cost += speech.cost_of_merging(at, quantity.end);
   std::string text = signed_text(quantity);
   Candidate& bare =
       speech.offer(at, quantity.end, whole ? Shape::kCardinal : Shape::kDecimal, cost, text);
@@ -62,6 +61,11 @@ void write_bare(Proposal& speech, size_t at, const Quantity& quantity) {
   }
 }
 
+bool is_coin_of(std::string_view coin, const Unit& currency) {
+  if (coin.starts_with("cent")) return currency.base == "$" || currency.base == "€";
+  return currency.base == (coin == "paise" ? "₹" : "£");
+}
+
 // "nine pounds fifty", "five dollars and ten cents"
 void write_with_coins(Proposal& speech, size_t at, Quantity amount, const Unit& currency,
                       float cost) {
@@ -71,6 +75,9 @@ void write_with_coins(Proposal& speech, size_t at, Quantity amount, const Unit& 
   for (const Digits& coins :
        speech.is(start, kZero) ? two_digits_at(speech, start) : below_hundred_at(speech, start)) {
     const bool named = speech.has(coins.end, kMinorCoin);
+    if (named && (!is_coin_of(speech.key(coins.end), currency) ||
+                  speech.past_meridiem(coins.end) > coins.end))
+      continue;
     if (coins.form != kCardinal || speech.tied(coins.end - 1)) continue;
     if (!named && (coins.digits.size() < 2 || !speech.units_at(coins.end).empty())) continue;
     amount.fraction = std::string(2 - coins.digits.size(), '0') + coins.digits;
@@ -113,12 +120,13 @@ constexpr double kSteepestFall = 2.5, kWidestRange = 6;
 
 // Gives `low` the scale of `high`, if they can share it: "fifteen to twenty thousand".
 bool share_scale(const Speech& speech, Quantity& low, Quantity high, size_t high_start) {
-  if (!low.scale.empty() || low.negative != high.negative) return false;
+  if (!low.scale.empty() || low.whole.size() > 3 || low.negative != high.negative) return false;
   const double size = size_of(low.whole, low.fraction);
   bool shared = false;
   if (!high.scale.empty()) {
     // "five hundred to two million" shares nothing.
-    if (size >= kSteepestFall * size_of(high.whole, high.fraction)) return false;
+    const double count = size_of(high.whole, high.fraction);
+    if (size >= kSteepestFall * count || size == count) return false;
     low.scale = high.scale, shared = true;
     --high.end;
   }
@@ -130,7 +138,7 @@ bool share_scale(const Speech& speech, Quantity& low, Quantity high, size_t high
         std::string_view(high.whole).substr(0, high.whole.size() - zeros);
     // "ten to five hundred" is no 1,000 to 500, nor is "two to five hundred thousand" from 2,000.
     const double most = size_of(count, "") * (zeros > 2 ? kSteepestFall : 1);
-    if (size >= most || count.size() > low.whole.size() + 1) continue;
+    if (size >= most || size == size_of(count, "") || count.size() > low.whole.size() + 1) continue;
     if (words == 2 && count.size() > 1) continue;
     low.whole += low.fraction + std::string(zeros - low.fraction.size(), '0');
     low.fraction.clear();
@@ -152,9 +160,9 @@ void write_ranges(Proposal& speech, size_t at, const Quantity& first) {
     Quantity low = first;
     const bool scaled = low.whole != "0" && share_scale(speech, low, high, first.end + 1);
     const double rise = size_of(high.whole, high.fraction) / size_of(low.whole, low.fraction);
-    // "three to forty thousand" is as likely from 3, which leaves it in doubt.
-    const bool too_wide = high.scale.empty() && rise > kWidestRange;
-    const float cost = first.cost - (scaled && !too_wide ? 3.5f : 0.3f);
+    // "three to forty thousand" is as likely from 3, which leaves it in doubt. So does a fall.
+    const bool usual = rise > 1 && rise <= (first.text() == "1" ? 2 : kWidestRange);
+    const float cost = first.cost - (scaled && usual ? 3.5f : 0.3f);
     const auto offer = [&](size_t end, float own_cost, std::string text) -> Candidate& {
       Candidate& range = speech.offer(at, end, Shape::kRange, cost + own_cost, std::move(text));
       if (scaled || rise > 1) range.second_end = speech.place(first.end + 1);

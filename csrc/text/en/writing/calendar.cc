@@ -47,7 +47,7 @@ void write_duration(Proposal& speech, size_t at, const Digits& hours) {
     start += speech.key(start) == "and";
     for (const Digits& count : counts_at(speech, start)) {
       if (count.form == kCardinal && value_of(count) < 60 &&
-          speech.key(count.end).starts_with(unit))
+          (speech.key(count.end) == unit || speech.key(count.end) == text::plural_of(unit)))
         return count;
     }
     return {};

@@ -121,6 +121,8 @@ void write_fractions(Proposal& speech, size_t at) {
   }
   for (const Digits& whole : counts_at(speech, at)) {
     if (whole.form != kCardinal || speech.key(whole.end) != "and") continue;
+    // "two million and a half" has half a million.
+    if (speech.is(whole.end - 1, kScale)) continue;
     for (const Fraction& part : fractions_at(speech, whole.end + 1)) {
       if (speech.tied(part.end - 1)) continue;
       const std::string plain = part.over + "/" + part.under;

@@ -53,6 +53,21 @@ size_t number_end(const Speech& speech, size_t at) {
   return and_a_part ? end + 3 + speech.is(end + 3, kScale) : end;
 }
 
+// Whether the number has a rest that no candidate takes with it, so that neither part is the value:
+// "2 million | five hundred", "two thousand | five hundred million", "two hundred | ten-year-old".
+bool goes_on_oddly(const Speech& speech, size_t at, size_t end) {
+  const NumberWord last = speech.number(end - 1);
+  if (last.form != kCardinal || last.rank < kTens) return false;
+  const std::string_view next = speech.key(end);
+  if (const size_t hyphen = next.find('-'); hyphen != next.npos) {
+    const NumberWord::Rank rank = text::number_word(next.substr(0, hyphen)).rank;
+    return rank >= kUnit && rank < std::min(last.rank, kHundred);
+  }
+  if (last.rank != kScale || speech.number(end).rank < kUnit) return false;
+  return has_digit(speech.key(at)) ||
+         speech.number(whole_number_end(speech, end) - 1).exponent > last.exponent;
+}
+
 }  // namespace
 
 void weigh_gaps(const Speech& speech, std::span<Gap> gaps) {
@@ -69,7 +84,7 @@ void weigh_gaps(const Speech& speech, std::span<Gap> gaps) {
     }
     std::fill(gaps.begin() + at, gaps.begin() + end - 1, kOneNumber);
     if (speech.is(at, kArticle) && speech.measures_one(end)) gaps[at] = {0, false, true};
-    if (last_end == at && speech.heard(at - 1).pause < kPartingPause) {
+    if (last_end == at && !gaps[at - 1].tied && speech.heard(at - 1).pause < kPartingPause) {
       // A count often stands before a measure: "two | ten milligram tablets".
       gaps[at - 1] = kNeighbours;
       if (speech.measures_one(end)) gaps[at - 1].cost = 0.1f;
@@ -78,6 +93,9 @@ void weigh_gaps(const Speech& speech, std::span<Gap> gaps) {
         gaps[at - 1].cost = 3;
       }
     }
+    if (goes_on_oddly(speech, at, end)) gaps[end - 1] = kOneNumber;
+    if (speech.has(end, kLooseScale) && speech.number(end + 1).is_number())
+      gaps[end - 1] = gaps[end] = kOneNumber;
     if (speech.past_meridiem(end) > end || speech.key(end) == "o'clock" ||
         speech.has(end, kMinorCoin) || !speech.sense(end).units.empty()) {
       gaps[end - 1].unbroken = !speech.has(end, kLetter) || speech.past_meridiem(end) > end;

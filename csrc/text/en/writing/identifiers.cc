@@ -19,15 +19,17 @@ struct Plan {
   std::string_view start, pattern;
 };
 constexpr Plan kPlans[] = {
-    {"+1", "+# ###-###-####"}, {"+4420", "+## ## #### ####"}, {"+44", "+## #### ######"},
-    {"02", "### #### ####"},   {"07", "##### ######"},        {"011", "#### ### ####"},
-    {"01#1", "#### ### ####"}, {"01", "##### ######"},        {"0", "#### ### ####"},
-    {"04", "#### ### ###"},    {"08", "#### ######"},         {"0", "## #### ####"},
-    {"1#00", "#### ### ###"},  {"1", "#-###-###-####"},       {"", "###-###-####"},
-    {"", "###-####"},
+    {"+1", "+# ###-###-####"}, {"02", "### #### ####"},   {"07", "##### ######"},
+    {"011", "#### ### ####"},  {"01#1", "#### ### ####"}, {"01", "##### ######"},
+    {"0", "#### ### ####"},    {"04", "#### ### ###"},    {"08", "#### ######"},
+    {"0", "## #### ####"},     {"1#00", "#### ### ###"},  {"1", "#-###-###-####"},
+    {"", "###-###-####"},      {"", "###-####"},
 };
 
 std::string as_telephone(const std::string& digits) {
+  // From abroad, a British number loses its zero and keeps its groups.
+  if (digits.starts_with("+44") && digits.size() == 13)
+    return "+44 " + as_telephone("0" + digits.substr(3)).substr(1);
   for (const auto& [start, pattern] : kPlans) {
     const auto fits = [](char wanted, char digit) { return wanted == '#' || wanted == digit; };
     const auto is_place = [](char c) { return c == '#' || c == '+'; };
@@ -55,7 +57,7 @@ const char* kind_of(const Speech& speech, size_t at, const Digits& string) {
 
 // A letter, or "double l" and the like.
 std::optional<Digits> letters_at(const Speech& speech, size_t at) {
-  const size_t repeats = speech.key(at) == "double" ? 2 : speech.key(at) == "triple" ? 3 : 1;
+  const size_t repeats = std::max<size_t>(speech.sense(at).repeats, 1);
   const size_t letter = at + (repeats > 1);
   if (!speech.has(letter, kLetter)) return {};
   return Digits{letter + 1, std::string(repeats, char(speech.key(letter)[0] - 32))};
@@ -111,8 +113,14 @@ void offer_code(Proposal& speech, size_t at, const Digits& code) {
     text.insert(1, "-");
   }
   Candidate& offered = speech.offer(at, code.end, Shape::kCode, cost, text);
-  if (pattern == "99999-9999") offered.kind = "postcode";
-  if (pattern.ends_with("999-999-9999")) offered.kind = "telephone";
+  if (pattern.find('A') != pattern.npos) return;
+  Digits string = code;
+  std::erase_if(string.digits, [](char c) { return !is_digit(c); });
+  string.groups = static_cast<int>(string.digits.size());
+  offered.kind = pattern == "99999-9999" ? "postcode"
+                 : pattern.ends_with("999-9999") && string.groups < 15
+                     ? "telephone"
+                     : kind_of(speech, at, string);
 }
 
 // The digits of a code or a version, which run as far as they can.

@@ -69,6 +69,8 @@ class Lexicon {
     for (const auto& [flag, words] : kWords) {
       for (const std::string_view word : unicode::words_in(words)) at(word).flags |= flag;
     }
+    at("double").repeats = 2;
+    at("triple").repeats = at("treble").repeats = 3;
     for (char letter = 'a'; letter <= 'z'; ++letter) at({&letter, 1}).flags |= kLetter;
     text::for_each_number_word([&](std::string_view word, NumberWord n) { at(word).number = n; });
     tables().for_each([&](std::string_view word, const text::Entries& entries) {

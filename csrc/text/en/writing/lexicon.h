@@ -47,6 +47,7 @@ struct Sense {
 
   NumberWord number;
   uint32_t flags = 0;
+  uint8_t repeats = 0;          // two for "double"
   std::vector<UnitName> units;  // whose names start with this word, longest first
 };
 

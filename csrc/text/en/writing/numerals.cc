@@ -16,7 +16,7 @@ char digit_of(const Speech& speech, size_t at) { return char('0' + speech.number
 
 // One group of a string.
 std::vector<Digits> groups_at(const Speech& speech, size_t at) {
-  const int repeats = speech.key(at) == "double" ? 2 : 3 * speech.is_any(at, {"triple", "treble"});
+  const int repeats = speech.sense(at).repeats;
   if (repeats) {
     if (!speech.is_digit_word(at + 1)) return {};
     return {{at + 2, std::string(repeats, digit_of(speech, at + 1)), 0, kCardinal, repeats}};
@@ -42,10 +42,20 @@ std::vector<Digits> groups_at(const Speech& speech, size_t at) {
   return groups;
 }
 
+bool names_a_part(const Speech& speech, size_t at) {
+  const NumberWord word = speech.number(at);
+  return speech.is_any(at, {"half", "quarter", "quarters"}) || word.form == kParts ||
+         (word.form == kOrdinal && word.small > 2);
+}
+
 void add_wholes(const Proposal& speech, size_t at, std::vector<Quantity>& found) {
   for (Digits& count : counts_at(speech, at)) {
     const bool exclaims = speech.is_any(at, {"oh", "o"}) && !speech.is_point(count.end);
-    if (count.form != kCardinal || exclaims) continue;
+    // "half | a million" is no million.
+    const bool is_part =
+        speech.is(at, kArticle) && (speech.is_any(at - 1, {"half", "quarter"}) ||
+                                    (speech.key(at - 1) == "of" && names_a_part(speech, at - 2)));
+    if (count.form != kCardinal || exclaims || is_part) continue;
     Quantity& quantity = found.emplace_back(count.end, std::move(count.digits));
     quantity.cost = count.cost;
     // The "a" of "a hundred dollar bill" is the bill's.
@@ -85,14 +95,14 @@ void add_fractions(const Speech& speech, Quantity whole, std::vector<Quantity>& 
     for (const Digits& digits : strings_at(speech, at + 1)) {
       if (digits.digits.size() > 24) break;
       // The scale of "two point five thousand" is the whole number's.
-      if (speech.number(digits.end - 1).rank == kScale) continue;
+      if (speech.number(digits.end - 1).rank >= kHundred) continue;
       if (speech.is(at + 2, kScale) && digits.end > at + 2) continue;
       Quantity& decimal = found.emplace_back(whole);
       decimal.end = digits.end, decimal.fraction = digits.digits;
       const bool digit_by_digit = digits.digits.size() == size_t(digits.groups);
       decimal.cost += digit_by_digit ? 0 : digits.groups == 1 ? 0.3f + digits.cost : 3;
     }
-  } else if (speech.key(at) == "and" && !whole.run_together) {
+  } else if (speech.key(at) == "and" && !whole.run_together && !speech.is(at - 1, kScale)) {
     const bool one = speech.is_any(at + 1, {"a", "one"});
     whole.fraction = one && speech.key(at + 2) == "half"                                 ? "5"
                      : one && speech.key(at + 2) == "quarter"                            ? "25"
@@ -133,9 +143,11 @@ bool is_numeral(std::string_view key) {
 std::vector<Digits> counts_at(const Speech& speech, size_t at) {
   std::vector<Digits> found;
   const NumberWord first = speech.number(at);
-  // Alone, a scale is vague: "several hundred".
   const float cost = first.rank >= kHundred ? 3 : first.rank == kArticle ? 0.3f : 0;
-  if (first.rank >= kHundred && (first.exponent > 3 || has_digit(speech.key(at - 1)))) return found;
+  // The word before may be the scale's count: "several hundred", "a couple of thousand".
+  const bool uncounted =
+      at == 0 || (speech.has(at - 1, kFunctionWord) && speech.key(at - 1) != "of");
+  if (first.rank >= kHundred && (first.exponent > 3 || !uncounted)) return found;
   text::NumberParser parser;
   for (size_t end = at; parser.take(speech.number(end));) {
     ++end;

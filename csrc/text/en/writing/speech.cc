@@ -92,7 +92,7 @@ bool Speech::measures_one(size_t at) const {
 }
 
 bool Speech::measures_many(size_t at) const {
-  return has(at, kSpans) || (!has(at, kLetter) && !units_at(at).empty() && !measures_one(at));
+  return has(at, kSpans) || (!units_at(at).empty() && !measures_one(at));
 }
 
 bool comma_within_number(std::span<const Heard> words, size_t before) {
@@ -119,10 +119,8 @@ float Proposal::cost_in_place(size_t first, size_t last, Shape shape) const {
                             shape == Shape::kTime || shape == Shape::kPrice ||
                             shape == Shape::kScore || shape == Shape::kRatio;
   if (run_together || (shape == Shape::kDate && number(first).is_number())) {
-    // "two ten milligram tablets" are two tablets, but "a two ten volt line" is one line.
-    if (!is_any(first - 1, {"a", "an"}) && measures_one(last))
-      cost += shape == Shape::kDate ? 4 : 12;
-    if (shape != Shape::kDigits && key(last) != "hours" && measures_many(last)) cost += 3;
+    cost += cost_of_merging(first, last) / (shape == Shape::kDate ? 3 : 1);
+    if (shape != Shape::kDigits && key(last) != "hours" && measures_many(last)) cost += 10;
   }
   // A small count stays a word before another number: "five 750 mg tablets".
   if (shape == Shape::kCardinal && last == first + 1 && is(first, kUnit) &&
@@ -157,6 +155,9 @@ Candidate& Proposal::offer(size_t first, size_t last, Shape shape, float cost, s
   if (last - first > kLongestSpan || leaves_sign || !may_end(last)) return refused_;
   candidates_.push_back({place(first), place(last), shape, cost + cost_in_place(first, last, shape),
                          std::move(text), names_of(shape).kind});
+  for (size_t at = first; at < last; ++at) {
+    if (number(at).exponent >= 6) candidates_.back().scale = key(at);
+  }
   return candidates_.back();
 }
 

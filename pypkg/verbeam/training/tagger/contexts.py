@@ -9,10 +9,12 @@ from verbeam import _core
 from verbeam.files import StrPath, plain_suffix, read_lines
 from verbeam.normalization import normalize
 from verbeam.training.tagger.google_format import PLAIN, PUNCT, Token, read_sentences
-from verbeam.training.tagger.regrouping import GIVEN, written_token
+from verbeam.training.tagger.regrouping import written_token
 from verbeam.training.tagger.values import ordinal
 from verbeam.training.tagger.written_text import split_token
 
+# The class of a span until the grammar has given it one.
+_GIVEN = "GIVEN"
 _SPAN = re.compile(r"\{([^{}|]+)\|([^{}|]+)\}")
 # Words that can stand for each other. "One" cannot, since its noun is singular.
 _ALIKE = [
@@ -42,7 +44,7 @@ def given_sentences(path: StrPath) -> Iterator[list[Token]]:
             raise ValueError(f"{path}, line {number}: braces must hold {{spoken|written}}")
         sentence = _plain_tokens(parts[0])
         for spoken, written, after in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
-            sentence.append(Token(GIVEN, written.strip(), " ".join(spoken.lower().split())))
+            sentence.append(Token(_GIVEN, written.strip(), " ".join(spoken.lower().split())))
             sentence += _plain_tokens(after)
         yield sentence
 

@@ -22,7 +22,9 @@ _SENTENCE_END = re.compile(r"(?<=[.?!])(?<!\b[A-Z]\.)(?<!\b[MDS][rts]\.)(?<!Mrs\
 _HESITATION = re.compile(r"(\.\.\.|…| --)(?= +[a-z0-9$])")
 _WORTH_READING = re.compile(r"[\d&@]|\w\.[a-z]{2}|[a-z] [IVX]{2}|[A-Z][a-z]+ [IVX]{2}")
 _SPELLED_OUT = re.compile(rf"\b(?:{house_style.FROM_TEN})\b")
-_AMOUNT_IN_WORDS = re.compile(r"(?:hundred|one|two|three|four|five|six|seven|eight|nine) (?:.illion|percent)")
+_AMOUNT_IN_WORDS = re.compile(
+    r"(?:hundred|one|two|three|four|five|six|seven|eight|nine) (?:.illion|percent)"
+)
 _JOINTS = {"and", "in", "for", "on", "to", "that", "which", "but", "with", "when", "so", "as"}
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from verbeam import _core
 from verbeam.training.tagger.google_format import PLAIN, Token
 
-# The class of a token whose two sides someone has given, with no class.
-GIVEN = "GIVEN"
 _NUMBER = re.compile(r"\.?\d+(?:[.:/-]\d+)*")
+# Zeros before a number or after its point, and those that a word such as "million" may stand for.
+_PADDING = re.compile(r"^0+|:00$|(?:\.0*|(?<=\.\d)0+|0{6}(?:000)*)$")
 _TELEPHONE = re.compile(r"\+?(?:[ ()-]*\d){6,}")
 _HALVES = {"½": ".5", "¼": ".25", "¾": ".75", " 1/2": ".5", " 1/4": ".25", " 3/4": ".75"}
 _PART = re.compile(rf"(?<=\d)(?:{'|'.join(_HALVES)})(?!\d)")
@@ -33,7 +33,7 @@ def _numbers(written: str, spoken: str = "") -> list[str]:
         written = re.sub(r"[-–:]", " ", written) if ":" not in written[:3] else written
     written = _PART.sub(lambda part: _HALVES[part[0]], re.sub(r"(?<=\d),(?=\d{3})", "", written))
     written = _TELEPHONE.sub(lambda number: re.sub(r"\D", "", number[0]), written)
-    return [number.removesuffix(":00").strip("0") for number in _NUMBER.findall(written)]
+    return [_PADDING.sub("", number) for number in _NUMBER.findall(written)]
 
 
 def _letters(text: str) -> str:
@@ -87,16 +87,13 @@ class _Target:
             return math.inf
         in_style = _words(candidate.text) in _words(written)
         in_style |= bool(_SIGNED.search(candidate.text))
-        if candidate.shape == "RANGE":
-            # Transcribers write "15 to 20,000" for a shared scale, so only a label can deny one.
-            low = re.split("[ %]", candidate.text)[0]
-            if low not in written and any(token.kind == GIVEN for token in tokens):
-                return math.inf
-            in_style = True
+        in_style |= candidate.shape == "RANGE"
         cost = 0.2 * candidate.cost + (0.3 if in_style else 1.3)
         cost += 2 * (any(not token.spoken for token in tokens) and "," not in candidate.text)
         cost -= 0.3 * any(token.kind == candidate.shape for token in tokens)
-        return cost - 0.7 * (candidate.shape == "RANGE" or (candidate.shape == "COMPOUND" and "£" not in written))
+        return cost - 0.7 * (
+            candidate.shape == "RANGE" or (candidate.shape == "COMPOUND" and "£" not in written)
+        )
 
 
 def _best_path(target: _Target, lattice: _core.Lattice) -> list[_core.Candidate] | None:

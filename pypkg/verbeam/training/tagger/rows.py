@@ -167,7 +167,12 @@ def settle_kept_words(corpora: Sequence[Corpus]) -> None:
         if "tags" in corpus.labels:
             changed, in_span = corpus.labels["tags"] > 0, corpus.labels["classes"] > 0
             alone = changed & ~_beside(in_span)
-            for tally, chosen in (kept, ~changed), (rewritten, changed), (rewritten_alone, alone), (spanned, in_span):
+            for tally, chosen in (
+                (kept, ~changed),
+                (rewritten, changed),
+                (rewritten_alone, alone),
+                (spanned, in_span),
+            ):
                 times = np.bincount(corpus.text[chosen], minlength=len(corpus.words))
                 tally.update(dict(zip(corpus.words, times.tolist(), strict=True)))
 
