@@ -12,15 +12,15 @@ pairs() { name=$1; shift; [ -f "$work/$name.tsv" ] || tagger pairs "$@" -o "$wor
 [ -f "$work/general.txt" ] || python "$recipes/general_paragraphs.py" 0.3 "$texts/changelog.txt" \
   "$texts/books.spoken.txt" "$texts/state_of_the_union.txt" "$texts/speeches.txt" >"$work/general.txt"
 
-pairs google "$texts/google_tn.tsv" --given --copies 8
+pairs google "$texts/google_tn.tsv" --given --style encyclopaedic --copies 8
 pairs wiki "$texts/google_tn.tsv" --style encyclopaedic --copies 3 --plain 0.25 --invented 20000
 pairs proteno "$texts/proteno.jsonl" --style encyclopaedic --copies 2 --plain 0.5 --invented 0
 pairs calls "$texts/earnings22.txt" --copies 3 --plain 0.1 --invented 3000
 pairs talk "$work/general.txt" "$texts/speeches.txt" "$texts/talks.txt" \
-  --copies 0.7 --plain 0.02 --invented 15000
+  --copies 0.6 --plain 0.01 --invented 15000
 pairs dialogues "$texts/dialogues.txt" "$texts/tasks.txt" "$texts/medical.txt" \
   --copies 0.3 --plain 0.02 --invented 0
-pairs contexts "$recipes"/contexts/*.txt --given --copies 20
+pairs contexts "$recipes"/contexts/*.txt --given --copies 16
 
 set --
 for name in google wiki proteno calls talk dialogues contexts; do set -- "$@" "$work/$name.tsv"; done

@@ -78,10 +78,11 @@ float Evidence::span_cost(const Decision& decision, Shape shape, bool opens) con
   });
 }
 
-float Evidence::cost_in_range(const Decision& decision, bool may_keep) const {
+float Evidence::cost_as_any_number(const Decision& decision, bool may_keep) const {
   using enum Shape;
   uint32_t fitting = may_keep ? bit_of(kPlain) : 0;
-  for (const Shape shape : {kRange, kCardinal, kCompound, kDecimal, kDigits, kMoney, kMeasure})
+  for (const Shape shape : {kRange, kCardinal, kCompound, kDecimal, kDigits, kMoney, kMeasure,
+                            kTelephone, kTime, kDate})
     fitting |= bit_of(shape);
   return least_cost(decision.spans, decision.span_costs,
                     [&](int label) { return spans_[label].shapes & fitting ? 0 : kSurest; });
@@ -108,8 +109,11 @@ float Evidence::against(const Candidate& candidate, std::span<const Word> words,
   for (size_t at = candidate.first; at < candidate.last; ++at) {
     const Decision& decision = *words[at].decision;
     if (!spans_.empty()) {
-      cost += candidate.second_end ? cost_in_range(decision, at < candidate.second_end)
-                                   : span_cost(decision, candidate.shape, at == candidate.first);
+      const float whole = span_cost(decision, candidate.shape, at == candidate.first);
+      cost += whole <= candidate.cost_in_parts
+                  ? whole
+                  : std::min(whole, candidate.cost_in_parts +
+                                        cost_as_any_number(decision, at < candidate.second_end));
       continue;
     }
     const Tag tag = Tag::parse(tags[at - candidate.first]);

@@ -31,7 +31,7 @@ class Evidence {
   };
 
   float span_cost(const Decision& decision, Shape shape, bool opens) const;
-  float cost_in_range(const Decision& decision, bool may_keep) const;
+  float cost_as_any_number(const Decision& decision, bool may_keep) const;
   float tag_cost(const Decision& decision, const Tag& tag, Shape shape) const;
 
   const Grammar* grammar_;

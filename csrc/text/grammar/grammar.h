@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -108,8 +109,10 @@ struct Candidate {
   std::string_view scale = {};
   // Its number is in digits already, so no tagger need be asked.
   bool certain = false;
-  // In a range, the first word of its second end. Where a tagger finds two amounts, it has found
-  // the range: whether they share a unit or a scale is for the grammar to say.
+  // Where a tagger finds several numbers side by side, it may have found this: a range, or a
+  // telephone number that ends in "two thousand". Each word that it so labels costs this much.
+  float cost_in_parts = INFINITY;
+  // It may then keep the words before this one, as the "two to" of "two to three million".
   uint32_t second_end = 0;
 
   // The numbers that it states, without what only groups their digits. With `unit`, its value.

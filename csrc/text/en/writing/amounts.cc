@@ -147,6 +147,11 @@ bool share_scale(const Speech& speech, Quantity& low, Quantity high, size_t high
   return shared;
 }
 
+// Whether two amounts share a unit or a scale is for the grammar to say, not the tagger.
+void join_parts(const Proposal& speech, Candidate& range, size_t second_end) {
+  range.cost_in_parts = 0, range.second_end = speech.place(second_end);
+}
+
 void write_ranges(Proposal& speech, size_t at, const Quantity& first) {
   const std::string_view joint = speech.key(first.end);
   const bool between = speech.key(at - 1) == "between";
@@ -165,7 +170,7 @@ void write_ranges(Proposal& speech, size_t at, const Quantity& first) {
     const float cost = first.cost - (scaled && usual ? 3.5f : 0.3f);
     const auto offer = [&](size_t end, float own_cost, std::string text) -> Candidate& {
       Candidate& range = speech.offer(at, end, Shape::kRange, cost + own_cost, std::move(text));
-      if (scaled || rise > 1) range.second_end = speech.place(first.end + 1);
+      if (scaled || rise > 1) join_parts(speech, range, first.end + 1);
       return range;
     };
     if (scaled) {
@@ -202,8 +207,10 @@ void write_between(Proposal& speech, size_t at, std::vector<Quantity>& quantitie
     for (const Quantity& high : quantities_at(speech, count.end + 1)) {
       Quantity shared = low;
       if (share_scale(speech, shared, high, count.end + 1)) continue;
-      speech.offer(at, high.end, Shape::kRange, high.cost, low.text() + " and " + signed_text(high))
-          .second_end = speech.place(count.end + 1);
+      join_parts(speech,
+                 speech.offer(at, high.end, Shape::kRange, high.cost,
+                              low.text() + " and " + signed_text(high)),
+                 count.end + 1);
     }
   }
 }

@@ -35,16 +35,28 @@ size_t whole_number_end(const Speech& speech, size_t at) {
   return at + text::first_number_length(std::span(words).first(count));
 }
 
+// "two point six | two point seven", "two point six | five hundred"
+size_t decimals_end(const Speech& speech, size_t first) {
+  const auto opens_another = [&](size_t at) {
+    return speech.heard(at - 1).pause >= kPartingPause ||
+           (speech.is_point(at + 1) && speech.is_digit_word(at + 2));
+  };
+  size_t end = first;
+  while (speech.is_digit_word(end) && !speech.is(end + 1, kHundred) &&
+         (end == first || !opens_another(end)))
+    ++end;
+  return end;
+}
+
 size_t number_end(const Speech& speech, size_t at) {
+  if (speech.key(at - 1) == "point" && decimals_end(speech, at) > at + 1)
+    return decimals_end(speech, at);
   size_t end = whole_number_end(speech, at);
   if (end == at || speech.number(end - 1).form != kCardinal) return end;
   if (speech.is_point(end) && speech.number(end + 1).is_number() &&
       speech.number(end + 1).form == kCardinal && speech.number(end + 1).rank < kHundred) {
     const size_t digits = ++end;
-    while (speech.is_digit_word(end) && !speech.is(end + 1, kHundred) &&
-           (end == digits || speech.heard(end - 1).pause < kPartingPause)) {
-      ++end;
-    }
+    end = decimals_end(speech, digits);
     if (end == digits) end += 1 + (speech.is(end, kTens) && speech.is(end + 1, kUnit));
     return end + speech.is(end, kScale);
   }
@@ -87,10 +99,13 @@ void weigh_gaps(const Speech& speech, std::span<Gap> gaps) {
     if (last_end == at && !gaps[at - 1].tied && speech.heard(at - 1).pause < kPartingPause) {
       // A count often stands before a measure: "two | ten milligram tablets".
       gaps[at - 1] = kNeighbours;
+      const bool after_digits = speech.is_digit_word(at - 1) && speech.is_digit_word(at - 2);
+      const bool between_digits =
+          speech.is_digit_word(at - 1) && speech.is_digit_word(at) && end == at + 1;
       if (speech.measures_one(end)) gaps[at - 1].cost = 0.1f;
-      if (speech.is_digit_word(at) && speech.is_digit_word(at - 1) && end == at + 1 &&
-          (speech.is_digit_word(end) || speech.is_digit_word(at - 2))) {
-        gaps[at - 1].cost = 3;
+      if ((after_digits && speech.is_digit_word(at - 3)) ||
+          (between_digits && (after_digits || speech.is_digit_word(end)))) {
+        gaps[at - 1].cost = 4;
       }
     }
     if (goes_on_oddly(speech, at, end)) gaps[end - 1] = kOneNumber;

@@ -146,21 +146,29 @@ void write_digit_strings(Proposal& speech, size_t at) {
   const bool plus = speech.key(at) == "plus";
   for (const Digits& string : numerals_at(speech, at + plus)) {
     const size_t size = string.digits.size();
+    const bool whole_run = !speech.number(at - 1).is_number() &&
+                           !speech.number(string.end).is_number() &&
+                           !speech.measures_many(string.end) && !speech.measures_one(string.end);
+    const float in_parts =
+        whole_run && string.groups >= 4 && (size == 7 || size == 10 || size == 11) ? 1 : INFINITY;
     if (size >= kShortestTelephone && size <= kLongestTelephone) {
       const std::string digits = (plus ? "+" : "") + string.digits, text = as_telephone(digits);
-      speech.offer(at, string.end, Shape::kTelephone,
-                   string.cost + (plus             ? -1
-                                  : text == digits ? 2
-                                                   : 0.2f),
-                   text);
+      speech
+          .offer(at, string.end, Shape::kTelephone,
+                 string.cost + (plus             ? -1
+                                : text == digits ? 2
+                                                 : 0.2f),
+                 text)
+          .cost_in_parts = in_parts;
     }
     // A number that is said whole differs from a count only by its comma.
     if (plus || (string.groups == 1 && (size < 4 || speech.tied(string.end - 1)))) continue;
-    const float cost = string.cost + (speech.has(at - 1, kLabel) ? -0.5f
-                                      : string.groups <= 2       ? 0.3f
-                                                                 : 0);
-    speech.offer(at, string.end, Shape::kDigits, cost, string.digits).kind =
-        kind_of(speech, at, string);
+    float cost = string.cost + (speech.has(at - 1, kLabel) ? -0.5f : string.groups <= 2 ? 0.3f : 0);
+    // "four, six weeks" and "two, two fronts" are no digit strings.
+    if (size == 2 && string.digits[0] != '0' && cost > 0)
+      cost += speech.measures_many(string.end) ? 12 : 2.5f;
+    Candidate& digits = speech.offer(at, string.end, Shape::kDigits, cost, string.digits);
+    digits.kind = kind_of(speech, at, string), digits.cost_in_parts = in_parts;
   }
   // "seven forty sevens"
   for (const std::vector<Digits>& numbers : {pairs_at(speech, at), below_hundred_at(speech, at)}) {

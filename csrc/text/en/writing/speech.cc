@@ -1,6 +1,7 @@
 #include "text/en/writing/speech.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "text/grammar/characters.h"
 
@@ -108,6 +109,12 @@ bool comma_within_number(std::span<const Heard> words, size_t before) {
   return at > before + 1 && number(at).rank >= kHundred && number(at).exponent < scale.exponent;
 }
 
+float Proposal::cost_of_merging(size_t first, size_t last) const {
+  if (is_any(first - 1, {"a", "an"}) || !measures_one(last)) return 0;
+  // Voltages are said in pairs as a rule.
+  return key(first - 1) == "the" || key(last) == "volt" ? 4 : 30;
+}
+
 // What follows a number shows whether it can be of that shape.
 float Proposal::cost_in_place(size_t first, size_t last, Shape shape) const {
   float cost = 0;
@@ -119,7 +126,8 @@ float Proposal::cost_in_place(size_t first, size_t last, Shape shape) const {
                             shape == Shape::kTime || shape == Shape::kPrice ||
                             shape == Shape::kScore || shape == Shape::kRatio;
   if (run_together || (shape == Shape::kDate && number(first).is_number())) {
-    cost += cost_of_merging(first, last) / (shape == Shape::kDate ? 3 : 1);
+    // A year may name what follows: "the twenty twenty year end".
+    cost += std::min(cost_of_merging(first, last), shape == Shape::kDate ? 4 : INFINITY);
     if (shape != Shape::kDigits && key(last) != "hours" && measures_many(last)) cost += 10;
   }
   // A small count stays a word before another number: "five 750 mg tablets".

@@ -96,9 +96,7 @@ class Proposal : public Speech {
 
   // Of taking words as one number where the first may be a count: "two ten milligram tablets" are
   // two tablets, but "a two ten volt line" is one line.
-  float cost_of_merging(size_t first, size_t last) const {
-    return !is_any(first - 1, {"a", "an"}) && measures_one(last) ? 12 : 0;
-  }
+  float cost_of_merging(size_t first, size_t last) const;
 
   // Adds the costs that the words around it bring. The result is valid until the next offer.
   Candidate& offer(size_t first, size_t last, Shape shape, float cost, std::string text);

@@ -40,12 +40,12 @@ _CURRENCIES = {"$": "dollar|cent", "€": "euro", "£": "pound|pence", "¥": "ye
 _MONTH = re.compile(r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\b")
 
 
-def restyled(sentence: str, conversational: bool, chance: Random) -> str:
+def restyled(sentence: str, conversational: bool) -> str:
     """Numerals from ten up in conversation, and from two up in encyclopaedic text."""
 
     def numeral(match: re.Match[str]) -> str:
         before, number = match[1], _NUMERALS[match[2]]
-        wanted = number >= 10 or (not conversational and chance.random() < 0.7)
+        wanted = number >= 10 or not conversational
         part_of_more = re.fullmatch(rf"{_NUMBER_WORD}|point", before.lower())
         return f"{before} {number}" if wanted and not part_of_more else match[0]
 

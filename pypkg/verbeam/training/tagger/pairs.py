@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 from random import Random
@@ -20,7 +20,9 @@ _VARIETY = {True: 0.2, False: 0.03}
 _MAX_WORDS = 36
 _SENTENCE_END = re.compile(r"(?<=[.?!])(?<!\b[A-Z]\.)(?<!\b[MDS][rts]\.)(?<!Mrs\.)\s+(?=[A-Z])")
 _HESITATION = re.compile(r"(\.\.\.|…| --)(?= +[a-z0-9$])")
-_WORTH_READING = re.compile(r"[\d&@]|\w\.[a-z]{2}|[a-z] [IVX]{2}|[A-Z][a-z]+ [IVX]{2}")
+_SMALL = r"\b(?:two|three|four|five|six|seven|eight|nine|third|fourth|fifth|sixth|seventh)\b"
+_WORTH_READING = re.compile(rf"[\d&@]|\w\.[a-z]{{2}}|[a-z] [IVX]{{2}}|{_SMALL}")
+_SMALL_IN_WORDS = re.compile(_SMALL)
 _SPELLED_OUT = re.compile(rf"\b(?:{house_style.FROM_TEN})\b")
 _AMOUNT_IN_WORDS = re.compile(
     r"(?:hundred|one|two|three|four|five|six|seven|eight|nine) (?:.illion|percent)"
@@ -77,7 +79,9 @@ def given_pairs(paths: Sequence[StrPath], sampling: Sampling) -> Iterator[list[T
     """From sentences that have their spoken side. Copies after the first get new values."""
     chance = Random(sampling.seed)
     given = chain.from_iterable(map(given_sentences, paths))
-    sentences = list(filter(None, map(regrouped, given)))
+    # What is given for conversation is taken as it is: "half past ten" stays in words.
+    chosen = map(regrouped, given) if sampling.conversational else _in_style(given, sampling)
+    sentences = list(filter(None, chosen))
     # Rows run on into each other in training, and the last ones are held out.
     chance.shuffle(sentences)
     variation = Variation(sentences, chance)
@@ -88,12 +92,19 @@ def given_pairs(paths: Sequence[StrPath], sampling: Sampling) -> Iterator[list[T
 
 def sample_pairs(paths: Sequence[StrPath], sampling: Sampling) -> Iterator[list[Token]]:
     """With the spans, shapes and style of the grammar."""
-    return filter(None, map(regrouped, filter(_is_in_style, _read_aloud(paths, sampling))))
+    return _in_style(_read_aloud(paths, sampling), sampling)
 
 
-def _is_in_style(sentence: list[Token]) -> bool:
+def _in_style(sentences: Iterable[list[Token]], sampling: Sampling) -> Iterator[list[Token]]:
+    kept = (sentence for sentence in sentences if _is_in_style(sentence, sampling.conversational))
+    return filter(None, map(regrouped, kept))
+
+
+def _is_in_style(sentence: list[Token], conversational: bool) -> bool:
     """A text's own "twenty-five" is no reason to leave such a number in words."""
     kept = " ".join("|" if token.changes else token.spoken for token in sentence)
+    if not conversational and _SMALL_IN_WORDS.search(kept):
+        return False
     return not (_SPELLED_OUT.search(kept) or _AMOUNT_IN_WORDS.search(kept))
 
 
@@ -110,7 +121,7 @@ def _read_aloud(paths: Sequence[StrPath], sampling: Sampling) -> Iterator[list[T
             carriers[place] = sentence
         share = 1 if _WORTH_READING.search(sentence) else sampling.plain
         for copy in range(int(sampling.copies * share + chance.random())):
-            text = house_style.restyled(sentence, sampling.conversational, chance)
+            text = house_style.restyled(sentence, sampling.conversational)
             if tokens := reader.read(_with_fresh_values(text, chance) if copy else text):
                 yield tokens
     for _ in range(sampling.invented):

@@ -189,7 +189,7 @@ def settle_kept_words(corpora: Sequence[Corpus]) -> None:
         often = share > 0.5
         # "two" beside "million" or "percent"
         in_amount = (share > 0.1) & _beside(shares(spanned, corpus) > 0.45)
-        doubtful = corpus.natural & (usually | in_amount)
+        doubtful = corpus.natural & (usually | often | in_amount)
         in_use = (share > 0.002) | _beside(often)
         spared = ~in_use & (chance.random(size, np.float32) > 0.1)
         plain = corpus.labels["classes"] == 0
