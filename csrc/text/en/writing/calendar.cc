@@ -114,7 +114,7 @@ void write_in_digits(Proposal& speech, size_t at) {
         years.push_back(year);
       }
       for (const Digits& year : years) {
-        if (year.form != kCardinal) continue;
+        if (year.form != kCardinal || (year.digits.size() == 4 && year.digits < "1900")) continue;
         speech.offer(at, year.end, Shape::kDate, 0.5f + year.cost + 3 * speech.tied(first.end - 1),
                      first.digits + "/" + second.digits + "/" + year.digits);
       }

@@ -55,6 +55,14 @@ const char* kind_of(const Speech& speech, size_t at, const Digits& string) {
   return string.groups <= 2 && size > size_t(string.groups) ? "cardinal" : "digits";
 }
 
+// A whole run of numbers that comes to a telephone number's length is hardly several numbers.
+bool could_be_dialled(const Speech& speech, size_t at, const Digits& string) {
+  const size_t size = string.digits.size();
+  return string.groups >= 4 && (size == 7 || size == 10 || size == 11) &&
+         !speech.number(at - 1).is_number() && !speech.number(string.end).is_number() &&
+         !speech.measures_many(string.end) && !speech.measures_one(string.end);
+}
+
 // A letter, or "double l" and the like.
 std::optional<Digits> letters_at(const Speech& speech, size_t at) {
   const size_t repeats = std::max<size_t>(speech.sense(at).repeats, 1);
@@ -146,29 +154,25 @@ void write_digit_strings(Proposal& speech, size_t at) {
   const bool plus = speech.key(at) == "plus";
   for (const Digits& string : numerals_at(speech, at + plus)) {
     const size_t size = string.digits.size();
-    const bool whole_run = !speech.number(at - 1).is_number() &&
-                           !speech.number(string.end).is_number() &&
-                           !speech.measures_many(string.end) && !speech.measures_one(string.end);
-    const float in_parts =
-        whole_run && string.groups >= 4 && (size == 7 || size == 10 || size == 11) ? 1 : INFINITY;
+    const bool dialled = could_be_dialled(speech, at, string);
+    const auto offer = [&](Shape shape, float cost, const std::string& text) -> Candidate& {
+      Candidate& offered =
+          speech.offer(at, string.end, shape, string.cost + cost - 3 * dialled, text);
+      if (dialled) offered.cost_in_parts = 0.7f;
+      return offered;
+    };
     if (size >= kShortestTelephone && size <= kLongestTelephone) {
       const std::string digits = (plus ? "+" : "") + string.digits, text = as_telephone(digits);
-      speech
-          .offer(at, string.end, Shape::kTelephone,
-                 string.cost + (plus             ? -1
-                                : text == digits ? 2
-                                                 : 0.2f),
-                 text)
-          .cost_in_parts = in_parts;
+      offer(Shape::kTelephone, plus ? -1 : text == digits ? 2 : 0.2f, text);
     }
     // A number that is said whole differs from a count only by its comma.
     if (plus || (string.groups == 1 && (size < 4 || speech.tied(string.end - 1)))) continue;
-    float cost = string.cost + (speech.has(at - 1, kLabel) ? -0.5f : string.groups <= 2 ? 0.3f : 0);
+    const bool labelled = speech.has(at - 1, kLabel);
+    float cost = labelled ? -0.5f : string.groups <= 2 ? 0.3f : 0;
     // "four, six weeks" and "two, two fronts" are no digit strings.
-    if (size == 2 && string.digits[0] != '0' && cost > 0)
+    if (size == 2 && string.digits[0] != '0' && !labelled)
       cost += speech.measures_many(string.end) ? 12 : 2.5f;
-    Candidate& digits = speech.offer(at, string.end, Shape::kDigits, cost, string.digits);
-    digits.kind = kind_of(speech, at, string), digits.cost_in_parts = in_parts;
+    offer(Shape::kDigits, cost, string.digits).kind = kind_of(speech, at, string);
   }
   // "seven forty sevens"
   for (const std::vector<Digits>& numbers : {pairs_at(speech, at), below_hundred_at(speech, at)}) {
