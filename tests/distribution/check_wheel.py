@@ -16,6 +16,7 @@ FILES = [
     "verbeam/models/NOTICE",
     "verbeam/models/lm-en.packed",
     "verbeam/models/tagger-en/model.safetensors",
+    "verbeam/models/tagger-en-large/model.safetensors",
     "verbeam/include/verbeam/verbeam.h",
     "verbeam/lib/libverbeam.so.1",
     "verbeam/lib/cmake/verbeam/verbeamConfig.cmake",
