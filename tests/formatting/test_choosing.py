@@ -55,6 +55,41 @@ def test_dashes_do_not_hide_what_a_number_is(spoken, kind):
     assert [word.kind for word in formatter.format(Transcript(spoken)).words] == [kind]
 
 
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("It is [4532 1234 5678 9012.]", "card"),
+        ("Try [415-555-0132.]", "telephone"),
+        ("My phone is [four-one-five, five-five-five, zero-one-three-two.]", "telephone"),
+        ("card [4532 1234] okay [fifty six seventy eight] um [double nine oh two] thanks", "card"),
+        ("my pin is [nineteen eighty four]", "digits"),
+        ("call me at five thirty in 2019 or 1939-1945", None),
+    ],
+)
+def test_all_of_a_private_number_has_its_kind_however_it_is_written(text, kind):
+    words = scripted(spans="").format(Transcript(re.sub(r"[][]", "", text))).words
+    expected = [
+        (kind if at % 2 else None)
+        for at, part in enumerate(re.split(r"[][]", text))
+        for _ in part.split()
+    ]
+    assert [word.kind for word in words] == expected
+
+
+def test_a_numbered_day_is_not_merged_with_its_dose():
+    spans = "one=_MEASURE|_CARDINAL:5 forty=MEASURE|_MEASURE:5 milligrams=MEASURE"
+    assert chosen(spans, "day one forty milligrams") == "day 1 40 mg"
+    assert chosen(spans, "each day one forty milligrams") == "each day 140 mg"
+
+
+@pytest.mark.parametrize("off", ["punctuation", "casing"])
+def test_a_text_with_digits_and_the_one_part_that_is_on_gets_no_more_of_it(off):
+    script = {"spans": "twelve=_CARDINAL", "marks": "12=,", "cases": "12=upper cats=lower"}
+    formatter = scripted(**script, **{off: False})
+    once = formatter.format("take twelve cats")
+    assert formatter.format(once) == once
+
+
 def test_a_close_rival_with_another_value_keeps_the_words_together():
     spans = "two=_TIME|_DIGIT:0.1 ten=TIME|DIGIT:0.1"
     formatter = scripted(spans=spans, marks="two=,")

@@ -148,7 +148,7 @@ def test_whole_numbers_agree_with_num2words(form):
         "one hundred fifty | one hundred ten",
         "one hundred | and | two hundred",
         "ninety million | and | one hundred and seventy five million",
-        "one million two hundred thousand | three million",
+        "one million two hundred thousand | three thousand",
         "a thousand | and | twenty five hundred",
         "two thousand | and | nineteen | ninety",
         "three point one four | twenty five",

@@ -79,6 +79,10 @@ class EnglishGrammar : public Grammar {
     return found;
   }
 
+  std::vector<const char*> private_numbers(std::span<const Heard> words) const override {
+    return en::private_numbers(Speech(words, 0, words.size()));
+  }
+
   std::string digits_for(std::span<const Heard> words) const override {
     const auto number = [&](size_t at) {
       return at < words.size() ? sense_of(words[at].key).number : NumberWord{};

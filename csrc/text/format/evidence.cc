@@ -82,7 +82,7 @@ float Evidence::cost_as_any_number(const Decision& decision, bool may_keep) cons
   using enum Shape;
   uint32_t fitting = may_keep ? bit_of(kPlain) : 0;
   for (const Shape shape : {kRange, kCardinal, kCompound, kDecimal, kDigits, kMoney, kMeasure,
-                            kTelephone, kTime, kDate})
+                            kTelephone, kTime, kDate, kPrice})
     fitting |= bit_of(shape);
   return least_cost(decision.spans, decision.span_costs,
                     [&](int label) { return spans_[label].shapes & fitting ? 0 : kSurest; });

@@ -43,6 +43,7 @@ class Job {
         passage_(text.text, text.origins, text.frozen, grammar()) {
     // Within its own marks the search prunes differently, and might find more.
     finished_ = !live() && passage_.finished(formatter.hyper_string && !formatter.casing);
+    finished_ |= !live() && formatter.rewriter && has_its_one_part();
     if (formatter.casing && !finished_ && passage_.shouts()) passage_.lower_case();
     if (grammar()) {
       if (formatter.rewriter) passage_.split_hyphens();
@@ -78,6 +79,17 @@ class Job {
   }
   bool live() const { return text_.frozen > 0 || text_.open_ended; }
   bool uses_heads() const { return formatter_.heads && !finished_; }
+
+  // With marks or capitals off, whether the text has digits and the other of the two. The tagger
+  // would read it differently from the words that it was made of.
+  bool has_its_one_part() const {
+    const std::vector<Word>& words = passage_.words;
+    if (formatter_.punctuation == formatter_.casing || !has_digit(text_.text) || words.empty())
+      return false;
+    if (formatter_.punctuation) return passage_.has_its_marks();
+    return !passage_.starts_small() && std::ranges::any_of(words, &Word::has_capital) &&
+           !passage_.shouts();
+  }
 
   void cut_windows() {
     if (!formatter_.rewriter && !uses_heads()) return;
@@ -116,6 +128,10 @@ class Job {
     const WritingStyle style{formatter_.casing,
                              formatter_.casing && formatter_.heads ? &*formatter_.heads : nullptr,
                              finished_, finished_ || (!finishes && !live())};
+    if (grammar() && !text_.origins.empty()) {
+      const std::vector<const char*> kinds = grammar()->private_numbers(hearing_.words);
+      for (size_t i = 0; i < kinds.size(); ++i) passage_.words[i].private_kind = kinds[i];
+    }
     formatter_.rewriter->rewrite(passage_, hearing_, style, columns);
   }
 

@@ -175,18 +175,27 @@ bool Passage::shouts() const {
   return capitals > 1 || (capitals == 1 && !words.back().has_mark);
 }
 
-bool Passage::finished(bool marks_suffice) const {
-  if (words.empty()) return true;
+bool Passage::has_its_marks() const {
   if (!words.back().ends_sentence && !words.back().abbreviation) return false;
-  const Word& first = words.front();
-  const bool small = !first.has_capital && letters::capital(first.text) != first.text;
-  const auto inner = std::span(words).first(words.size() - 1);
-  if (small && !(marks_suffice && std::ranges::any_of(inner, &Word::has_mark))) return false;
   size_t clause = 0;
   for (const Word& word : words) {
     clause = word.has_mark ? 0 : clause + 1;
     if (clause > kLongestClause) return false;
   }
+  return true;
+}
+
+bool Passage::starts_small() const {
+  const Word& first = words.front();
+  return !first.has_capital && letters::capital(first.text) != first.text;
+}
+
+bool Passage::finished(bool marks_suffice) const {
+  if (words.empty()) return true;
+  if (!has_its_marks()) return false;
+  const auto inner = std::span(words).first(words.size() - 1);
+  if (starts_small() && !(marks_suffice && std::ranges::any_of(inner, &Word::has_mark)))
+    return false;
   return !shouts();
 }
 
@@ -226,6 +235,10 @@ std::vector<Origin> Passage::trace(const std::vector<Origin>& origins) const {
     origin.pause = word.pause;
     origin.boosted = word.boosted;
     if (word.kind) origin.kind = word.kind;
+    // The tagger may know better than "digits".
+    const std::string_view own = word.kind ? word.kind : "";
+    if (word.private_kind && own != "telephone" && own != "card" && own != "postcode")
+      origin.kind = word.private_kind;
     origin.unbroken = word.unbroken || origins[word.last_token].unbroken;
     // A fragment may hold a space, as the no-break one of a French "10 %".
     if (!word.spelled) continue;

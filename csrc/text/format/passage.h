@@ -33,7 +33,8 @@ struct Word {
   std::string_view key;  // as models read it
   // From the network for numbers, and from that for marks and case. They may be the same.
   const Decision *decision = nullptr, *style = nullptr;
-  const char* kind = nullptr;
+  // What it is written as, and the card or telephone number that it is part of.
+  const char *kind = nullptr, *private_kind = nullptr;
   uint32_t first_token = 0, last_token = 0;  // the stretches between spaces, inclusive
   float pause = 0;
   char mark = 0;  // to add after it
@@ -62,6 +63,8 @@ class Passage {
   // Whether it has its marks and capitals already. With `marks_suffice`, text in small letters
   // counts too if it has a mark inside.
   bool finished(bool marks_suffice) const;
+  bool has_its_marks() const;
+  bool starts_small() const;
   void lower_case();
 
   // Sets all that follows from the word's text and trail.

@@ -129,6 +129,9 @@ class Grammar {
   virtual std::vector<Candidate> candidates(std::span<const Heard> words,
                                             std::span<const Gap> gaps) const = 0;
 
+  // For each word, the kind of the card, telephone or account number that it is part of, or null.
+  virtual std::vector<const char*> private_numbers(std::span<const Heard> words) const = 0;
+
   // The digits that the first of these words puts in a written form, if it is a number's word.
   virtual std::string digits_for(std::span<const Heard> words) const = 0;
   virtual bool is_number_word(std::string_view key) const = 0;

@@ -102,12 +102,18 @@ void weigh_gaps(const Speech& speech, std::span<Gap> gaps) {
       const bool after_digits = speech.is_digit_word(at - 1) && speech.is_digit_word(at - 2);
       const bool between_digits =
           speech.is_digit_word(at - 1) && speech.is_digit_word(at) && end == at + 1;
+      // "one | twenty five micrograms" would be a fifth of the dose.
+      const bool pairs = speech.is(at - 1, kUnit) && speech.number(at).rank >= kTeen &&
+                         speech.number(end - 1).rank < kHundred;
+      if (pairs && !speech.is_numbered(at - 1))
+        gaps[at - 1].cost = speech.measures_many(end) ? 10 : 2;
       if (speech.measures_one(end)) gaps[at - 1].cost = 0.1f;
       if ((after_digits && speech.is_digit_word(at - 3)) ||
           (between_digits && (after_digits || speech.is_digit_word(end)))) {
         gaps[at - 1].cost = 4;
       }
     }
+    if (speech.sense(at - 1).repeats && speech.is_digit_word(at)) gaps[at - 1] = kOneNumber;
     if (goes_on_oddly(speech, at, end)) gaps[end - 1] = kOneNumber;
     if (speech.has(end, kLooseScale) && speech.number(end + 1).is_number())
       gaps[end - 1] = gaps[end] = kOneNumber;

@@ -55,12 +55,18 @@ const char* kind_of(const Speech& speech, size_t at, const Digits& string) {
   return string.groups <= 2 && size > size_t(string.groups) ? "cardinal" : "digits";
 }
 
-// A whole run of numbers that comes to a telephone number's length is hardly several numbers.
+// A whole run of numbers that comes to the length of a telephone or card number is hardly several
+// numbers. An "oh" too many is an exclamation.
 bool could_be_dialled(const Speech& speech, size_t at, const Digits& string) {
   const size_t size = string.digits.size();
-  return string.groups >= 4 && (size == 7 || size == 10 || size == 11) &&
-         !speech.number(at - 1).is_number() && !speech.number(string.end).is_number() &&
-         !speech.measures_many(string.end) && !speech.measures_one(string.end);
+  const bool with_prefix = size == 11 && string.digits[0] <= '1';
+  const bool ends = !speech.number(string.end).is_number() ||
+                    (speech.key(string.end) == "oh" && !speech.number(string.end + 1).is_number() &&
+                     (size == 10 || size == 16) && string.digits[0] > '1');
+  return string.groups >= 4 &&
+         (size == 7 || size == 10 || with_prefix || (size >= 12 && size <= 16)) &&
+         !speech.number(at - 1).is_number() && ends && !speech.measures_many(string.end) &&
+         !speech.measures_one(string.end);
 }
 
 // A letter, or "double l" and the like.

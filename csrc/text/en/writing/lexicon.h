@@ -41,6 +41,9 @@ struct Sense {
     kOpensForm = 1 << 16,  // no number, but a written form may start with it
     kAbbreviation = 1 << 17,
     kLooseScale = 1 << 18,  // "lakh"
+    kAccount = 1 << 19,     // "account"
+    kSecret = 1 << 20,      // "pin"
+    kStage = 1 << 21,       // "day", as in "day two"
   };
 
   bool has(uint32_t wanted) const { return flags & wanted; }

@@ -11,6 +11,7 @@ using enum Sense::Flag;
 
 // Only "hundred" lets a string be read in two ways, and no real one has many.
 constexpr size_t kMostStrings = 128;
+constexpr float kBreath = 0.4f;  // in seconds
 
 char digit_of(const Speech& speech, size_t at) { return char('0' + speech.number(at).small); }
 
@@ -23,10 +24,13 @@ std::vector<Digits> groups_at(const Speech& speech, size_t at) {
   }
   if (speech.is(at, kZero)) return {{at + 1, "0"}};
   if (speech.number(at).rank < kUnit || speech.number(at).rank > kTens) return {};
+  // With a breath in it, "twenty seven" is 20 and 7.
+  const auto pauses = [&](size_t word) { return speech.heard(word).pause >= kBreath; };
   std::vector<Digits> groups = counts_at(speech, at);
   std::erase_if(groups, [&](const Digits& group) {
-    const bool stops_short = speech.is(group.end, kHundred) ||
-                             (speech.is(group.end - 1, kTens) && speech.is(group.end, kUnit));
+    const bool stops_short =
+        speech.is(group.end, kHundred) ||
+        (speech.is(group.end - 1, kTens) && speech.is(group.end, kUnit) && !pauses(group.end - 1));
     return group.form != kCardinal || group.digits.size() > 5 || stops_short;
   });
   for (Digits& group : groups) {
@@ -37,6 +41,8 @@ std::vector<Digits> groups_at(const Speech& speech, size_t at) {
     group.cost = group.digits.size() == 1                        ? 0
                  : group.digits.size() == 2 || round || with_and ? 0.1f
                                                                  : 5;
+    if (group.end > at + 1 && speech.is(group.end - 2, kTens) && pauses(group.end - 2))
+      group.cost += 5;
     if (speech.is(group.end - 1, kScale) && speech.number(group.end).rank >= kUnit) group.cost += 3;
   }
   return groups;
@@ -226,6 +232,7 @@ std::vector<Quantity> quantities_at(const Proposal& speech, size_t at) {
   if (is_numeral(speech.key(start)) && !negative) {
     found.push_back({.end = at + 1, .whole = std::string(speech.key(at)), .in_digits = true});
   } else if (speech.key(start) == "point") {
+    if (has_digit(speech.key(start - 1))) return found;
     // After a number, "point" goes on with it.
     const float cost =
         speech.number(start - 1).is_number() && speech.number(start - 1).form == kCardinal ? 8

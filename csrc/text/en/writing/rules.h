@@ -26,6 +26,9 @@ void write_versions(Proposal& speech, size_t at);
 // addresses.cc: those that have their domain's dot at this word
 void write_addresses(Proposal& speech, size_t dot);
 
+// private_numbers.cc: for each word of a whole text, its kind if it is part of one, or null
+std::vector<const char*> private_numbers(const Speech& speech);
+
 // Whether a street's name follows, so that the number before it is a house's.
 bool street_follows(const Speech& speech, size_t at);
 

@@ -96,6 +96,11 @@ bool Speech::measures_many(size_t at) const {
   return has(at, kSpans) || (!units_at(at).empty() && !measures_one(at));
 }
 
+bool Speech::is_numbered(size_t at) const {
+  return has(at - 1, kStage) &&
+         !is_any(at - 2, {"a", "per", "each", "every", "the", "last", "next", "this"});
+}
+
 bool comma_within_number(std::span<const Heard> words, size_t before) {
   const auto number = [&](size_t at) {
     const bool reached =
@@ -110,6 +115,7 @@ bool comma_within_number(std::span<const Heard> words, size_t before) {
 }
 
 float Proposal::cost_of_merging(size_t first, size_t last) const {
+  if (is_numbered(first) && measures_many(last)) return 30;
   if (is_any(first - 1, {"a", "an"}) || !measures_one(last)) return 0;
   // Voltages are said in pairs as a rule.
   return key(first - 1) == "the" || key(last) == "volt" ? 4 : 30;
@@ -146,7 +152,10 @@ float Proposal::cost_in_place(size_t first, size_t last, Shape shape) const {
                         (shape == Shape::kDigits && last > first + 3);
   for (size_t at = first; at + 1 < last; ++at) {
     const float pause = heard(at).pause - (dictated ? 1.5f : kFluentPause);
-    if (pause > 0 && number(at + 1).is_number()) cost += std::min(12 * pause, 20.f);
+    // After "thousand" or "point", more is to come.
+    const bool expects_more = number(at).rank >= kHundred || !number(at).is_number();
+    if (pause > 0 && number(at + 1).is_number())
+      cost += std::min(pause * (dictated || expects_more ? 8 : 40), 40.f);
   }
   return cost;
 }

@@ -47,6 +47,8 @@ class Speech {
   // Whether a singular unit makes an adjective of the number before it: "ten | milligram tablet".
   bool measures_one(size_t at) const;
   bool measures_many(size_t at) const;
+  // Whether the word before makes a label of the number: "day | two", but not "per day | two".
+  bool is_numbered(size_t at) const;
 
  protected:
   size_t first_;
