@@ -1,62 +1,55 @@
 #!/bin/sh
-# Builds the embedded English tagger. The models' NOTICE credits the texts, which TEXTS must hold.
+# Builds the compact English tagger, after tagger-pairs.sh has filled WORK_FOLDER.
 set -eu
-[ $# = 3 ] || { echo "usage: $0 TEXTS WORK_FOLDER MODEL_FOLDER" >&2; exit 2; }
-texts=$1 work=$2 model=$3
-mkdir -p "$work" "$model"
+[ $# = 4 ] || { echo "usage: $0 TEXTS WORK_FOLDER LARGE_MODEL MODEL_FOLDER" >&2; exit 2; }
+texts=$1 work=$2 teacher=$3 model=$4
+mkdir -p "$model"
 
 tagger() { python -m verbeam tagger "$@"; }
-pairs() { name=$1; shift; tagger pairs "$@" -o "$work/$name.tsv"; }
-general() {
-  python "$(dirname "$0")/general_paragraphs.py" "$1" "$texts/changelog.txt" \
-    "$texts/books.spoken.txt" "$texts/state_of_the_union.txt"
-}
 train() {
-  tagger train "$@" --embeddings-from google-bert/bert-base-uncased \
+  tagger train "$@" --step-words 12288 --embeddings-from google-bert/bert-base-uncased \
     --cased-tokenizers google-bert/bert-base-cased FacebookAI/roberta-base
 }
+# One block of 30 lines in every $2, each as a document.
+sample() { awk -v n="$2" 'int(NR / 30) % n == 0 { print; if (NR % 30 == 29) print "" }' "$1"; }
 
-if [ ! -f "$work/google/semiotic_classes.txt" ]; then
-  general 0.5 >"$work/general.txt"
-  general 0.2 >"$work/most_general.txt"
-
-  pairs wiki "$texts/google_tn.tsv" --style encyclopaedic --copies 8 --plain 0.25 --invented 40000
-  pairs proteno "$texts/proteno.jsonl" --style encyclopaedic --copies 4 --plain 0.5 --invented 0
-  pairs calls "$texts/earnings22.txt" --copies 3 --plain 0.01 --invented 15000
-  pairs podcasts "$texts/changelog.txt" --copies 0.6 --plain 0.01 --invented 50000
-  pairs dialogues "$texts/dialogues.txt" --copies 0.2 --plain 0.01 --invented 10000
-  pairs speeches "$texts/state_of_the_union.txt" --copies 2 --plain 0.01 --invented 0
-  # The real pairs, in the same style as the sampled ones.
-  sed -E 's/m2\t/m²\t/; s/^VERBATIM\t[&#]\t(and|number)$/PLAIN\t\1\t<self>/' \
-    "$texts/google_tn.tsv" >"$work/google.tsv"
-
-  set --
-  for name in wiki proteno calls podcasts dialogues speeches google; do
-    set -- "$@" "$work/$name.tsv"
-  done
-  tagger align "$@" -o "$work/alignments.txt"
-  tagger vocab "$work/alignments.txt" --per-class 250 --min-count 20 -o "$work/vocab.txt"
-  for corpus; do
-    tagger label "$corpus" --alignments "$work/alignments.txt" --vocab "$work/vocab.txt" \
-      -o "${corpus%.tsv}"
-  done
+if [ ! -f "$work/lesson" ]; then
+  {
+    sample "$work/general.txt" 11
+    sample "$texts/talks.txt" 5
+    sample "$texts/speeches.txt" 8
+    sample "$texts/prose.txt" 12
+  } >"$work/lesson.txt"
+  tagger teach "$work/lesson.txt" --teacher "$teacher" -o "$work/lesson"
 fi
 
-# Marks and capitals need the most words, so they get a start on their own.
-train -o "$work/marks" --words 4500000 --decay 0 \
-  --text "$texts/changelog.txt" "$texts/state_of_the_union.txt:2" "$texts/earnings22.txt" \
-  "$texts/dialogues.txt:0.2"
+# The vocabulary comes from the first run's texts, so that one reads them all.
+train -o "$work/marks" --words 5300000 --decay 0 --text "$work/general.txt" \
+  "$texts/changelog.txt:0.25" "$texts/speeches.txt" "$texts/talks.txt" "$texts/prose.txt" \
+  "$texts/sentences.txt" "$texts/earnings22.txt" "$texts/medical.txt:0.6" \
+  "$texts/state_of_the_union.txt" "$texts/meetings.txt:0.3" "$texts/dialogues.txt:0.15" \
+  "$texts/tasks.txt:0.2"
 
-set -- --step-words 12288 --rows "$work/wiki" "$work/proteno:1.2" "$work/calls:0.6" \
-  "$work/podcasts:0.5" "$work/dialogues:0.6" "$work/speeches:0.6" "$work/google:4" \
-  --text "$texts/state_of_the_union.txt:2" "$texts/earnings22.txt:0.8" "$texts/dialogues.txt:0.06"
+set -- --rows "$work/wiki:2.5" "$work/proteno:2.5" "$work/calls:1.3" "$work/talk" \
+  "$work/dialogues" "$work/contexts:1.4" --text "$texts/sentences.txt" \
+  "$texts/earnings22.txt:0.7" "$texts/medical.txt:0.3" "$texts/state_of_the_union.txt:0.5" \
+  "$texts/meetings.txt:0.1" "$texts/tasks.txt:0.1" "$texts/changelog.txt:0.03"
 
-train -o "$work/all-heads" --init "$work/marks" --words 32000000 --rate 0.003 --decay 0 --seed 1 \
-  "$@" "$work/general.txt" "$texts/changelog.txt:0.25"
+stage() {
+  from=$1 to=$2 words=$3 rate=$4 seed=$5
+  shift 5
+  train --init "$work/$from" -o "$work/$to" --words "$words" --rate "$rate" --seed "$seed" \
+    --decay 0 "$@" --rows "$work/google:1.8" --text "$work/general.txt:0.7" \
+    "$texts/speeches.txt:0.8" "$texts/talks.txt" "$texts/prose.txt:0.8"
+}
+stage marks early 19000000 0.004 2 "$@"
+stage early middle 35000000 0.003 3 "$@"
+stage middle late 55000000 0.0025 4 "$@"
 
 # The last words that a model sees set its style.
-train -o "$work/final" --init "$work/all-heads" --words 13000000 --rate 0.002 --decay 1 --seed 4 \
-  "$@" "$work/most_general.txt" "$work/general.txt:0.15" "$texts/changelog.txt:0.07"
+train --init "$work/late" -o "$work/final" --words 32000000 --rate 0.002 --seed 5 --decay 1 "$@" \
+  --rows "$work/google:3" --lessons "$work/lesson:4" --text "$work/general.txt:0.3" \
+  "$texts/speeches.txt:0.4" "$texts/talks.txt:0.5" "$texts/prose.txt:0.5"
 
 for file in tagger.json vocab.txt mixed_case.txt model.safetensors; do
   cp "$work/final/$file" "$model/"

@@ -170,7 +170,7 @@ void write_dates(Proposal& speech, size_t at) {
     for (const Digits& day : days_at(speech, at + 1)) {
       if (day.form != kOrdinal || speech.key(day.end) != "of" || !speech.has(day.end + 1, kMonth))
         continue;
-      offer_with_years(speech, at, day.end + 2, 0.3f,
+      offer_with_years(speech, at, day.end + 2, -2,
                        day.digits + " " + unicode::capitalized(speech.key(day.end + 1)), " ");
     }
     return;

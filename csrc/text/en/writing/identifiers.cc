@@ -174,7 +174,8 @@ void write_digit_strings(Proposal& speech, size_t at) {
     // A number that is said whole differs from a count only by its comma.
     if (plus || (string.groups == 1 && (size < 4 || speech.tied(string.end - 1)))) continue;
     const bool labelled = speech.has(at - 1, kLabel);
-    float cost = labelled ? -0.5f : string.groups <= 2 ? 0.3f : 0;
+    // A count has no such label before it.
+    float cost = labelled ? (string.groups == 1 ? -4 : -0.5f) : string.groups <= 2 ? 0.3f : 0;
     // "four, six weeks" and "two, two fronts" are no digit strings.
     if (size == 2 && string.digits[0] != '0' && !labelled)
       cost += speech.measures_many(string.end) ? 12 : 2.5f;
@@ -208,7 +209,7 @@ void write_codes(Proposal& speech, size_t at) {
       // "o" is zero among digits, and a letter in "h two o" and "c o two".
       const bool zero = letters->digits[0] == 'O' && after_digit &&
                         (speech.number(letters->end).is_number() ||
-                         (code.digits.size() > 1 && is_digit(code.digits.end()[-2])));
+                         code.digits.size() == 1 || is_digit(code.digits.end()[-2]));
       if (!zero) add(letters->end, letters->digits, 0);
     }
     if (!code.digits.empty() && code.digits.back() != '-' && code.digits.back() != '/') {

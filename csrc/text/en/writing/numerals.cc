@@ -251,8 +251,8 @@ std::vector<Quantity> quantities_at(const Proposal& speech, size_t at) {
   for (Quantity& quantity : found) {
     quantity.negative = negative;
     // "ten minus five", "plus or minus five"
-    if (negative && (speech.number(at - 1).is_number() || speech.key(at - 2) == "plus"))
-      quantity.cost += 8;
+    if (negative)
+      quantity.cost += speech.key(at - 2) == "plus" ? 8 : 2 * speech.number(at - 1).is_number();
   }
   return found;
 }

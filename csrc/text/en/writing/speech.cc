@@ -162,7 +162,7 @@ float Proposal::cost_in_place(size_t first, size_t last, Shape shape) const {
 
 bool Proposal::may_end(size_t end) const {
   return !tied(end - 1) || (is(end - 1, kTens) && number(end).rank == kUnit &&
-                            heard(end - 1).after != Heard::kHyphen);
+                            number(end).form <= kOrdinal && heard(end - 1).after != Heard::kHyphen);
 }
 
 Candidate& Proposal::offer(size_t first, size_t last, Shape shape, float cost, std::string text) {
