@@ -44,7 +44,7 @@ stage() {
 }
 stage marks early 19000000 0.004 2 "$@"
 stage early middle 35000000 0.003 3 "$@"
-stage middle late 55000000 0.0025 4 "$@"
+stage middle late 33000000 0.0025 4 "$@"
 
 # The last words that a model sees set its style.
 train --init "$work/late" -o "$work/final" --words 32000000 --rate 0.002 --seed 5 --decay 1 "$@" \

@@ -208,8 +208,8 @@ void write_codes(Proposal& speech, size_t at) {
     if (const auto letters = letters_at(speech, code.end)) {
       // "o" is zero among digits, and a letter in "h two o" and "c o two".
       const bool zero = letters->digits[0] == 'O' && after_digit &&
-                        (speech.number(letters->end).is_number() ||
-                         code.digits.size() == 1 || is_digit(code.digits.end()[-2]));
+                        (speech.number(letters->end).is_number() || code.digits.size() == 1 ||
+                         is_digit(code.digits.end()[-2]));
       if (!zero) add(letters->end, letters->digits, 0);
     }
     if (!code.digits.empty() && code.digits.back() != '-' && code.digits.back() != '/') {

@@ -64,8 +64,8 @@ class Learner(nn.Module):
 def has_bfloat16(device: str) -> bool:
     """Whether the device has instructions for it. Emulated, it is slower than float32."""
     if torch.device(device).type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return bool(torch.cpu._is_avx512_bf16_supported())
 
 
 class AdapterLearner(Learner):

@@ -35,7 +35,7 @@ def teach(text: StrPath, teacher: StrPath, output: StrPath, device: str | None =
             for head, logits in tagger.logits(documents, overlap=20, run_words=120).items():
                 parts[head].append(logits.softmax(1).half().cpu().numpy())
             progress.update(sum(map(len, documents)))
-    arrays = {
+    arrays: dict[str, np.ndarray] = {
         "text": corpus.text,
         "sentence_ends": corpus.sentence_ends,
         "document_ends": corpus.document_ends,
