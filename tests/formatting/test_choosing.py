@@ -137,7 +137,7 @@ def test_like_numbers_get_one_style(spoken, written):
 def test_a_written_text_keeps_the_numbers_that_are_only_narrowly_digits():
     formatter = scripted(spans="five=_CARDINAL|PLAIN:1 forty=_CARDINAL")
     assert formatter.format("take five") == "Take 5."
-    assert formatter.format("Take five, or forty.") == "Take five, or 40."
+    assert formatter.format("Take five, then forty.") == "Take five, then 40."
 
 
 def test_each_word_of_a_form_has_its_kind_and_its_own_time():

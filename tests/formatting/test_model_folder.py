@@ -63,5 +63,14 @@ def test_a_word_is_its_longest_start_and_ending():
 
 
 def test_the_embedded_model_has_all_heads_within_12_mb():
-    assert read_model("en").heads.keys() == {"tags", "classes", "marks", "cases"}
+    assert read_model("en").heads.keys() == {"tags", "spans", "classes", "marks", "cases"}
     assert sum(file.stat().st_size for file in (FOLDER / "tagger-en").iterdir()) <= 12_000_000
+
+
+def test_the_large_model_is_an_adapter_within_8_mb():
+    model = read_model("en-large")
+    assert (model.encoder["base"], model.heads.keys()) == (
+        "FacebookAI/roberta-base",
+        {"marks", "cases"},
+    )
+    assert sum(file.stat().st_size for file in (FOLDER / "tagger-en-large").iterdir()) <= 8_000_000

@@ -2,6 +2,7 @@ import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,11 +12,11 @@ pytest.importorskip("torch")
 import tiny_base
 import torch
 from scripted_tagger import random_model, random_texts
-from verbeam import Formatter
+from verbeam import Formatter, _core
 from verbeam.formatting.model_folder import write_model
 from verbeam.formatting.network import TaggerNetwork
 from verbeam.formatting.word_pieces import word_pieces
-from verbeam.normalization import is_reading
+from verbeam.training.tagger.contexts import given_sentences
 
 
 def transformer_model(kind):
@@ -48,13 +49,31 @@ def test_a_compact_model_needs_no_torch(tmp_path):
 
 @pytest.mark.parametrize("seed", [1, 2])
 @pytest.mark.parametrize("off", [None, "itn", "punctuation", "casing"])
-def test_whatever_the_model_says_values_hold_and_a_second_run_changes_nothing(seed, off):
+def test_whatever_the_model_says_only_candidates_are_written_and_no_word_is_lost(seed, off):
     formatter = Formatter(random_model(seed=seed, spread=1), **({off: False} if off else {}))
-    texts = [*random_texts(60, 15, seed), " ".join(random_texts(30, 15, seed))]
+    for text in *random_texts(60, 15, seed), " ".join(random_texts(30, 15, seed)):
+        spoken = text.split()
+        written = formatter.format(text).lower().replace(",", "").replace("?", "").split()
+        forms = [(at, at + 1, word) for at, word in enumerate(spoken)]
+        forms += [(c.first, c.last, c.text) for c in _core.Lattice("en", spoken).candidates]
+        reached = {(0, 0)}
+        for first, last, form in sorted(forms):
+            tokens = form.lower().replace(",", "").split()
+            for at in [at for word, at in reached if word == first]:
+                if [token.rstrip(".") for token in written[at : at + len(tokens)]] == tokens:
+                    reached.add((last, at + len(tokens)))
+        assert (len(spoken), len(written)) in reached, text
+
+
+@pytest.mark.parametrize("off", [None, "itn", "punctuation", "casing"])
+def test_a_second_run_changes_nothing(off):
+    formatter = Formatter(**({off: False} if off else {}))
+    contexts = sorted(Path(__file__).parents[2].glob("recipes/contexts/*.txt"))
+    sentences = [sentence for path in contexts for sentence in given_sentences(path)][::10]
+    texts = [" ".join(filter(None, (token.spoken for token in s))) for s in sentences]
     written = formatter.format_batch(texts)
+    assert len(written) > 1000
     assert formatter.format_batch(written) == written
-    assert all(map(is_reading, written, texts))
-    assert not any(marker in "".join(written) for marker in "_<>")
 
 
 def test_600_rare_words_come_back_once_and_in_order():

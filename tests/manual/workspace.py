@@ -22,8 +22,13 @@ PROSE = [
     "On May 3, the train to Paris left at 7 pm, and 250 people were on it.",
     "Sales rose 5% in 2021. We met at noon, and then we went home.",
 ]
-# The docs' training runs take from minutes to hours. A flag that comes last wins.
+# The docs' training runs take from minutes to hours.
 COMMAND = """#!/bin/sh
+for word; do
+  shift
+  case "$last $word" in "--words "* | *" --words") ;; *) set -- "$@" "$word" ;; esac
+  last=$word
+done
 case "$1 $2" in
   "tagger pairs") set -- "$@" --invented 50 ;;
   "tagger train") set -- "$@" --words 1000 ;;

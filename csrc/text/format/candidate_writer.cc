@@ -132,7 +132,7 @@ std::vector<Rewriting> CandidateWriter::write(std::span<Word> words, const Heari
       continue;
     }
     for (size_t i = first; i < first + size; ++i) {
-      words[i].kind = candidate->kind;
+      if (lattice.reluctance[first] == 0) words[i].kind = candidate->kind;
       words[i].unbroken |= i + 1 < first + size;
     }
     // A mark would settle the doubt, and a second formatting would then write the number.

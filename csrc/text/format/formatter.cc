@@ -34,6 +34,12 @@ void capitalize_sentences(Passage& passage) {
   }
 }
 
+// "12", "FBI", "example.com"
+bool looks_rewritten(const Word& word) {
+  return word.text.find_first_of("0123456789.@") != word.text.npos ||
+         (word.has_capital && letters::capital(word.key) != word.text);
+}
+
 // One text on its way: it is read, the networks fill its windows, and it is written.
 class Job {
  public:
@@ -80,15 +86,14 @@ class Job {
   bool live() const { return text_.frozen > 0 || text_.open_ended; }
   bool uses_heads() const { return formatter_.heads && !finished_; }
 
-  // With marks or capitals off, whether the text has digits and the other of the two. The tagger
-  // would read it differently from the words that it was made of.
+  // With marks or capitals off, whether the text has the other of the two already.
   bool has_its_one_part() const {
     const std::vector<Word>& words = passage_.words;
-    if (formatter_.punctuation == formatter_.casing || !has_digit(text_.text) || words.empty())
-      return false;
+    if (formatter_.punctuation == formatter_.casing || words.empty()) return false;
     if (formatter_.punctuation) return passage_.has_its_marks();
+    // A first capital says little. The tagger reads the text as before unless it is rewritten.
     return !passage_.starts_small() && std::ranges::any_of(words, &Word::has_capital) &&
-           !passage_.shouts();
+           std::ranges::any_of(words, looks_rewritten) && !passage_.shouts();
   }
 
   void cut_windows() {
@@ -135,8 +140,9 @@ class Job {
     formatter_.rewriter->rewrite(passage_, hearing_, style, columns);
   }
 
-  // Another case would make another unit of "5 m".
+  // Another case would make another unit of "5 m" or "5mw".
   bool may_be_symbol(const Word& word) const {
+    if (is_digit(word.key.front())) return true;
     if (&word == passage_.words.data() || word.key.size() > 2) return false;
     const Word& before = *(&word - 1);
     return !before.spelled && !before.has_mark && is_digit(before.key.back()) &&

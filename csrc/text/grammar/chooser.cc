@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 namespace verbeam::formatting {
 namespace {
@@ -30,6 +31,7 @@ class Chooser {
 
   std::vector<Choice> choose() {
     follow_best_path();
+    drop_narrow_wins();
     settle_doubts();
     keep_whole_runs();
     write_fellows();
@@ -38,10 +40,7 @@ class Chooser {
 
  private:
   size_t index_of(const Candidate& candidate) const { return &candidate - all_.data(); }
-  double cost_of(const Candidate& candidate) const {
-    return lattice_.costs[index_of(candidate)] +
-           (candidate.certain ? 0 : lattice_.reluctance[candidate.first]);
-  }
+  double cost_of(const Candidate& candidate) const { return lattice_.costs[index_of(candidate)]; }
 
   // Of going on from `side` at the word `at`, by keeping it or by starting a written form.
   double keeping(size_t at, int side) const {
@@ -114,11 +113,25 @@ class Chooser {
             })};
   }
 
+  void drop_narrow_wins() {
+    for (Choice& choice : chosen_) {
+      const Candidate& chosen = *choice.candidate;
+      float needed = chosen.certain ? 0 : lattice_.reluctance[chosen.first];
+      // A comma may have been put between two numbers, and each then looks surer than it was.
+      if (grammar_.is_number_word(key(chosen.first - size_t{1})) ||
+          grammar_.is_number_word(key(chosen.last)))
+        needed *= 5;
+      const auto kept = lattice_.keep_costs.begin();
+      choice.written =
+          needed == 0 ||
+          std::reduce(kept + chosen.first, kept + chosen.last) - cost_of(chosen) >= needed;
+    }
+  }
+
   void settle_doubts() {
     std::vector<Choice*> of_doubtful_unit;
     for (const Candidate& rival : all_) {
-      // Reluctance counts against a rival once for each of its parts, and must not hide it.
-      if (regret(rival) >= kDoubt + 2 * lattice_.reluctance[rival.first]) continue;
+      if (regret(rival) >= kDoubt + lattice_.reluctance[rival.first]) continue;
       const std::span<Choice> crossed = chosen_over(rival.first, rival.last);
       if (crossed.empty() || crossed[0].candidate == &rival) continue;
       std::vector<std::string> stated;

@@ -20,7 +20,7 @@ struct Lattice {
 
 struct Choice {
   const Candidate* candidate;
-  // False if it won but a rival with another value came close: its words then stay.
+  // False if it won too narrowly, or a rival with another value came close: its words then stay.
   bool written = true;
 };
 

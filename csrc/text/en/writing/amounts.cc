@@ -233,7 +233,8 @@ void write_amounts(Proposal& speech, size_t at) {
       write_with_unit(speech, at, quantity, unit);
     write_ranges(speech, at, quantity);
     // A batting average: "three twelve".
-    const bool thousandths = quantity.run_together || speech.is(quantity.end - 1, kHundred);
+    const bool thousandths =
+        quantity.run_together || (speech.is(at, kUnit) && speech.is(quantity.end - 1, kHundred));
     if (thousandths && quantity.text().size() == 3 && quantity.fraction.empty() &&
         !quantity.negative) {
       speech.offer(at, quantity.end, Shape::kBareDecimal, 1.5f, "." + quantity.whole);

@@ -11,7 +11,7 @@ namespace {
 
 using enum Sense::Flag;
 
-constexpr Gap kOneNumber{2.5f, true, true};
+constexpr Gap kOneNumber{4, true, true};
 constexpr Gap kOneAmount{2, false, true};
 constexpr Gap kNeighbours{1, false, false};
 // A silence this long parts two numbers that would else be heard as one.

@@ -59,6 +59,10 @@ const char* kind_of(const Speech& speech, size_t at, const Digits& string) {
 // numbers. An "oh" too many is an exclamation.
 bool could_be_dialled(const Speech& speech, size_t at, const Digits& string) {
   const size_t size = string.digits.size();
+  const auto is_year = [&](size_t place) {
+    return string.digits.compare(place, 2, "19") == 0 || string.digits.compare(place, 2, "20") == 0;
+  };
+  if (size >= 12 && is_year(0) && is_year(4)) return false;
   const bool with_prefix = size == 11 && string.digits[0] <= '1';
   const bool ends = !speech.number(string.end).is_number() ||
                     (speech.key(string.end) == "oh" && !speech.number(string.end + 1).is_number() &&
