@@ -47,7 +47,7 @@ stage early middle 35000000 0.003 3 "$@"
 stage middle late 33000000 0.0025 4 "$@"
 
 # The last words that a model sees set its style.
-train --init "$work/late" -o "$work/final" --words 32000000 --rate 0.002 --seed 5 --decay 1 "$@" \
+train --init "$work/late" -o "$work/final" --words 28000000 --rate 0.002 --seed 5 --decay 1 "$@" \
   --rows "$work/google:3" --lessons "$work/lesson:4" --text "$work/general.txt:0.3" \
   "$texts/speeches.txt:0.4" "$texts/talks.txt:0.5" "$texts/prose.txt:0.5"
 

@@ -60,7 +60,9 @@ class HostedNetwork : public fm::Network {
   HostedNetwork(py::function decide, std::optional<fm::CompactPieces> pieces, GivenReach reach)
       : decide_(std::move(decide)),
         pieces_(std::move(pieces)),
-        reach_(reach ? fm::Reach{reach->first, reach->second} : Network::reach()) {}
+        reach_(reach     ? fm::Reach{reach->first, reach->second}
+               : pieces_ ? fm::CompactNetwork::kReach
+                         : Network::reach()) {}
 
   fm::Reach reach() const override { return reach_; }
 

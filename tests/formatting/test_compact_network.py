@@ -72,7 +72,7 @@ def test_the_core_differs_from_torch_only_as_rounding_to_bytes_does(kind):
     if kind == "shrunk":
         model.shrink()
     elif kind == "three layers":
-        model = random_model({"type": "compact", "layers": 3, **ODD_SIZES}, spread=0.15)
+        model = random_model({"type": "compact", "layers": 3, **ODD_SIZES}, spread=0.2)
     found, exact = choices(Formatter, model), choices(in_torch, model)
     with (
         mock.patch.object(nn.Linear, "forward", rounded_linear),

@@ -50,7 +50,8 @@ class CompactNetwork : public Network {
       : pieces_(std::move(pieces)), weights_(std::move(weights)) {}
 
   // An LSTM has no longest input, and the longer the core, the less is spent on margins.
-  Reach reach() const override { return {512, 20}; }
+  static constexpr Reach kReach{512, 20};
+  Reach reach() const override { return kReach; }
   void run(std::span<const Window> windows, int threads) const override;
 
  private:

@@ -13,7 +13,7 @@ using enum Sense::Flag;
 
 constexpr Gap kOneNumber{4, true, true};
 constexpr Gap kOneAmount{2, false, true};
-constexpr Gap kNeighbours{1, false, false};
+constexpr float kNeighbourCost = 1;
 // A silence this long parts two numbers that would else be heard as one.
 constexpr float kPartingPause = 0.6f;
 
@@ -98,7 +98,7 @@ void weigh_gaps(const Speech& speech, std::span<Gap> gaps) {
     if (speech.is(at, kArticle) && speech.measures_one(end)) gaps[at] = {0, false, true};
     if (last_end == at && !gaps[at - 1].tied && speech.heard(at - 1).pause < kPartingPause) {
       // A count often stands before a measure: "two | ten milligram tablets".
-      gaps[at - 1] = kNeighbours;
+      gaps[at - 1].cost = kNeighbourCost;
       const bool after_digits = speech.is_digit_word(at - 1) && speech.is_digit_word(at - 2);
       const bool between_digits =
           speech.is_digit_word(at - 1) && speech.is_digit_word(at) && end == at + 1;
@@ -118,7 +118,7 @@ void weigh_gaps(const Speech& speech, std::span<Gap> gaps) {
     if (speech.has(end, kLooseScale) && speech.number(end + 1).is_number())
       gaps[end - 1] = gaps[end] = kOneNumber;
     if (speech.past_meridiem(end) > end || speech.key(end) == "o'clock" ||
-        speech.has(end, kMinorCoin) || !speech.sense(end).units.empty()) {
+        speech.has(end, kMinorCoin | kSpan | kSpans) || !speech.sense(end).units.empty()) {
       gaps[end - 1].unbroken = !speech.has(end, kLetter) || speech.past_meridiem(end) > end;
     }
     // "five dollars | and | ten cents"
