@@ -40,14 +40,27 @@ def rounded_linear(layer, rows):
     return rounded(rows) @ rounded(layer.weight).T + layer.bias
 
 
+def tanh(x):
+    """The core's ratio of polynomials. Its small error would tip a rounding here and there."""
+    x = x.clamp(-5.2, 5.2)
+    above = x * (1572.98791 + x * x * (158.978333 + x * x))
+    result = above / (1573.35665 + x * x * (682.386933 + x * x * 19.5720845))
+    assert (result - x.tanh()).abs().max() < 1e-4
+    return result
+
+
+def sigmoid(x):
+    return 0.5 + 0.5 * tanh(0.5 * x)
+
+
 def rounded_lstm(layer, packed):
     def direction(rows, weights, recurrent, *biases):
         state = cell = torch.zeros(layer.hidden_size)
         recurrent, states = rounded(recurrent), []
         for sums in rounded(rows) @ rounded(weights).T + sum(biases):
             let_in, keep, new, show = (sums + recurrent @ rounded(state)).chunk(4)
-            cell = keep.sigmoid() * cell + let_in.sigmoid() * new.tanh()
-            state = show.sigmoid() * cell.tanh()
+            cell = sigmoid(keep) * cell + sigmoid(let_in) * tanh(new)
+            state = sigmoid(show) * tanh(cell)
             states.append(state)
         return torch.stack(states)
 
