@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "text/en/number_parser.h"
 #include "text/readings/reading.h"
 #include "text/readings/tokens.h"
 

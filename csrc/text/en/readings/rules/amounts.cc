@@ -69,7 +69,7 @@ void read_measure(Scanner& text, int at, Reading sign, const Quantity& quantity)
       unit->usual && !in_code(text, at) && !after_year && !plan && !scales_a_count(text, start) &&
       !(text[start].size() == 1 && (cued(text, at, kPairsCue) || street_follows(text, start)));
   const int end = text[unit->end - 1].word() ? text.past_stop(unit->end) : unit->end;
-  const Reading words = sign + amount + valued({Value::kUnitName}, name);
+  const Reading words = sign + amount + valued(Value{Value::kUnitName}, name);
   text.offer_if(usual, end, Kind::kMeasure, usual ? words : rare(words), unit->names);
 }
 
@@ -96,9 +96,9 @@ Reading with_minor_units(const Numeral& numeral, const Entry& currency, bool sin
 Reading money(const Quantity& quantity, const Entry& currency, bool singular) {
   const Reading name =
       singular ? currency.spoken | currency.plural : currency.plural | rare(currency.spoken);
-  Reading words = quantity.one()
-                      ? (quantity.reading | "a") + valued({Value::kCurrencyName}, currency.spoken)
-                      : quantity.reading + valued({Value::kCurrencyName}, name);
+  Reading words = quantity.one() ? (quantity.reading | "a") +
+                                       valued(Value{Value::kCurrencyName}, currency.spoken)
+                                 : quantity.reading + valued(Value{Value::kCurrencyName}, name);
   if (quantity.numeral && !quantity.numeral->fraction.empty()) {
     words = when(singular, with_minor_units(*quantity.numeral, currency, true)) |
             with_minor_units(*quantity.numeral, currency, false) | words;

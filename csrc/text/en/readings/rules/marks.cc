@@ -58,7 +58,7 @@ bool spans_range(const Scanner& text, int at, int left) {
 void read_dash(Scanner& text, int at) {
   const int left = number_before(text, at);
   if (left < 0 || !number_after(text, at)) return;
-  const Reading range = valued({Value::kRange}, "to") | rare("through");
+  const Reading range = valued(Value{Value::kRange}, "to") | rare("through");
   if (in_equation(text, at)) {
     text.offer(at + 1, Kind::kVerbatim, "minus");
   } else {
@@ -126,7 +126,7 @@ void read_mark(Scanner& text, int at) {
   if (mark.is("#")) read_hash(text, at);
   // A mark that makes a time, a fraction or a measure of its digits is never silent by itself.
   if (mark.is(":") && text.inside(Kind::kTime)) {
-    return text.offer(at + 1, Kind::kPlain, valued({Value::kClockTime}, say("to") | "colon"));
+    return text.offer(at + 1, Kind::kPlain, valued(Value{Value::kClockTime}, say("to") | "colon"));
   }
   if (text.inside(Kind::kMeasure) && text.has(at, kAttachedUnit)) {
     return text.offer(at + 1, Kind::kPlain, text.match(at, kAttachedUnit).entry->plural);
