@@ -116,3 +116,18 @@ def test_share_of_transcribe(benchmark, tmp_path, tagger):
     spoken = seconds(audio, "--no-written")
     written = benchmark.pedantic(seconds, (audio, "--tagger", tagger), rounds=1)
     benchmark.extra_info["percent_added"] = round(100 * (written / spoken - 1), 1)
+
+
+@pytest.mark.benchmark(group="punctuation: 300 short commands and questions")
+@pytest.mark.parametrize("tagger", TAGGERS.values())
+def test_short_utterances(benchmark, tagger):
+    """Right means one capital and the right last mark."""
+    lines = list(read_lines(Path(__file__).with_name("short_utterances.txt")))
+    spoken = [line.lower().replace(",", "").rstrip(".?") for line in lines]
+    formatter = verbeam.Formatter(tagger, threads=1)
+    written = benchmark.pedantic(formatter.format_batch, (spoken,), rounds=1)
+    right = [
+        text[-1] == line[-1] and sum(map(str.isupper, text)) == 1
+        for text, line in zip(written, lines, strict=True)
+    ]
+    benchmark.extra_info["right"] = round(100 * sum(right) / len(right), 1)

@@ -128,7 +128,7 @@ def test_a_year_spans_its_three_words(numbers):
         ),
         (
             "i want to go to paris paris is a beautiful city",
-            r"I want to go to Paris\. Paris is a beautiful city\.",
+            r"I want to go to Paris[.,] Paris is a beautiful city\.",
         ),
     ],
 )

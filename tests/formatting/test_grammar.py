@@ -42,6 +42,8 @@ def whole(spoken):
         ("two point five thousand", "DECIMAL", "2.5 thousand"),
         ("two and a half million", "DECIMAL", "2.5 million"),
         ("point five", "DECIMAL", "0.5"),
+        ("minus one half", "FRACTION", "-1/2"),
+        ("c o five o o two", "CODE", "C05002"),
         ("three sixteenths", "FRACTION", "3/16"),
         ("twelve and three quarters", "FRACTION", "12¾"),
         ("double five three triple zero eight", "DIGIT", "5530008"),

@@ -70,7 +70,7 @@ std::vector<Digits> years_at(const Speech& speech, size_t at) {
   }
   std::erase_if(years, [](const Digits& year) {
     return year.digits.size() != 4 || year.digits >= "2100" || year.form == kOrdinal ||
-           year.form == kParts || (year.form == kPlural && year.digits[3] != '0');
+           year.form == kParts;
   });
   for (Digits& year : years)
     year.cost = year.digits < "1700" || year.digits > "2060" ? 0.6f : -0.1f;

@@ -113,11 +113,13 @@ void write_ordinals(Proposal& speech, size_t at) {
 }
 
 void write_fractions(Proposal& speech, size_t at) {
-  for (const Fraction& part : fractions_at(speech, at)) {
+  const bool negative = speech.is_any(at, {"minus", "negative"});
+  for (const Fraction& part : fractions_at(speech, at + negative)) {
     const bool proper =
         std::pair(part.over.size(), part.over) < std::pair(part.under.size(), part.under);
     const float cost = (speech.is_any(at, {"a", "an"}) ? 2 : 0) + (proper ? 0 : 1);
-    speech.offer(at, part.end, Shape::kFraction, cost, part.over + "/" + part.under);
+    speech.offer(at, part.end, Shape::kFraction, cost,
+                 (negative ? "-" : "") + part.over + "/" + part.under);
   }
   for (const Digits& whole : counts_at(speech, at)) {
     if (whole.form != kCardinal || speech.key(whole.end) != "and") continue;

@@ -114,6 +114,9 @@ void weigh_gaps(const Speech& speech, std::span<Gap> gaps) {
       }
     }
     if (speech.sense(at - 1).repeats && speech.is_digit_word(at)) gaps[at - 1] = kOneNumber;
+    const bool decimals = speech.key(at - 1) == "point" && end > at + 1 &&
+                          speech.is_digit_word(at) && speech.is_digit_word(at + 1);
+    if (decimals) gaps[at - 1] = kOneNumber;
     if (goes_on_oddly(speech, at, end)) gaps[end - 1] = kOneNumber;
     if (speech.has(end, kLooseScale) && speech.number(end + 1).is_number())
       gaps[end - 1] = gaps[end] = kOneNumber;

@@ -177,13 +177,17 @@ void write_digit_strings(Proposal& speech, size_t at) {
     }
     // A number that is said whole differs from a count only by its comma.
     if (plus || (string.groups == 1 && (size < 4 || speech.tied(string.end - 1)))) continue;
-    const bool labelled = speech.has(at - 1, kLabel);
+    const bool after_acronym = speech.has(at - 1, kLetter) && speech.has(at - 2, kLetter);
+    const bool labelled =
+        speech.has(at - 1, kLabel) || (after_acronym && size > 5 && !string.digits.ends_with("00"));
     // A count has no such label before it.
     float cost = labelled ? (string.groups == 1 ? -4 : -0.5f) : string.groups <= 2 ? 0.3f : 0;
     // "four, six weeks" and "two, two fronts" are no digit strings.
     if (size == 2 && string.digits[0] != '0' && !labelled)
-      cost += speech.measures_many(string.end) ? 12 : 2.5f;
-    offer(Shape::kDigits, cost, string.digits).kind = kind_of(speech, at, string);
+      cost += speech.measures_many(string.end) || speech.key(at) == speech.key(at + 1) ? 12 : 2.5f;
+    Candidate& digits = offer(Shape::kDigits, cost, string.digits);
+    digits.kind = kind_of(speech, at, string);
+    if (labelled && string.groups == 1 && size > 4) digits.cost_in_parts = 0;
   }
   // "seven forty sevens"
   for (const std::vector<Digits>& numbers : {pairs_at(speech, at), below_hundred_at(speech, at)}) {
@@ -214,7 +218,10 @@ void write_codes(Proposal& speech, size_t at) {
       const bool zero = letters->digits[0] == 'O' && after_digit &&
                         (speech.number(letters->end).is_number() || code.digits.size() == 1 ||
                          is_digit(code.digits.end()[-2]));
-      if (!zero) add(letters->end, letters->digits, 0);
+      const bool before_digits = speech.is_digit_word(letters->end) &&
+                                 speech.is_digit_word(letters->end + 1) &&
+                                 speech.is_digit_word(letters->end + 2);
+      if (!zero) add(letters->end, letters->digits, 4 * (letters->digits == "O" && before_digits));
     }
     if (!code.digits.empty() && code.digits.back() != '-' && code.digits.back() != '/') {
       if (speech.is_any(code.end, {"dash", "hyphen"})) add(code.end + 1, "-", -0.5f);
@@ -227,8 +234,8 @@ void write_codes(Proposal& speech, size_t at) {
           speech.number(digits.end).is_number() && speech.key(digits.end) != "o";
       // Plain digits are no code, and a long run of them has many starts.
       if (stops_short && (code.digits.empty() || digits.groups > 4)) continue;
-      const bool letter_o =
-          speech.key(code.end) == "o" || (digits.groups == 2 && speech.key(digits.end - 1) == "o");
+      const bool letter_o = (digits.groups <= 3 && speech.key(code.end) == "o") ||
+                            (digits.groups == 2 && speech.key(digits.end - 1) == "o");
       add(digits.end, digits.digits, digits.cost + 2 * letter_o);
     }
   }

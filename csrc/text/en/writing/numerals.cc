@@ -250,7 +250,7 @@ std::vector<Quantity> quantities_at(const Proposal& speech, size_t at) {
   std::erase_if(found, [&](const Quantity& quantity) { return speech.tied(quantity.end - 1); });
   for (Quantity& quantity : found) {
     quantity.negative = negative;
-    // "ten minus five", "plus or minus five"
+    // "plus or minus five", "ten minus five"
     if (negative)
       quantity.cost += speech.key(at - 2) == "plus" ? 8 : 2 * speech.number(at - 1).is_number();
   }
