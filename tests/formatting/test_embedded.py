@@ -25,6 +25,7 @@ def formatter():
         ),
         ("go to room three forty seven", "go to room 347"),
         ("i will take the twelfth one", "i will take the 12th one"),
+        ("born in nineteen oh-four", "born in 1904"),
         ("hold on a second please", "hold on a second please"),
         ("we sold sixty four, then stopped.", r"we sold 64, then stopped\."),
         ("Two Thousand and Fifty Six people came", "2,?056 people came"),

@@ -98,6 +98,8 @@ class EnglishGrammar : public Grammar {
     return sense_of(key).number.is_number();
   }
   bool is_one_number(std::string_view left, std::string_view right) const override {
+    // "nineteen oh-four"
+    if (sense_of(left).number.is(kZero)) return sense_of(right).number.is(kUnit);
     text::NumberParser parser;
     return parser.take(sense_of(left).number) && parser.take(sense_of(right).number) &&
            parser.complete();

@@ -83,12 +83,18 @@ std::vector<Digits> days_at(const Speech& speech, size_t at) {
   return days;
 }
 
+// After a month or a day, a year of our times is expected. "ten thirty" is still a time.
+float cost_in_a_date(const Proposal& speech, const Digits& year) {
+  return year.cost < 0 && !speech.tied(year.end - 1) ? -8 : year.cost;
+}
+
 void offer_with_years(Proposal& speech, size_t at, size_t end, float cost, const std::string& text,
                       const char* joint) {
   speech.offer(at, end, Shape::kDate, cost, text);
   for (const Digits& year : years_at(speech, end)) {
     if (year.form != kCardinal) continue;
-    speech.offer(at, year.end, Shape::kDate, cost + year.cost - 0.2f, text + joint + year.digits);
+    speech.offer(at, year.end, Shape::kDate, cost + cost_in_a_date(speech, year) - 0.2f,
+                 text + joint + year.digits);
   }
 }
 
@@ -175,8 +181,10 @@ void write_dates(Proposal& speech, size_t at) {
     }
     return;
   }
+  const bool in_a_date = speech.has(at - 1, kMonth) ||
+                         (speech.number(at - 1).form == kOrdinal && speech.cued(at, kMonth, 3));
   for (const Digits& year : years_at(speech, at)) {
-    speech.offer(at, year.end, Shape::kDate, year.cost,
+    speech.offer(at, year.end, Shape::kDate, in_a_date ? cost_in_a_date(speech, year) : year.cost,
                  year.digits + (year.form == kPlural ? "s" : ""));
   }
   const NumberWord word = speech.number(at);

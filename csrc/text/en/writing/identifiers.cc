@@ -158,6 +158,15 @@ std::vector<Digits> numerals_at(const Speech& speech, size_t at) {
   return found;
 }
 
+// The first word that no digit string could take.
+size_t past_digits(const Speech& speech, size_t at) {
+  const size_t limit = at + kLongestSpan;
+  while (at < limit && !speech.has(at, kLetter) &&
+         (speech.number(at).rank != kNone || speech.sense(at).repeats || speech.has(at, kFiller)))
+    ++at;
+  return at;
+}
+
 }  // namespace
 
 void write_digit_strings(Proposal& speech, size_t at) {
@@ -205,6 +214,8 @@ void write_codes(Proposal& speech, size_t at) {
   if (speech.key(at) == "covid" && speech.key(at + 1) == "nineteen") {
     speech.offer(at, at + 2, Shape::kCode, -2, "COVID-19");
   }
+  const size_t after = past_digits(speech, at);
+  if (!speech.has(after, kLetter) && !speech.is_any(after, {"dash", "hyphen", "slash"})) return;
   std::vector<Digits> codes{{at, "", 0, kCardinal, 0}};
   for (size_t i = 0; i < codes.size() && codes.size() < kMostCodes; ++i) {
     const Digits code = codes[i];
@@ -273,6 +284,8 @@ void write_letters(Proposal& speech, size_t at) {
 
 void write_versions(Proposal& speech, size_t at) {
   const bool prefixed = speech.key(at) == "v";
+  const size_t after = past_digits(speech, at + prefixed);
+  if (!speech.is_any(after, {"point", "dot", "o", "a"})) return;
   // `groups` counts the parts.
   std::vector<Digits> versions{{at + prefixed, prefixed ? "v" : "", 0, kCardinal, 0}};
   for (size_t i = 0; i < versions.size() && versions.size() < kMostCodes; ++i) {

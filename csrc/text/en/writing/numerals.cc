@@ -252,7 +252,7 @@ std::vector<Quantity> quantities_at(const Proposal& speech, size_t at) {
     quantity.negative = negative;
     // "plus or minus five", "ten minus five"
     if (negative)
-      quantity.cost += speech.key(at - 2) == "plus" ? 8 : 2 * speech.number(at - 1).is_number();
+      quantity.cost += speech.key(at - 2) == "plus" ? 30 : 2 * speech.number(at - 1).is_number();
   }
   return found;
 }
