@@ -24,7 +24,7 @@ PROSE = [
 ]
 # The docs' training runs take from minutes to hours.
 COMMAND = """#!/bin/sh
-for word; do
+[ "$1" = tagger ] && for word; do
   shift
   case "$last $word" in "--words "* | *" --words") ;; *) set -- "$@" "$word" ;; esac
   last=$word

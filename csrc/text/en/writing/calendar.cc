@@ -185,7 +185,7 @@ void write_dates(Proposal& speech, size_t at) {
                          (speech.number(at - 1).form == kOrdinal && speech.cued(at, kMonth, 3));
   for (const Digits& year : years_at(speech, at)) {
     speech.offer(at, year.end, Shape::kDate, in_a_date ? cost_in_a_date(speech, year) : year.cost,
-                 year.digits + (year.form == kPlural ? "s" : ""));
+                 with_plural_ending(speech, year));
   }
   const NumberWord word = speech.number(at);
   if (word.rank == kTens && word.form == kPlural) {

@@ -202,10 +202,8 @@ void write_digit_strings(Proposal& speech, size_t at) {
   for (const std::vector<Digits>& numbers : {pairs_at(speech, at), below_hundred_at(speech, at)}) {
     for (const Digits& number : numbers) {
       if (number.form != kPlural) continue;
-      speech
-          .offer(at, number.end, Shape::kDigits, 1,
-                 number.digits + (speech.key(number.end - 1).ends_with("'s") ? "'s" : "s"))
-          .kind = "cardinal";
+      speech.offer(at, number.end, Shape::kDigits, 1, with_plural_ending(speech, number)).kind =
+          "cardinal";
     }
   }
 }

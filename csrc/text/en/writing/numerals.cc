@@ -214,6 +214,11 @@ std::string grouped(std::string digits) {
   return digits;
 }
 
+std::string with_plural_ending(const Speech& speech, const Digits& number) {
+  if (number.form != kPlural) return number.digits;
+  return number.digits + (speech.key(number.end - 1).ends_with("'s") ? "'s" : "s");
+}
+
 int value_of(const Digits& digits) {
   return digits.digits.size() > 9 ? INT32_MAX : std::stoi(digits.digits);
 }

@@ -30,6 +30,8 @@ std::vector<Digits> strings_at(const Speech& speech, size_t at);
 
 // "1204500" as "1,204,500"
 std::string grouped(std::string digits);
+// "1990s", "1999's", or the digits of a number that is no plural
+std::string with_plural_ending(const Speech& speech, const Digits& number);
 int value_of(const Digits& digits);
 
 // A number that can count or measure.
