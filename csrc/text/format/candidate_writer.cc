@@ -11,7 +11,7 @@ namespace {
 
 // Whoever wrote a text's digits left its other number words on purpose, and the tagger sees those
 // words a little differently beside digits. So there a candidate must win clearly, and more so
-// the nearer the digits are. That is why formatting twice changes nothing.
+// the nearer the digits are. So a second formatting very seldom changes a text.
 constexpr float kReluctanceInWrittenText = 3, kReluctanceNearDigits = 10,
                 kReluctanceBesideDigits = 40;
 constexpr size_t kRunThatWasCut = 16;
