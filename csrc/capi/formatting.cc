@@ -58,7 +58,7 @@ std::vector<TimedWord> copied(const verbeam_word* words, size_t count) {
     const std::string name = "words[" + std::to_string(copies.size()) + "].text";
     copies.push_back({std::string(required_text(word.text, name.c_str())), known(word.start),
                       known(word.end), known(word.confidence), word.start_frame, word.end_frame,
-                      word.boosted != 0, ""});
+                      word.boosted != 0, "", ""});
   }
   return copies;
 }

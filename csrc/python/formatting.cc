@@ -34,6 +34,12 @@ std::optional<Number> number_of(py::handle value) {
   return number;
 }
 
+std::string name_of(py::handle value) { return std::string(value.is_none() ? "" : utf8(value)); }
+
+py::object name_or_none(const std::string& name) {
+  return name.empty() ? py::object(py::none()) : py::object(py::str(name));
+}
+
 // Converts to and from Python's Word, whose fields are in the order of TimedWord's.
 struct WordType {
   // A str is a word with no times.
@@ -51,8 +57,7 @@ struct WordType {
       words.push_back({std::string(utf8(fields[0])), number_of<double>(fields[1]),
                        number_of<double>(fields[2]), number_of<double>(fields[3]),
                        number_of<int64_t>(fields[4]), number_of<int64_t>(fields[5]),
-                       py::bool_(fields[6]),
-                       std::string(fields[7].is_none() ? "" : utf8(fields[7]))});
+                       py::bool_(fields[6]), name_of(fields[7]), name_of(fields[8])});
     }
     return words;
   }
@@ -66,14 +71,9 @@ struct WordType {
     py::list list;
     for (const fm::TimedWord& word : words) {
       py::object values[] = {
-          py::str(word.text),
-          py::cast(word.start),
-          py::cast(word.end),
-          py::cast(word.confidence),
-          py::cast(word.start_frame),
-          py::cast(word.end_frame),
-          py::bool_(word.boosted),
-          word.kind.empty() ? py::object(py::none()) : py::object(py::str(word.kind))};
+          py::str(word.text),        py::cast(word.start),       py::cast(word.end),
+          py::cast(word.confidence), py::cast(word.start_frame), py::cast(word.end_frame),
+          py::bool_(word.boosted),   name_or_none(word.kind),    name_or_none(word.speaker)};
       list.append(named_tuple(type, values));
     }
     return list;

@@ -44,11 +44,15 @@ py::list words(py::handle capsule, py::type type, py::handle frame_seconds, size
   py::list list(end - begin);
   Py_ssize_t index = 0;
   for (const Word& word : std::span(transcript.words).subspan(begin, end - begin)) {
-    py::object values[] = {
-        text_of(transcript.text_of(word)), seconds(word.start_frame),
-        seconds(word.end_frame),           py::float_(confidence_of(word.log_odds)),
-        py::int_(word.start_frame),        py::int_(word.end_frame),
-        py::bool_(word.boosted),           py::none()};
+    py::object values[] = {text_of(transcript.text_of(word)),
+                           seconds(word.start_frame),
+                           seconds(word.end_frame),
+                           py::float_(confidence_of(word.log_odds)),
+                           py::int_(word.start_frame),
+                           py::int_(word.end_frame),
+                           py::bool_(word.boosted),
+                           py::none(),
+                           py::none()};
     PyList_SET_ITEM(list.ptr(), index++, named_tuple(type, values).release().ptr());
   }
   return list;

@@ -18,6 +18,7 @@ struct TimedWord {
   std::optional<int64_t> start_frame, end_frame;
   bool boosted = false;
   std::string kind;                             // empty for a plain word
+  std::string speaker;                          // empty if unknown
   std::optional<bool> attached = std::nullopt;  // whether no space stands before it
 };
 

@@ -11,6 +11,7 @@ class Word(NamedTuple):
     """`start` and `end` are in seconds, and `end_frame` is one past the word's last frame.
 
     A formatter sets `kind`, such as "money" or "telephone", on all but plain words.
+    `speaker` is any name for who said it.
     """
 
     # csrc/python/results.cc and formatting.cc fill these in this order.
@@ -22,6 +23,7 @@ class Word(NamedTuple):
     end_frame: int | None = None
     boosted: bool = False
     kind: str | None = None
+    speaker: str | None = None
 
 
 class Transcript:
