@@ -26,7 +26,7 @@ def test_a_number_spans_its_words_and_has_their_lowest_confidence(formatter):
         Word(" "),
         Word("dollars", 3, 4, 0.75, 30, 40),
     )
-    assert price[:-1] == ("$25.", 1, 4, 0.5, 10, 40, False)
+    assert price[:7] == ("$25.", 1, 4, 0.5, 10, 40, False)
 
 
 def test_unchanged_words_keep_their_kinds(formatter):
@@ -69,7 +69,7 @@ def test_a_bad_word_is_refused_and_leaves_a_stream_as_it_was(formatter, word):
 def test_a_transcript_keeps_its_spaces(text):
     words = list(map(Word, ["我", "在", "深圳", "3", "号", "办卡"]))
     found = Formatter(punctuation=False, casing=False).format(Transcript(text, words=words))
-    assert (found.text, [word[:-1] for word in found.words]) == (text, [w[:-1] for w in words])
+    assert (found.text, [word[:7] for word in found.words]) == (text, [w[:7] for w in words])
 
 
 def test_words_of_a_spaced_script_never_run_together():
