@@ -1,8 +1,15 @@
 import zipfile
 
 import numpy as np
+import psutil
 import pytest
-from verbeam.decoding.emission_files import EmissionFiles, EmissionHeader, write_emissions
+from verbeam.decoding.emission_files import (
+    EmissionFiles,
+    EmissionHeader,
+    MatrixReader,
+    Survey,
+    write_emissions,
+)
 
 HEADER = EmissionHeader(("<pad>", "|", "é"), blank=0, separator=1, frame_seconds=0.02)
 MATRIX = np.random.default_rng(0).normal(size=(7, 3)).astype(np.float32)
@@ -149,3 +156,23 @@ def test_a_large_batch_is_read_in_place(tmp_path, order):
     matrices = [matrix for _, matrix in EmissionFiles([tmp_path / "e.npy"])]
     np.testing.assert_array_equal(matrices, batch)
     assert isinstance(matrices[0], np.memmap)
+
+
+@pytest.mark.parametrize("now", [{"a": MATRIX + 1}, {"b": MATRIX}])
+def test_an_archive_that_changed_after_it_was_listed_is_refused(tmp_path, now):
+    np.savez(tmp_path / "e.npz", a=MATRIX)
+    files = EmissionFiles([tmp_path / "e.npz"])
+    np.savez(tmp_path / "e.npz", **now)
+    with pytest.raises(ValueError, match=r"e\.npz: a: the file has changed"):
+        list(files)
+
+
+def test_a_reader_hops_between_more_archives_than_it_keeps_open(tmp_path):
+    places = []
+    for number in range(200):
+        np.savez(path := tmp_path / f"{number}.npz", a=MATRIX + number)
+        places += Survey().utterances(str(path))
+    reader, before = MatrixReader(), psutil.Process().num_fds()
+    for number, place in 2 * list(enumerate(places)):
+        np.testing.assert_array_equal(reader.read(place.path, place.member, None), MATRIX + number)
+    assert psutil.Process().num_fds() - before <= 128

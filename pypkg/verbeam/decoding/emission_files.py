@@ -9,7 +9,6 @@ import io
 import json
 import math
 import shutil
-import struct
 import tempfile
 import zipfile
 import zlib
@@ -37,8 +36,9 @@ _MAPPED_BYTES = 4 << 20
 _BEST_RATIO = 1032
 _MAX_HEADER_BYTES = 64 << 20
 _MAX_EMPTY_ITEMS = 1 << 16
-# What precedes a member of a zip file: a signature, and the lengths of its name and extra field.
-_MEMBER_START = struct.Struct("<4s22xHH")
+# A reader keeps archives open, so that a manifest may hop between them, up to these totals.
+_OPEN_ARCHIVES = 128
+_OPEN_MEMBERS = 200_000
 
 
 @dataclasses.dataclass(frozen=True)
@@ -52,13 +52,9 @@ class EmissionHeader:
 
 
 class Member(NamedTuple):
-    """An entry of an .npz file's directory, with which the array is read without the rest."""
+    """An array in an .npz file."""
 
     name: str
-    offset: int
-    method: int
-    packed_size: int
-    size: int
     checksum: int
 
 
@@ -115,19 +111,18 @@ class Survey:
         """
         with Path(path).open("rb") as file:
             if file.read(len(npy.MAGIC_PREFIX)) == npy.MAGIC_PREFIX:
-                file.seek(0)
-                yield from _utterances(path, None, file)
+                yield from _utterances(path, None, None)
                 return
-            with _naming(path):
-                members = _members(file)
+        with _open_archive(path) as archive:
+            members = [Member(entry.filename, entry.CRC) for entry in archive.infolist()]
             for member in members:
                 if member.name == HEADER_MEMBER:
-                    with _naming(path, member):
-                        header = _parse_header(_open_member(file, member).read(_MAX_HEADER_BYTES))
+                    with _naming(path, member), archive.open(member.name) as source:
+                        header = _parse_header(source.read(_MAX_HEADER_BYTES))
                     self._agree(header, path)
             for member in members:
                 if member.name != HEADER_MEMBER:
-                    yield from _utterances(path, member, file)
+                    yield from _utterances(path, archive, member)
 
     def _agree(self, header: EmissionHeader, path: str) -> None:
         if self._described_by is None:
@@ -140,12 +135,26 @@ class MatrixReader:
     """Keeps the last array, since the utterances of a batch share one."""
 
     def __init__(self) -> None:
-        self._array = functools.lru_cache(1)(_read_array)
+        self._archives: dict[str, zipfile.ZipFile] = {}
+        self._last: tuple[tuple[str, Member | None], NDArray[Any]] | None = None
 
     def read(self, path: str, member: Member | None, row: int | None) -> Matrix:
-        array = self._array(path, member)
-        matrix = array if row is None else array[row]
+        if self._last is None or self._last[0] != (path, member):
+            archive = self._archive(path) if member else None
+            self._last = (path, member), _read_array(path, archive, member)
+        matrix = self._last[1] if row is None else self._last[1][row]
         return matrix if matrix.dtype in (np.float16, np.float32) else matrix.astype(np.float32)
+
+    def _archive(self, path: str) -> zipfile.ZipFile:
+        kept = self._archives
+        if path not in kept:
+            members = sum(len(archive.infolist()) for archive in kept.values())
+            while len(kept) >= _OPEN_ARCHIVES or members > _OPEN_MEMBERS:
+                # The newest goes: a manifest that takes them in turn would never find the oldest.
+                with kept.popitem()[1] as dropped:
+                    members -= len(dropped.infolist())
+            kept[path] = _open_archive(path)
+        return kept[path]
 
 
 def write_emissions(
@@ -179,47 +188,37 @@ def _naming(path: str, member: Member | None = None) -> Iterator[None]:
         yield
     except (ValueError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
         raise ValueError(f"{place}: {str(error) or 'cut short'}") from None
+    except KeyError:
+        raise ValueError(f"{place}: the file has changed") from None
     except (SyntaxError, TypeError, TokenError):
         # NumPy reads the header as Python source.
         raise ValueError(f"{place}: the array's header is damaged") from None
 
 
-def _members(file: IO[bytes]) -> list[Member]:
-    if not zipfile.is_zipfile(file):
-        raise ValueError("not an .npz or .npy file, or cut short")
-    length = file.seek(0, io.SEEK_END)
-    with zipfile.ZipFile(file) as archive:
+def _open_archive(path: str) -> zipfile.ZipFile:
+    length = Path(path).stat().st_size
+    with _naming(path):
+        if not zipfile.is_zipfile(path):
+            raise ValueError("not an .npz or .npy file, or cut short")
+        archive = zipfile.ZipFile(path)
         for entry in archive.infolist():
             if entry.compress_size > length or entry.file_size > _BEST_RATIO * entry.compress_size:
+                archive.close()
                 raise ValueError(f"damaged: {entry.filename} cannot be as large as it claims")
-        return [
-            Member(
-                e.filename, e.header_offset, e.compress_type, e.compress_size, e.file_size, e.CRC
-            )
-            for e in archive.infolist()
-        ]
+        return archive
 
 
-def _open_member(file: IO[bytes], member: Member) -> IO[bytes]:
-    """`ZipFile.open` would read the whole directory first, and a manifest may hop between files."""
-    file.seek(max(member.offset, 0))
-    start = file.read(_MEMBER_START.size).ljust(_MEMBER_START.size)
-    signature, name_length, extra_length = _MEMBER_START.unpack(start)
-    if signature != b"PK\x03\x04":
-        raise ValueError("the file is damaged, or has changed")
-    file.seek(name_length + extra_length, io.SEEK_CUR)
-    entry = zipfile.ZipInfo(member.name)
-    entry.compress_type, entry.compress_size, entry.file_size, entry.CRC = member[2:]
-    return zipfile.ZipExtFile(file, "r", entry)  # type: ignore[return-value]
-
-
-def _utterances(path: str, member: Member | None, file: IO[bytes]) -> list[Utterance]:
+def _utterances(
+    path: str, archive: zipfile.ZipFile | None, member: Member | None
+) -> list[Utterance]:
     key = utterance_id(member.name.removesuffix(".npy") if member else Path(path).stem)
     try:
         with _naming(path, member):
             if member and not member.name.endswith(".npy"):
                 raise ValueError("not a NumPy array; save emissions with numpy.savez")
-            _, layout = _open_array(path, member, file)
+            source, size = _open_array(path, archive, member)
+            with source:
+                layout = _read_layout(source, size)
     except ValueError as error:
         return [Utterance(key, path, member, fault=str(error))]
     if len(layout.shape) == 2:
@@ -238,17 +237,27 @@ class _Layout(NamedTuple):
     size: int
 
 
-def _open_array(path: str, member: Member | None, file: IO[bytes]) -> tuple[IO[bytes], _Layout]:
-    """The array's file, at its first value."""
-    source = _open_member(file, member) if member else file
+def _open_array(
+    path: str, archive: zipfile.ZipFile | None, member: Member | None
+) -> tuple[IO[bytes], int]:
+    """An array's file and its size."""
+    if archive is None or member is None:
+        return Path(path).open("rb"), Path(path).stat().st_size
+    entry = archive.getinfo(member.name)
+    if member.checksum != entry.CRC:
+        raise ValueError("the file has changed")
+    return archive.open(entry), entry.file_size
+
+
+def _read_layout(source: IO[bytes], size: int) -> _Layout:
+    """Refuses a shape that the file cannot fill, for which `numpy.load` would allocate."""
     first_version = npy.read_magic(source) == (1, 0)
     length = source.read(2 if first_version else 4)
     header = length + source.read(min(int.from_bytes(length, "little"), 1 << 16))
     layout = _layout(header, first_version)
-    size = member.size if member else Path(path).stat().st_size
     if layout.size > size - npy.MAGIC_LEN - len(header):
         raise ValueError(f"cut short: too small for {layout.dtype} {list(layout.shape)}")
-    return source, layout
+    return layout
 
 
 # Parsing a header takes as long as decoding a short utterance, and shapes repeat.
@@ -266,12 +275,14 @@ def _layout(header: bytes, first_version: bool) -> _Layout:
     return _Layout(shape, "F" if by_column else "C", dtype, math.prod(shape) * dtype.itemsize)
 
 
-def _read_array(path: str, member: Member | None) -> NDArray[Any]:
-    with _naming(path, member), Path(path).open("rb") as file:
-        source, (shape, order, dtype, size) = _open_array(path, member, file)
-        if member is None and size > _MAPPED_BYTES:
-            return np.memmap(file, dtype, "r", file.tell(), shape, order)
-        return np.frombuffer(source.read(size), dtype).reshape(shape, order=order)
+def _read_array(path: str, archive: zipfile.ZipFile | None, member: Member | None) -> NDArray[Any]:
+    with _naming(path, member):
+        source, length = _open_array(path, archive, member)
+        with source:
+            shape, order, dtype, size = _read_layout(source, length)
+            if member is None and size > _MAPPED_BYTES:
+                return np.memmap(source, dtype, "r", source.tell(), shape, order)
+            return np.frombuffer(source.read(size), dtype).reshape(shape, order=order)
 
 
 @functools.lru_cache(1)
