@@ -3,14 +3,14 @@
 import warnings
 from collections.abc import Sequence
 
-from verbeam import _core
 from verbeam.decoding.phrases import Phrase, PhraseSource, list_phrases
+from verbeam.decoding.search import Search
 
 
 class Boost:
     """A compiled, immutable boost list. `unspellable` names the phrases that were left out."""
 
-    def __init__(self, source: PhraseSource, decoder: _core.Decoder) -> None:
+    def __init__(self, source: PhraseSource, decoder: Search) -> None:
         self.decoder = decoder
         # A fresh list may come with each call, so plain strings go straight to the core.
         self.phrases: Sequence[str | Phrase] = (

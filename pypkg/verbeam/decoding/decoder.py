@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal, cast
+from typing import Any, Literal, get_args
 
 from verbeam import _core
 from verbeam.decoding.boost import Boost
@@ -10,7 +10,8 @@ from verbeam.decoding.custom_lm import FlashlightLM
 from verbeam.decoding.language_model import LanguageModel
 from verbeam.decoding.lexicon import LexiconSource, read_lexicon
 from verbeam.decoding.phrases import Phrase, PhraseSource, is_phrase
-from verbeam.decoding.settings import checked, read_settings, with_defaults
+from verbeam.decoding.search import Search
+from verbeam.decoding.settings import KINDS, SEARCH_KINDS, checked, read_settings, with_defaults
 from verbeam.decoding.tokens import TokenSet, TokenSource
 from verbeam.decoding.transcript import Transcript, Update
 from verbeam.files import StrPath
@@ -18,7 +19,7 @@ from verbeam.files import StrPath
 Backend = Literal["auto", "cpu", "cuda", "flashlight"]
 BoostSource = Boost | PhraseSource | None
 
-_BACKENDS = ("auto", "cpu", "cuda", "flashlight")
+_BACKENDS = get_args(Backend)
 # For tests alone: this variable puts an emulator in the GPU's place. See csrc/cuda/device.h.
 _EMULATOR_VARIABLE = "_VERBEAM_TEST_GPU"
 _PLATFORMS = ("", "emulator", "cramped")
@@ -54,26 +55,13 @@ class Decoder:
         threads: int | None = None,
         backend: Backend = "auto",
     ) -> None:
+        keywords = locals()
+        search_settings = {name: keywords[name] for name in SEARCH_KINDS}
         if backend not in _BACKENDS:
             raise ValueError(f"backend must be one of {_BACKENDS}, not {backend!r}")
-        others = checked(
-            {"frame_seconds": frame_seconds, "threads": threads},
-            {"frame_seconds": float, "threads": int},
-        )
-        self.given_settings = (read_settings(settings) if settings else {}) | checked(
-            {
-                "open_vocabulary": open_vocabulary,
-                "beam_size": beam_size,
-                "beam_size_token": beam_size_token,
-                "beam_threshold": beam_threshold,
-                "token_threshold": token_threshold,
-                "lm_weight": lm_weight,
-                "word_score": word_score,
-                "unk_score": unk_score,
-                "sil_score": sil_score,
-                "log_add": log_add,
-            }
-        )
+        others = checked({"frame_seconds": frame_seconds, "threads": threads}, KINDS)
+        stored = read_settings(settings) if settings else {}
+        self.given_settings = stored | checked(search_settings)
         self.backend = backend
         self.frame_seconds: float | None = others.get("frame_seconds")
         self.threads: int = others.get("threads") or _core.available_cores()
@@ -93,7 +81,7 @@ class Decoder:
 
     def decode(self, emissions: Any, boost: BoostSource = None, nbest: int = 1) -> Transcript:
         """Decode a [frames, tokens] array or tensor of log-probabilities or logits."""
-        return self._native.decode(
+        return self._search.decode(
             emissions, None if boost is None else self._compiled(boost), nbest
         )
 
@@ -113,8 +101,8 @@ class Decoder:
             lists = [lists]
         if isinstance(lists, list | tuple) and not all(map(is_phrase, lists)):
             each = [self._compiled(phrases) for phrases in lists]
-            return self._native.decode_batch(batch, lengths, each, nbest)
-        return self._native.decode_batch(batch, lengths, self._compiled(lists), nbest)
+            return self._search.decode_batch(batch, lengths, each, nbest)
+        return self._search.decode_batch(batch, lengths, self._compiled(lists), nbest)
 
     def warm_up(self, batch: Any, lengths: Any = None, nbest: int = 1) -> None:
         """Pay now for a GPU's set-up, for batches of this size and on this device.
@@ -127,20 +115,20 @@ class Decoder:
     def compile_boost(self, phrases: Boost | PhraseSource) -> Boost:
         """Compile a list of phrases, a map from phrase to weight, or a file, for repeated use."""
         if isinstance(phrases, Boost):
-            if phrases.decoder is self._native:
+            if phrases.decoder is self._search:
                 return phrases
             phrases = phrases.phrases
-        return Boost(phrases, self._native)
+        return Boost(phrases, self._search)
 
     def stream(self, boost: BoostSource = None, keep_history: bool = True) -> _core.Stream:
         """Start an utterance that arrives in chunks."""
-        return self._native.stream(self._compiled(boost), keep_history)
+        return self._search.stream(self._compiled(boost), keep_history)
 
     def feed_batch(
         self, streams: Sequence[_core.Stream], chunks: Any, lengths: Any = None
     ) -> list[Update]:
         """Feed each stream its chunk. If any chunk is refused, no stream advances."""
-        return self._native.feed_batch(tuple(streams), chunks, lengths)
+        return self._search.feed_batch(tuple(streams), chunks, lengths)
 
     def replace(self, **settings: Any) -> "Decoder":
         """A decoder with some settings changed, which shares this one's tables."""
@@ -150,7 +138,7 @@ class Decoder:
         return other
 
     def __getstate__(self) -> dict[str, Any]:
-        rebuilt = "_native", "_tables", "_flashlight_tables"
+        rebuilt = "_native", "_search", "_tables", "_flashlight_tables"
         return {name: value for name, value in vars(self).items() if name not in rebuilt}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -187,13 +175,13 @@ class Decoder:
             Update,
             self.frame_seconds,
         )
+        self._search: Search = self._native
         if self.backend == "flashlight":
             from verbeam.decoding.flashlight import FlashlightSearch
 
-            search = FlashlightSearch(
+            self._search = FlashlightSearch(
                 self._flashlight_tables, self.settings, self.given_settings, self.frame_seconds
             )
-            self._native = cast(_core.Decoder, search)
 
     def _compiled(self, boost: BoostSource) -> _core.Boost | None:
         return None if boost is None else self.compile_boost(boost).native

@@ -9,16 +9,15 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from verbeam._core import KeyStyle
+from verbeam import _core
 from verbeam.decoding.custom_lm import FlashlightLM
-from verbeam.decoding.decoder import Decoder
 from verbeam.decoding.flashlight_paths import PathReader
 from verbeam.decoding.language_model import LanguageModel
 from verbeam.decoding.lexicon import Spelled
 from verbeam.decoding.settings import Settings
 from verbeam.decoding.token_lm import lm_form, token_lm_words
 from verbeam.decoding.tokens import TokenSet
-from verbeam.decoding.transcript import Transcript
+from verbeam.decoding.transcript import Transcript, Update
 from verbeam.decoding.word_splitter import WordSplitter
 
 UNKNOWN = "<unk>"
@@ -36,11 +35,11 @@ class FlashlightTables:
         token_set: TokenSet,
         lm: LanguageModel | FlashlightLM | None,
         lexicon: list[Spelled] | None,
-        spelling: KeyStyle,
+        spelling: _core.KeyStyle,
     ) -> None:
         self.token_set = token_set
         # flashlight reads raw memory and checks nothing. A greedy pass refuses bad input first.
-        self.checker = Decoder(token_set, beam_size=1, token_threshold=0, threads=1)
+        self.checker = _greedy_decoder(token_set)
         # flashlight needs a silence token. Where there is none, it gets one that never sounds.
         self.silence = len(token_set) if token_set.separator is None else token_set.separator
         token_words = token_lm_words(token_set, lm) if isinstance(lm, LanguageModel) else None
@@ -102,7 +101,7 @@ class FlashlightTables:
 
 
 class FlashlightSearch:
-    """Stands in for `_core.Decoder`. `given` holds the settings that the caller chose."""
+    """A `Search`. `given` holds the settings that the caller chose."""
 
     def __init__(
         self,
@@ -128,13 +127,13 @@ class FlashlightSearch:
             frame_seconds,
         )
 
-    def decode(self, emissions: Any, boost: None, nbest: int) -> Transcript:
-        self._tables.checker.decode(emissions, nbest=nbest)
+    def decode(self, emissions: Any, boost: object, nbest: int) -> Transcript:
+        self._tables.checker.decode(emissions, None, nbest)
         return self._search(emissions, nbest)
 
-    def decode_batch(self, batch: Any, lengths: Any, boosts: Any, nbest: int) -> list[Transcript]:
+    def decode_batch(self, batch: Any, lengths: Any, boost: object, nbest: int) -> list[Transcript]:
         """On one thread, since flashlight holds the GIL."""
-        self._tables.checker.decode_batch(batch, lengths, nbest=nbest)
+        self._tables.checker.decode_batch(batch, lengths, None, nbest)
         if lengths is not None:
             batch = [item[: int(length)] for item, length in zip(batch, lengths, strict=True)]
         return [self._search(item, nbest) for item in batch]
@@ -209,6 +208,12 @@ def flashlight_module(name: str) -> Any:
             'backend="flashlight" and language models in Python need the flashlight-text package,'
             " which has wheels up to Python 3.12"
         ) from error
+
+
+def _greedy_decoder(token_set: TokenSet) -> _core.Decoder:
+    tables = _core.SearchTables(token_set.native, None, b"", None, False)
+    settings = {"beam_size": 1, "token_threshold": 0, "threads": 1}
+    return _core.Decoder(tables, settings, "auto", 0, Transcript, Update, None)
 
 
 def _load_kenlm(lm: LanguageModel, words: Sequence[str]) -> Any:

@@ -30,10 +30,11 @@ class Settings:
     open_vocabulary: bool
 
 
-_KINDS: dict[str, Any] = {field.name: field.type for field in fields(Settings)}
+SEARCH_KINDS: dict[str, Any] = {field.name: field.type for field in fields(Settings)}
+KINDS = SEARCH_KINDS | {"threads": int, "frame_seconds": float}
 
 
-def checked(given: Mapping[str, Any], kinds: Mapping[str, Any] = _KINDS) -> dict[str, Any]:
+def checked(given: Mapping[str, Any], kinds: Mapping[str, Any] = SEARCH_KINDS) -> dict[str, Any]:
     """The settings that are not None, as plain values of the type that `kinds` gives each."""
     values: dict[str, Any] = {}
     for name, value in given.items():
@@ -57,7 +58,7 @@ def _number(value: Any, kind: type) -> float:
 def with_defaults(given: Mapping[str, Any], tables: _core.SearchTables, has_lm: bool) -> Settings:
     """Fills in checked settings."""
     values = _core.with_defaults(given, tables, has_lm)
-    return Settings(**{name: kind(values[name]) for name, kind in _KINDS.items()})
+    return Settings(**{name: kind(values[name]) for name, kind in SEARCH_KINDS.items()})
 
 
 def read_settings(path: StrPath) -> dict[str, Any]:
