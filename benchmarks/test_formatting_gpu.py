@@ -5,7 +5,7 @@ import verbeam
 from text_accuracy import score_file
 from verbeam import _core
 from verbeam.formatting.model_folder import read_model
-from verbeam.formatting.runtime import DECISION_SIZE
+from verbeam.kernels.decisions import DECISION_SIZE
 
 torch = pytest.importorskip("torch")
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")

@@ -7,6 +7,8 @@ import pytest
 from verbeam import Formatter
 from verbeam.formatting import runtime
 from verbeam.formatting.model_folder import CASES, MARKS, TaggerModel
+from verbeam.formatting.windows import over_sentences
+from verbeam.kernels.decisions import decide
 
 CLASSES = ["PLAIN", "CARDINAL", "DATE", "MONEY", "TIME", "TELEPHONE", "ELECTRONIC", "LETTERS"]
 
@@ -53,10 +55,10 @@ def scripted(
         if spans is not None:
             costs = [span_costs.get(word, {"PLAIN": 0}) for word in words]
             logits["spans"][:] = [[-own.get(s, np.inf) for s in heads["spans"]] for own in costs]
-        return runtime.decide(logits, len(words))
+        return decide(logits, len(words))
 
     model = TaggerModel({"type": "compact"}, heads, "", language, list(mixed))
-    network = runtime.over_sentences(decide_all)
+    network = over_sentences(decide_all)
     with mock.patch.object(runtime, "load_network", return_value=network):
         return Formatter(model, **options)
 

@@ -13,6 +13,7 @@ from verbeam import Formatter, kernels
 from verbeam.formatting import runtime
 from verbeam.formatting.torch_runtime import TorchTagger
 from verbeam.kernels import checked
+from verbeam.kernels.decisions import DECISION_SIZE
 
 tags = pytest.importorskip("verbeam.kernels.tags")
 
@@ -67,7 +68,7 @@ def run(decider, counts, dtype=torch.float32):
         logits["classes"][..., 1] += 2
         logits = {head: values.to(dtype) for head, values in logits.items()}
         positions = torch.arange(max(counts)).expand(len(counts), -1)
-        out = torch.empty(sum(counts), runtime.DECISION_SIZE, dtype=torch.int16)
+        out = torch.empty(sum(counts), DECISION_SIZE, dtype=torch.int16)
         counts = torch.tensor(counts)
     decider(checked.Windows(logits, positions, counts, counts.cumsum(0) - counts), out)
     return out

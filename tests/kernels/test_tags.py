@@ -14,6 +14,7 @@ from scripted_tagger import TAGS, random_model, random_texts
 from verbeam import Formatter, _core
 from verbeam.formatting import runtime
 from verbeam.formatting.torch_runtime import TorchTagger
+from verbeam.kernels import decisions
 from verbeam.kernels.checked import move_kinds
 
 kernel = pytest.importorskip("verbeam.kernels.tags")
@@ -60,7 +61,7 @@ def plain_records(logits, pieces):
 
 def launch(logits, first_pieces, counts):
     counts = torch.tensor(counts)
-    out = torch.full((int(counts.sum()) + 1, runtime.DECISION_SIZE), -7, dtype=torch.int16)
+    out = torch.full((int(counts.sum()) + 1, decisions.DECISION_SIZE), -7, dtype=torch.int16)
     rest = first_pieces, counts, counts.cumsum(0) - counts, move_kinds(TAGS), out
     *rest, out = (tensor.to(DEVICE) for tensor in rest)
     kernel.decide({head: values.to(DEVICE) for head, values in logits.items()}, *rest, out)
@@ -97,7 +98,7 @@ def test_the_kernel_equals_the_core_with_missing_heads_and_broken_logits(heads):
     for values in logits.values():
         values[0, 1, 2] = values[0, 2] = torch.nan
         values[0, 3, 1:] = -torch.inf
-    expected = runtime.decide({head: values[0].numpy() for head, values in logits.items()}, 5)
+    expected = decisions.decide({head: values[0].numpy() for head, values in logits.items()}, 5)
     found = launch(logits, torch.arange(5)[None], [5])
     assert found[:, :-1].tolist() == expected[:, :-1].tolist()
 

@@ -12,10 +12,11 @@ from torch import Tensor
 from verbeam import _core
 from verbeam.formatting.model_folder import TaggerModel
 from verbeam.formatting.network import TaggerNetwork
-from verbeam.formatting.runtime import DECISION_SIZE, Integers, batches, over_sentences
 from verbeam.formatting.voting import OVERLAP, VotingTagger
+from verbeam.formatting.windows import Integers, batches, over_sentences
 from verbeam.formatting.word_pieces import CompactPieces, TransformerPieces
 from verbeam.kernels.checked import Decider, Windows
+from verbeam.kernels.decisions import DECISION_SIZE
 
 # How many padded positions go through the encoder at once.
 _COMPACT_POSITIONS = 1 << 18

@@ -12,7 +12,7 @@ from verbeam.formatting.adapter import AdaptedEncoder
 from verbeam.formatting.int8 import has_int8
 from verbeam.formatting.model_folder import TaggerModel
 from verbeam.formatting.network import TaggerNetwork
-from verbeam.formatting.runtime import Integers, batches
+from verbeam.formatting.windows import Integers, batches
 from verbeam.formatting.word_pieces import TransformerPieces, vocabulary_of
 
 RUN_WORDS = 80

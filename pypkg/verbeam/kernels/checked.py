@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from verbeam import _core
-from verbeam.formatting.runtime import decide
+from verbeam.kernels.decisions import decide
 
 # How many words of one type of input must come out as on the host.
 PROOF_WORDS = 1000

@@ -11,7 +11,7 @@ import triton.language as tl
 from torch import Tensor
 
 from verbeam import _core
-from verbeam.formatting.runtime import DECISION_SIZE, HEADS
+from verbeam.kernels.decisions import DECISION_SIZE, HEADS
 
 CHOICES = tl.constexpr(_core.TAG_CHOICES)
 RECORD = tl.constexpr(DECISION_SIZE)
