@@ -1,7 +1,8 @@
 """Threads, processes and memory."""
 
+import ctypes
+import gc
 import multiprocessing
-import os
 import pickle
 import subprocess
 import sys
@@ -14,11 +15,22 @@ import verbeam
 from synthetic import LETTERS, noisy_speech, spoken
 
 BATCH = [noisy_speech(seed) for seed in range(16)]
-needs_proc = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+LIBC = ctypes.CDLL(None)
+needs_glibc = pytest.mark.skipif(not hasattr(LIBC, "mallinfo2"), reason="asks glibc's allocator")
 
 
-def resident_bytes():
-    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
+class HeapFigures(ctypes.Structure):
+    _fields_ = (("values", ctypes.c_size_t * 10),)
+
+
+def bytes_in_use():
+    """Not the resident size, which the kernel raises by a huge page whenever it likes."""
+    gc.collect()
+    LIBC.mallinfo2.restype = HeapFigures
+    figures = LIBC.mallinfo2().values
+    mapped, on_heaps = figures[4], figures[7]
+    # Python keeps its small objects, of up to 512 bytes, outside the C heap.
+    return mapped + on_heaps + 512 * sys.getallocatedblocks()
 
 
 def test_threads_share_a_decoder(decoder, word_lm):
@@ -43,21 +55,21 @@ def test_transcript_pickles_with_its_alternatives(decoder):
     assert pickle.loads(pickle.dumps(transcript)).alternatives == transcript.alternatives
 
 
-@needs_proc
+@needs_glibc
 def test_repeated_batches_hold_memory_and_threads_flat(word_lm):
     search = verbeam.Decoder(LETTERS, word_lm, threads=4)
 
     def run(times):
         for _ in range(times):
             assert search.decode_batch(BATCH[:6], boost=["nova"])[0].words
-        return resident_bytes(), len(list(Path("/proc/self/task").iterdir()))
+        return bytes_in_use(), len(list(Path("/proc/self/task").iterdir()))
 
     (memory, threads), (later_memory, later_threads) = run(100), run(1000)
     assert later_threads <= threads
     assert later_memory - memory < 2 << 20
 
 
-@needs_proc
+@needs_glibc
 @pytest.mark.parametrize("log_add", [False, True])
 def test_ten_hours_keep_memory_flat_and_the_score_exact(word_lm, log_add):
     search = verbeam.Decoder(LETTERS, word_lm, log_add=log_add)
@@ -69,7 +81,7 @@ def test_ten_hours_keep_memory_flat_and_the_score_exact(word_lm, log_add):
         for _ in range(times):
             update = stream.feed(ten_seconds)
         assert len(update.tentative) < 30
-        return resident_bytes()
+        return bytes_in_use()
 
     assert -feed(100) + feed(3500) < 1 << 20
     if not log_add:
