@@ -24,36 +24,36 @@ constexpr Score kLongestRamp = 12 * kNat;
 // Follows one word through the lexicon and tells how far it lags behind an ordinary word.
 class WordLag {
  public:
-  explicit WordLag(const Rules& rules) : rules_(rules) {}
+  explicit WordLag(const WordScores& scores) : scores_(scores) {}
 
   Score after(uint8_t byte) {
-    score_ += rules_.spell(node_, &byte, 1);
+    score_ += scores_.spell(node_, &byte, 1);
     ++bytes_;
     return lag(score_);
   }
 
   Score when_ended() const {
-    const Score spelled = score_ - rules_.estimate(node_);
-    if (!known()) return lag(spelled + rules_.unknown_estimate - rules_.word_score);
-    const WordId word = rules_.lexicon.entry(rules_.lexicon.trie.nodes[node_].value).lm_word;
-    return lag(spelled + (scores_words() ? rules_.weigh(usable_unigram(rules_.lm, word)) : 0));
+    const Score spelled = score_ - scores_.estimate(node_);
+    if (!known()) return lag(spelled + scores_.unknown_estimate - scores_.word_score);
+    const WordId word = scores_.lexicon.entry(scores_.lexicon.trie.nodes[node_].value).lm_word;
+    return lag(spelled + (scores_words() ? scores_.weigh(usable_unigram(scores_.lm, word)) : 0));
   }
 
   bool known() const {
-    return node_ != kOffTrie && rules_.lexicon.trie.nodes[node_].value != kNoValue;
+    return node_ != kOffTrie && scores_.lexicon.trie.nodes[node_].value != kNoValue;
   }
 
  private:
-  bool scores_words() const { return rules_.lm.order && !rules_.lm_scores_tokens; }
+  bool scores_words() const { return scores_.lm.order && !scores_.lm_scores_tokens; }
 
   Score lag(Score score) const {
-    if (rules_.lm_scores_tokens)
-      return rules_.weigh(kNameLog10PerByte * static_cast<float>(bytes_));
-    const Score ordinary = scores_words() ? rules_.weigh(kOrdinaryLog10) : 0;
+    if (scores_.lm_scores_tokens)
+      return scores_.weigh(kNameLog10PerByte * static_cast<float>(bytes_));
+    const Score ordinary = scores_words() ? scores_.weigh(kOrdinaryLog10) : 0;
     return std::clamp(ordinary - score, 0, kDropCost + to_score(kWidestMargin));
   }
 
-  const Rules& rules_;
+  const WordScores& scores_;
   size_t bytes_ = 0;
   NodeId node_ = kRoot;
   Score score_ = 0;
@@ -92,8 +92,8 @@ void check(const PhraseSpec& spec) {
 
 }  // namespace
 
-Boost::Boost(const Lexicon& lexicon, const Rules& rules, const Rarity& rarity,
-             std::span<const PhraseSpec> specs) {
+Boost::Boost(const Lexicon& lexicon, const WordScores& scores, float token_margin,
+             const Rarity& rarity, std::span<const PhraseSpec> specs) {
   if (specs.size() > kMaxPhrases) reject("a boost list holds at most ", kMaxPhrases, " phrases");
   size_t size = 0;
   for (const PhraseSpec& spec : specs) size += spec.key.size() + 1;
@@ -118,11 +118,11 @@ Boost::Boost(const Lexicon& lexicon, const Rules& rules, const Rarity& rarity,
   nodes_.assign(trie_.size(), {kNoNode, 0, 0, 0, kNoValue, 0});
   view_.trie = view_of(trie_);
   view_.nodes = nodes_.data();
-  const Gains gains(rules, rarity, keys.size());
+  const Gains gains(scores, rarity, keys.size());
   float reach = 0;
   for (size_t at = 0; at < keys.size(); ++at) {
     if (at % kKeysInStep == 0) {
-      prefetch_words(rules.lexicon.trie,
+      prefetch_words(scores.lexicon.trie,
                      std::span(keys).subspan(at, std::min(kKeysInStep, keys.size() - at)));
     }
     const TrieKey& key = keys[at];
@@ -130,7 +130,7 @@ Boost::Boost(const Lexicon& lexicon, const Rules& rules, const Rarity& rarity,
     // Of phrases that sound alike, the first counts.
     if (trie_[find_node(view_.trie, key.bytes)].value != key.value) continue;
     const float gain = gains.of(spec.key, spec.weight);
-    add_phrase(rules, spec, to_score(gain));
+    add_phrase(scores, spec, to_score(gain));
     reach = std::max(reach, gains.reach(gain, spec.weight));
   }
   link_fallbacks(keys);
@@ -138,10 +138,10 @@ Boost::Boost(const Lexicon& lexicon, const Rules& rules, const Rarity& rarity,
   view_.phrase_count = static_cast<uint32_t>(phrases_.size());
   view_.reliefs = reliefs_.data();
   view_.relief_count = static_cast<uint32_t>(reliefs_.size());
-  view_.token_margin = std::min(rules.token_margin + reach, kWidestMargin);
+  view_.token_margin = std::min(token_margin + reach, kWidestMargin);
 }
 
-void Boost::add_phrase(const Rules& rules, const PhraseSpec& spec, Score bonus) {
+void Boost::add_phrase(const WordScores& scores, const PhraseSpec& spec, Score bonus) {
   const bool favoured = spec.weight > 0;
   const auto first_relief = static_cast<uint32_t>(reliefs_.size());
   NodeId node = kRoot;
@@ -158,13 +158,13 @@ void Boost::add_phrase(const Rules& rules, const PhraseSpec& spec, Score bonus) 
     visited.threat = std::max(visited.threat, -bonus);
   };
   for (std::string_view rest = spec.key; !rest.empty();) {
-    WordLag lag(rules);
+    WordLag lag(scores);
     for (const char byte : pop_field(rest, ' ')) visit(byte, lag.after(byte));
     // A token LM does not tell how rare the word is, but the bonus does.
     const Score full =
-        rules.lm_scores_tokens ? std::min(lag.when_ended(), std::max(bonus, 0)) : lag.when_ended();
+        scores.lm_scores_tokens ? std::min(lag.when_ended(), std::max(bonus, 0)) : lag.when_ended();
     // However weak the boost, it opens a closed vocabulary to its words.
-    const Score entry = rules.closed && !lag.known() ? std::min(full, kDropCost) : 0;
+    const Score entry = scores.closed && !lag.known() ? std::min(full, kDropCost) : 0;
     const Score relief = entry + to_score(static_cast<float>(to_nats(full - entry)) *
                                           std::clamp(spec.weight, 0.0f, 1.0f));
     if (favoured) reliefs_.push_back(relief);

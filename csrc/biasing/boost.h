@@ -10,7 +10,7 @@
 #include "biasing/rarity.h"
 #include "lexicon/lexicon.h"
 #include "lexicon/trie.h"
-#include "search/rules.h"
+#include "lexicon/word_scores.h"
 
 namespace verbeam {
 
@@ -21,10 +21,10 @@ struct PhraseSpec {
   float weight;
 };
 
-// A compiled list of phrases, for one decoder's lexicon and weights. Immutable.
+// A compiled list of phrases, for one scorer's lexicon and weights. Immutable.
 class Boost {
  public:
-  Boost(const Lexicon& lexicon, const Rules& rules, const Rarity& rarity,
+  Boost(const Lexicon& lexicon, const WordScores& scores, float token_margin, const Rarity& rarity,
         std::span<const PhraseSpec> specs);
   Boost(const Boost&) = delete;
 
@@ -37,7 +37,7 @@ class Boost {
   DeviceCopies device_copies;
 
  private:
-  void add_phrase(const Rules& rules, const PhraseSpec& spec, Score bonus);
+  void add_phrase(const WordScores& scores, const PhraseSpec& spec, Score bonus);
   void link_fallbacks(std::span<const TrieKey> keys);
 
   std::vector<TrieNode> trie_;

@@ -47,10 +47,10 @@ float sounds_in(std::string_view key) {
 
 }  // namespace
 
-Gains::Gains(const Rules& rules, const Rarity& rarity, size_t phrase_count)
+Gains::Gains(const WordScores& scores, const Rarity& rarity, size_t phrase_count)
     : rarity_(rarity),
-      lift_per_decade_(rules.lm.order && !rules.lm_scores_tokens
-                           ? std::max(0.0f, kLiftPerDecade - rules.lm_weight)
+      lift_per_decade_(scores.lm.order && !scores.lm_scores_tokens
+                           ? std::max(0.0f, kLiftPerDecade - scores.lm_weight)
                            : 0),
       decades_(std::log10(std::max(1.0f, static_cast<float>(phrase_count) / kShortList))) {}
 

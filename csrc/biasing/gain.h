@@ -4,14 +4,14 @@
 #include <string_view>
 
 #include "biasing/rarity.h"
-#include "search/rules.h"
+#include "lexicon/word_scores.h"
 
 namespace verbeam {
 
 // For the phrases of one list, in nats.
 class Gains {
  public:
-  Gains(const Rules& rules, const Rarity& rarity, size_t phrase_count);
+  Gains(const WordScores& scores, const Rarity& rarity, size_t phrase_count);
 
   // Negative for a negative weight.
   float of(std::string_view key, float weight) const;

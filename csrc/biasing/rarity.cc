@@ -16,8 +16,8 @@ constexpr float kShareOfFirst = 0.1f;
 
 }  // namespace
 
-Rarity::Rarity(const Lexicon& lexicon, const text::Language* language)
-    : lexicon_(lexicon), language_(language) {}
+Rarity::Rarity(const Lexicon& lexicon, RankOf rank_of)
+    : lexicon_(lexicon), rank_of_(std::move(rank_of)) {}
 
 float Rarity::log10(std::string_view key) const {
   const bool is_lower =
@@ -31,12 +31,12 @@ float Rarity::log10(std::string_view key) const {
 }
 
 float Rarity::log10_in_language(std::string_view word) const {
-  const size_t rank = language_ ? language_->rank_of(word) : 0;
+  const size_t rank = rank_of_ ? rank_of_(word) : 0;
   return rank ? std::log10(kShareOfFirst / static_cast<float>(rank)) : -INFINITY;
 }
 
 bool Rarity::is_ordinary(std::string_view word) const {
-  if (language_) return language_->rank_of(word) > 0;
+  if (rank_of_) return rank_of_(word) > 0;
   return std::max(log10_in_lm(word), log10_in_lm(unicode::upper(word))) >= kOrdinaryLog10;
 }
 

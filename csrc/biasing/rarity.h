@@ -1,9 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <string_view>
 
 #include "lexicon/lexicon.h"
-#include "text/language.h"
 
 namespace verbeam {
 
@@ -14,7 +14,10 @@ inline constexpr float kOrdinaryLog10 = -4;
 // Either may be missing. What neither knows has a log10 probability of minus infinity.
 class Rarity {
  public:
-  Rarity(const Lexicon& lexicon, const text::Language* language);
+  // A word's place in the language's list, from 1, or 0 if it has none.
+  using RankOf = std::function<size_t(std::string_view)>;
+
+  Rarity(const Lexicon& lexicon, RankOf rank_of);
 
   // Of a key's words in a row: the higher of the two estimates.
   float log10(std::string_view key) const;
@@ -27,7 +30,7 @@ class Rarity {
   float log10_in_lm(std::string_view key) const;
 
   const Lexicon& lexicon_;
-  const text::Language* language_;
+  RankOf rank_of_;
 };
 
 }  // namespace verbeam

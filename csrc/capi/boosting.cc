@@ -9,7 +9,7 @@ namespace {
 
 verbeam_boost* compile(const verbeam_decoder& decoder, std::span<const Phrase> phrases) {
   std::unique_ptr<verbeam_boost> boost(
-      new verbeam_boost{decoder.search, {*decoder.search, *decoder.tables, phrases}, {}});
+      new verbeam_boost{decoder.search, {decoder.search->scorer(), *decoder.tables, phrases}, {}});
   for (const std::string& text : boost->list.unspellable)
     boost->unspellable.push_back(text.c_str());
   boost->unspellable.push_back(nullptr);

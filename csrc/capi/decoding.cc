@@ -77,8 +77,9 @@ verbeam_status verbeam_decode(const verbeam_decoder* decoder, const verbeam_emis
   return guarded([&] {
     auto& made = output(transcript, "transcript");
     const verbeam_decoder& self = required(decoder, "decoder");
-    const Request request{borrowed(required(emissions, "emissions")), boost_for(self, boost).get()};
-    made = new OwnedTranscript(self.search->decode(request, nbest), self.frame_seconds);
+    const Utterance utterance{borrowed(required(emissions, "emissions")),
+                              boost_for(self, boost).get()};
+    made = new OwnedTranscript(self.search->decode(utterance, nbest), self.frame_seconds);
   });
 }
 
@@ -89,17 +90,17 @@ verbeam_status verbeam_decode_batch(const verbeam_decoder* decoder,
   return guarded([&] {
     const auto out = outputs(transcripts, count, "transcripts");
     const verbeam_decoder& self = required(decoder, "decoder");
-    std::vector<Request> requests;
-    requests.reserve(count);
+    std::vector<Utterance> utterances;
+    utterances.reserve(count);
     for (const Emissions& matrix : borrowed(required_array(emissions, count, "emissions"))) {
-      const size_t item = requests.size();
+      const size_t item = utterances.size();
       for_item(item, [&] {
-        requests.push_back({matrix, boost_for(self, boosts ? boosts[item] : nullptr).get()});
+        utterances.push_back({matrix, boost_for(self, boosts ? boosts[item] : nullptr).get()});
       });
     }
     std::vector<std::unique_ptr<OwnedTranscript>> results;
     results.reserve(count);
-    for (const std::vector<Transcript>& found : self.search->decode_batch(requests, nbest)) {
+    for (const std::vector<Transcript>& found : self.search->decode_batch(utterances, nbest)) {
       results.push_back(std::make_unique<OwnedTranscript>(found, self.frame_seconds));
     }
     hand_over(results, out);

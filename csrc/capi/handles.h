@@ -6,8 +6,9 @@
 #include <variant>
 #include <vector>
 
-#include "biasing/boost_list.h"
 #include "capi/status.h"
+#include "scorer/boost_list.h"
+#include "search/ctc/stream.h"
 #include "search/settings.h"
 
 // What the opaque types of verbeam.h hold.

@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "base/utf8.h"
-#include "search/confidence.h"
 
 namespace verbeam::capi {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "search/stream.h"
+#include "search/updates.h"
 #include "verbeam/verbeam.h"
 
 // Results as verbeam.h shows them, each with the storage that it points into.

@@ -5,7 +5,7 @@
 
 #include "base/interrupt.h"
 #include "base/stopwatch.h"
-#include "search/decoder.h"
+#include "search/ctc/decoder.h"
 #include "search/finish.h"
 
 namespace verbeam::cuda {

@@ -4,13 +4,11 @@
 #include <mutex>
 #include <vector>
 
+#include "cuda/platform.h"
 #include "cuda/runtime.h"
 #include "cuda/trust.h"
 
 namespace verbeam::cuda {
-
-// The emulators are for tests.
-enum class Platform : uint8_t { kGpu, kEmulator, kCrampedEmulator };
 
 // What the process has done on devices so far. Tests and benchmarks read it.
 struct Counts {

@@ -9,7 +9,7 @@
 
 #include "cuda/emulated_warp.h"
 #include "cuda/runtime.h"
-#include "search/search_cuda.h"
+#include "search/ctc/search_cuda.h"
 
 namespace verbeam::cuda {
 namespace {

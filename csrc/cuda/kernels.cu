@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "cuda/runtime.h"
-#include "search/search_cuda.h"
+#include "search/ctc/search_cuda.h"
 
 namespace verbeam::cuda {
 namespace {

@@ -3,9 +3,9 @@
 #include <string_view>
 #include <utility>
 
+#include "base/for_item.h"
 #include "emissions/placement.h"
 #include "python/dlpack.h"
-#include "search/decoder.h"
 
 namespace verbeam::python {
 namespace {

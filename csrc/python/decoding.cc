@@ -1,13 +1,14 @@
 #include <pybind11/stl.h>
 
 #include "base/unicode.h"
-#include "biasing/boost_list.h"
 #include "emissions/probabilities.h"
 #include "python/arrays.h"
 #include "python/results.h"
 #include "python/signals.h"
 #include "python/strings.h"
-#include "search/forced.h"
+#include "scorer/boost_list.h"
+#include "search/ctc/forced.h"
+#include "search/ctc/stream.h"
 #include "search/settings.h"
 
 namespace verbeam::python {
@@ -59,14 +60,15 @@ struct BoundDecoder {
     std::vector<Phrase> phrases;
     phrases.reserve(items.size());
     for (const py::handle item : items) phrases.push_back(phrase_in(item));
-    const BoostList list = without_gil([&] { return BoostList(*decoder, *tables, phrases); });
+    const BoostList list =
+        without_gil([&] { return BoostList(decoder->scorer(), *tables, phrases); });
     return py::make_tuple(list.boost, list.unspellable, list.warning());
   }
 
   py::object decode(py::handle emissions, py::handle boost, int64_t nbest) const {
     Borrower borrower;
-    const Request request{borrower.matrix(emissions), boost_in(boost)};
-    return results.transcript(without_gil([&] { return decoder->decode(request, nbest); }));
+    const Utterance utterance{borrower.matrix(emissions), boost_in(boost)};
+    return results.transcript(without_gil([&] { return decoder->decode(utterance, nbest); }));
   }
 
   // `boosts` is None, one for all, or a list with one or None for each item.
@@ -79,13 +81,13 @@ struct BoundDecoder {
       reject("there are ", items.size(), " items but ", py::len(boosts), " boost lists");
     }
     const Boost* shared = each ? nullptr : boost_in(boosts);
-    std::vector<Request> requests;
-    requests.reserve(items.size());
+    std::vector<Utterance> utterances;
+    utterances.reserve(items.size());
     for (size_t item = 0; item < items.size(); ++item) {
-      requests.push_back(
+      utterances.push_back(
           {items[item], each ? boost_in(PyList_GET_ITEM(boosts.ptr(), item)) : shared});
     }
-    auto found = without_gil([&] { return decoder->decode_batch(requests, nbest); });
+    auto found = without_gil([&] { return decoder->decode_batch(utterances, nbest); });
     return results.transcripts(std::move(found));
   }
 

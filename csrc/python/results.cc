@@ -1,6 +1,5 @@
 #include "python/results.h"
-
-#include "search/confidence.h"
+#include "base/host_device.h"
 
 namespace verbeam::python {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "python/bindings.h"
-#include "search/stream.h"
+#include "search/updates.h"
 
 namespace verbeam::python {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "search/expand.h"
+#include "search/moves.h"
 
 namespace verbeam {
 
@@ -49,7 +49,7 @@ void Beam::compact(const Rules& rules) {
     }
   }
   // The root, and the words before it that the LM can still see. Even without an LM,
-  // expand() reads the frame of a hypothesis's scored step.
+  // PastSteps reads the frame of a hypothesis's scored step.
   const uint32_t words = std::max(rules.lm.order, 1u);
   for (uint32_t step = root, seen = 0; step != kNoStep && seen <= words; ++seen) {
     places[step] = 0;

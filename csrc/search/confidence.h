@@ -25,6 +25,4 @@ inline float log_odds(const Rules& rules, const Evidence& evidence) {
   return 0.6f * token + 0.2f * nats(evidence.word_margin) + 0.2f * lm - evidence.unknown;
 }
 
-inline float confidence_of(float log_odds) { return 1 / (1 + std::exp(-log_odds)); }
-
 }  // namespace verbeam

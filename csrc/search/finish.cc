@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "search/expand.h"
+#include "search/moves.h"
 
 namespace verbeam {
 namespace {
@@ -47,10 +47,11 @@ std::vector<Transcript> finish(const Setup& setup, const Beam& beam, size_t coun
     const auto keep = [&](const Move& move) {
       endings.push_back({move, &from, text_after(rules, from, move).whole});
     };
+    const PastSteps past{beam.steps.data(), from};
     if (rules.boost.active()) {
-      conclude<true>(rules, lm, beam.steps.data(), from, keep);
+      end_text<true>(rules, lm, past, from.state, keep);
     } else {
-      conclude<false>(rules, lm, beam.steps.data(), from, keep);
+      end_text<false>(rules, lm, past, from.state, keep);
     }
   }
   if (rules.merging != Merging::kFuture) merge_texts(rules, endings);

@@ -1,18 +1,8 @@
 #pragma once
 
-#include "base/score.h"
-#include "biasing/boost_view.h"
-#include "lexicon/lexicon_view.h"
+#include "scorer/scorer_view.h"
 
 namespace verbeam {
-
-// The trie node of a word that the lexicon does not have.
-inline constexpr NodeId kOffTrie = kNoNode;
-
-// What a step ends, when it is not a lexicon entry.
-inline constexpr uint32_t kNoEntry = UINT32_MAX;           // nothing: the word goes on
-inline constexpr uint32_t kUnknownEntry = UINT32_MAX - 1;  // a word that the lexicon lacks
-inline constexpr uint32_t kEmptyEntry = UINT32_MAX - 2;    // a gap, or marks alone
 
 inline constexpr uint32_t kNoStep = UINT32_MAX;
 
@@ -34,16 +24,6 @@ struct Step {
   float log10;            // of lm_word
 };
 
-// All that decides a hypothesis's future.
-struct State {
-  uint64_t context_key;
-  uint32_t context_length;
-  NodeId node;
-  uint32_t token;  // of the last frame, blank included
-  BoostState boost;
-  Score score;  // relative to the last frame's top; includes the estimate of the open word
-};
-
 // Hashes of the text so far, kept only where different texts must stay apart.
 struct TextHash {
   uint64_t whole;
@@ -61,17 +41,6 @@ struct Hypothesis {
   Score token_peak;
 };
 
-// One way for a hypothesis to take a token.
-struct Move {
-  State state;
-  uint32_t entry;
-  WordId lm_word;
-  float log10;
-  bool emits;  // neither blank nor a repeat
-
-  VERBEAM_HD bool ends_word() const { return entry != kNoEntry && entry != kEmptyEntry; }
-};
-
 // The LM's view of a hypothesis: `latest`, unless it is kNoWord, and then the steps' words.
 struct History {
   const Step* steps;
@@ -86,6 +55,21 @@ struct History {
       step = steps[step].scored_before;
     }
     return word;
+  }
+};
+
+// A hypothesis as the scorer's Past.
+struct PastSteps {
+  // Far longer than any word of a language that has spaces.
+  static constexpr uint32_t kEndlessWordFrames = 2048;
+
+  const Step* steps;
+  const Hypothesis& hypothesis;
+
+  VERBEAM_HD History words(WordId latest) const { return {steps, hypothesis.scored_step, latest}; }
+  VERBEAM_HD uint32_t last_token() const { return steps[hypothesis.step].token; }
+  VERBEAM_HD bool word_is_endless() const {
+    return hypothesis.token_end > steps[hypothesis.scored_step].frame + kEndlessWordFrames;
   }
 };
 

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "base/error.h"
 #include "base/text_file.h"
 #include "base/thread_pool.h"
 

@@ -4,10 +4,27 @@
 #include <string>
 #include <string_view>
 
+#include "cuda/platform.h"
 #include "lexicon/search_tables.h"
-#include "search/decoder.h"
 
 namespace verbeam {
+
+// Where the search runs. Emissions on a GPU are pruned there, if it can be used.
+enum class Backend : uint8_t { kAuto, kCpu, kCuda };
+
+// docs/decoding.md gives the meanings.
+struct Settings {
+  uint32_t beam_size;
+  uint32_t beam_size_token;
+  float beam_threshold, token_threshold;
+  float lm_weight, word_score, unk_score, sil_score;
+  bool log_add;
+  bool open_vocabulary;
+  bool widen_for_nbest;  // the thresholds are defaults, which n-best may exceed
+  int threads;
+  Backend backend = Backend::kAuto;
+  cuda::Platform platform = cuda::Platform::kGpu;
+};
 
 // By the names in docs/decoding.md. A flag is 0 or 1.
 using SettingValues = std::map<std::string, double, std::less<>>;

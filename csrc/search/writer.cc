@@ -118,6 +118,16 @@ bool has_space_before(const Lexicon& lexicon, const Word& word, std::string_view
          (lexicon.view().words_end_anywhere && lexicon.knows_words() && needs_space(before, text));
 }
 
+BlankCheck count_blanks(std::span<const Step> path) {
+  BlankCheck check;
+  for (size_t at = 1; at < path.size(); ++at) {
+    const Step& step = path[at - 1];
+    const uint32_t held = step.token == kNoToken ? 0 : path[at].previous_end - step.frame;
+    check.add(step.token, held, path[at].frame - step.frame);
+  }
+  return check;
+}
+
 class WordWriter {
  public:
   WordWriter(const Setup& setup, std::span<const Step> path, Transcript& out)
@@ -248,10 +258,7 @@ Extent write_path(const Setup& setup, std::span<const Step> path, size_t agreed,
       settled = {draft.last, out.words.size(), out.tokens.size(), refund};
     }
   }
-  if (setup.lexicon->blank_is_guess()) {
-    out.blank_check = {};
-    out.blank_check.add(path.first(settled.step + 1));
-  }
+  if (setup.lexicon->blank_is_guess()) out.blank_check = count_blanks(path.first(settled.step + 1));
   return settled;
 }
 

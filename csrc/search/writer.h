@@ -2,19 +2,10 @@
 
 #include <span>
 
-#include "biasing/boost.h"
-#include "lexicon/lexicon.h"
-#include "search/rules.h"
-#include "search/transcript.h"
+#include "base/transcript.h"
+#include "search/setup.h"
 
 namespace verbeam {
-
-// What a search runs on: the tables, and the objects that own them.
-struct Setup {
-  Rules rules;
-  const Lexicon* lexicon;
-  const Boost* boost;  // null unless rules.boost is active
-};
 
 // How much of a path is written.
 struct Extent {

@@ -27,7 +27,7 @@ target_precompile_headers(verbeam_core PRIVATE <algorithm> <array> <cmath> <func
                           <memory> <mutex> <optional> <span> <sstream> <unordered_map> <vector>)
 
 # Inlined whole and instrumented, the search takes minutes to compile.
-set_source_files_properties(${root}/csrc/search/search_cpu.cc TARGET_DIRECTORY verbeam_core
+set_source_files_properties(${root}/csrc/search/ctc/search_cpu.cc TARGET_DIRECTORY verbeam_core
                             PROPERTIES COMPILE_DEFINITIONS flatten=)
 
 add_library(support STATIC toy_speech.cc toy_text.cc)

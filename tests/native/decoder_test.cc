@@ -82,7 +82,7 @@ TEST(Boost, WritesAPhraseThatWouldLose) {
   speech.mishear(9, 'b');
   EXPECT_EQ(best(*decoder, speech).text, "we saw noba grid");
   const PhraseSpec phrases[] = {{"NovaGrid", "nova grid", 1}, {"nova scotia", "nova scotia", 1}};
-  const auto boost = decoder->compile_boost(phrases);
+  const auto boost = decoder->scorer().compile_boost(phrases);
   EXPECT_EQ(best(*decoder, speech, boost.get()).text, "we saw NovaGrid");
   EXPECT_EQ(decode_in_chunks(decoder, speech, 3, boost).text, "we saw NovaGrid");
 }
@@ -118,9 +118,9 @@ TEST(Threads, ShareOneDecoderAndOneBoostList) {
   settings.threads = 3;
   const auto decoder = make_decoder(word_model(), settings);
   const PhraseSpec phrase{"Red Boat", "red boat", 1};
-  const auto boost = decoder->compile_boost({&phrase, 1});
+  const auto boost = decoder->scorer().compile_boost({&phrase, 1});
   const std::vector<Speech> speeches = noisy_speeches(8);
-  std::vector<Request> requests;
+  std::vector<Utterance> requests;
   std::vector<std::string> expected;
   for (const Speech& speech : speeches) {
     requests.push_back({speech.emissions(), boost.get()});

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "search/stream.h"
+#include "search/ctc/stream.h"
 
 namespace verbeam::testing {
 

@@ -1,36 +1,17 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <span>
 
-#include "base/error.h"
+#include "base/for_item.h"
 #include "cuda/device.h"
 #include "cuda/race.h"
 #include "search/beam.h"
 #include "search/writer.h"
-#include "text/language.h"
 
 namespace verbeam {
 
-// Where the search runs. Emissions on a GPU are pruned there, if it can be used.
-enum class Backend : uint8_t { kAuto, kCpu, kCuda };
-
-// docs/decoding.md gives the meanings.
-struct Settings {
-  uint32_t beam_size;
-  uint32_t beam_size_token;
-  float beam_threshold, token_threshold;
-  float lm_weight, word_score, unk_score, sil_score;
-  bool log_add;
-  bool open_vocabulary;
-  bool widen_for_nbest;  // the thresholds are defaults, which n-best may exceed
-  int threads;
-  Backend backend = Backend::kAuto;
-  cuda::Platform platform = cuda::Platform::kGpu;
-};
-
-struct Request {
+struct Utterance {
   Emissions emissions;
   const Boost* boost = nullptr;
 };
@@ -41,15 +22,11 @@ class Decoder {
   Decoder(std::shared_ptr<const Lexicon> lexicon, const Settings& settings);
 
   const Settings& settings() const { return settings_; }
-
-  // See spoken_language(). Only boosting needs it, so it is worked out on first use.
-  const text::Language* language() const;
-
-  std::shared_ptr<Boost> compile_boost(std::span<const PhraseSpec> phrases) const;
+  const Scorer& scorer() const { return scorer_; }
 
   // Up to `nbest` different texts, best first. A batch lies on one device, with one stream.
-  std::vector<Transcript> decode(const Request& request, size_t nbest) const;
-  std::vector<std::vector<Transcript>> decode_batch(std::span<const Request> requests,
+  std::vector<Transcript> decode(const Utterance& utterance, size_t nbest) const;
+  std::vector<std::vector<Transcript>> decode_batch(std::span<const Utterance> utterances,
                                                     size_t nbest) const;
 
   // The parts of decode(), which streams use too.
@@ -69,7 +46,7 @@ class Decoder {
   using Found = std::vector<std::vector<Transcript>>;
   struct DeviceCall {
     cuda::Device& device;
-    std::span<const Request> requests;
+    std::span<const Utterance> utterances;
     size_t nbest;
     bool names_items;  // in errors
     mutable double audit_seconds = 0;
@@ -78,29 +55,16 @@ class Decoder {
   // A thread keeps its work space between calls unless an outsized input has grown it past this.
   static constexpr size_t kKeptBytes = size_t{16} << 20;
 
-  std::vector<Transcript> decode_on_host(const Request& request, size_t nbest) const;
+  std::vector<Transcript> decode_on_host(const Utterance& utterance, size_t nbest) const;
   Found decode_with_device(const DeviceCall& call) const;
   // Unless it `searches`, the device only prunes.
   Found run_on_device(const DeviceCall& call, bool searches) const;
   void decode_copies(const DeviceCall& call, std::span<const size_t> items, Found& found) const;
 
-  std::shared_ptr<const Lexicon> lexicon_;
   Settings settings_;
+  Scorer scorer_;
   Rules rules_;
-  uint64_t identity_;
   mutable cuda::Race race_;
-  mutable std::once_flag language_found_;
-  mutable const text::Language* language_ = nullptr;
 };
-
-// Runs `task`, and names the item in the message of any rejection.
-template <class Task>
-void for_item(size_t item, Task task) {
-  try {
-    task();
-  } catch (const std::invalid_argument& error) {
-    reject("item ", item, ": ", error.what());
-  }
-}
 
 }  // namespace verbeam

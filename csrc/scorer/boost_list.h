@@ -7,14 +7,14 @@
 
 #include "biasing/phrase_file.h"
 #include "lexicon/search_tables.h"
-#include "search/decoder.h"
+#include "scorer/scorer.h"
 
 namespace verbeam {
 
-// A user's phrases, compiled for one decoder.
+// A user's phrases, compiled for one scorer.
 struct BoostList {
-  // The decoder must search these tables.
-  BoostList(const Decoder& decoder, const SearchTables& tables, std::span<const Phrase> phrases);
+  // The scorer must have these tables' lexicon.
+  BoostList(const Scorer& scorer, const SearchTables& tables, std::span<const Phrase> phrases);
 
   // Names the phrases that were left out. Empty if there are none.
   std::string warning() const;

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <span>
-
-#include "search/hypothesis.h"
+#include <cstdint>
 
 namespace verbeam {
 
@@ -10,8 +8,8 @@ namespace verbeam {
 // leading blank fits the emissions just as well, and only what the columns do tells them apart.
 class BlankCheck {
  public:
-  // The frames from the first step to the last.
-  void add(std::span<const Step> path);
+  // A token that is held for some frames, and the frames until the next. The rest are blank.
+  void add(uint32_t token, uint32_t held, uint32_t frames);
   void add(const BlankCheck& other);
   // Rejects frames in which the first column acts as the blank, and the supposed one does not.
   void verify() const;

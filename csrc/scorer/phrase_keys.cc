@@ -1,4 +1,4 @@
-#include "biasing/phrase_keys.h"
+#include "scorer/phrase_keys.h"
 
 #include <algorithm>
 

@@ -4,20 +4,10 @@
 #include <optional>
 
 #include "cuda/batch.h"
-#include "search/decoder.h"
+#include "search/ctc/decoder.h"
+#include "search/updates.h"
 
 namespace verbeam {
-
-struct Update {
-  uint32_t begin, final_end, end;  // of its newly final and then its tentative words
-  uint32_t trailing_silence;       // in frames
-};
-
-// The updates of consecutive streams. Each has few words, so they share one allocation.
-struct Updates {
-  Transcript words;
-  std::vector<Update> updates;
-};
 
 // One utterance, fed in chunks. A call that is rejected or interrupted leaves the stream as it was.
 class Stream {

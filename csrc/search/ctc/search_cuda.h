@@ -3,7 +3,7 @@
 #pragma once
 
 #include "emissions/prune_cuda.h"
-#include "search/expand.h"
+#include "search/ctc/expand.h"
 
 namespace verbeam::cuda {
 
@@ -169,7 +169,7 @@ class WarpSearch {
     if (count_ > rules_.beam_size && warp_.sum(kept) > rules_.beam_size) select();
     if (count_ > most_per_future(rules_)) limit_futures();
     offset += top;
-    return advance(frame);
+    return renew_beam(frame);
   }
 
   // Returns false if there is no room.
@@ -342,7 +342,7 @@ class WarpSearch {
   }
 
   // Step 6.
-  VERBEAM_KERNEL bool advance(const Frame& frame) {
+  VERBEAM_KERNEL bool renew_beam(const Frame& frame) {
     const WordRivals rivals = find_rivals();
     size_ = 0;
     for (uint32_t first = 0; first < count_; first += kLanes) {
@@ -387,8 +387,9 @@ class WarpSearch {
     DirectLm lm;
     bool full = steps_ == item_.room.steps;
     for (uint32_t from = warp_.lane; from < size_; from += kLanes) {
-      conclude<kBoost>(rules_, lm, item_.steps, hypothesis(from), [&](const Move& move) {
-        full |= !offer(move, text_after(rules_, hypothesis(from), move).whole, from, 0);
+      const Hypothesis& last = hypothesis(from);
+      end_text<kBoost>(rules_, lm, PastSteps{item_.steps, last}, last.state, [&](const Move& move) {
+        full |= !offer(move, text_after(rules_, last, move).whole, from, 0);
       });
     }
     if (warp_.ballot(full)) return false;

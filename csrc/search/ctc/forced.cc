@@ -1,4 +1,4 @@
-#include "search/forced.h"
+#include "search/ctc/forced.h"
 
 #include <numeric>
 

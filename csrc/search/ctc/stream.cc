@@ -1,10 +1,10 @@
-#include "search/stream.h"
+#include "search/ctc/stream.h"
 
 #include <algorithm>
 
 #include "base/interrupt.h"
 #include "base/thread_pool.h"
-#include "search/expand.h"
+#include "search/ctc/expand.h"
 #include "search/finish.h"
 
 namespace verbeam {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "search/decoder.h"
+#include "search/ctc/decoder.h"
 
 namespace verbeam {
 

@@ -1,20 +1,15 @@
-#include "search/blank_check.h"
+#include "base/blank_check.h"
 
 #include "base/error.h"
 
 namespace verbeam {
 
-void BlankCheck::add(std::span<const Step> path) {
-  for (size_t at = 1; at < path.size(); ++at) {
-    const Step& step = path[at - 1];
-    const uint32_t frames = path[at].frame - step.frame;
-    const uint32_t held = step.token == kNoToken ? 0 : path[at].previous_end - step.frame;
-    frames_ += frames;
-    blank_frames_ += frames - held;
-    if (step.token != 0) continue;
-    first_frames_ += held;
-    ++first_runs_;
-  }
+void BlankCheck::add(uint32_t token, uint32_t held, uint32_t frames) {
+  frames_ += frames;
+  blank_frames_ += frames - held;
+  if (token != 0) return;
+  first_frames_ += held;
+  ++first_runs_;
 }
 
 void BlankCheck::add(const BlankCheck& other) {

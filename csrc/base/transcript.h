@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "search/blank_check.h"
+#include "base/blank_check.h"
 
 namespace verbeam {
 
@@ -19,6 +19,8 @@ struct Word {
 
   bool operator==(const Word&) const = default;
 };
+
+inline float confidence_of(float log_odds) { return 1 / (1 + std::exp(-log_odds)); }
 
 // Rounded to a microsecond, so that 3 * 0.02 prints as 0.06.
 inline double seconds_at(uint32_t frame, double frame_seconds) {

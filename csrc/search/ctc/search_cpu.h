@@ -4,8 +4,7 @@
 
 namespace verbeam {
 
-// Takes the beam through the frames. `lm_identity` is unique to the rules' LM for the life of the
-// process, because each thread caches look-ups across calls.
+// Takes the beam through the frames. `lm_identity` is Scorer::identity().
 void search_cpu(const Rules& rules, uint64_t lm_identity, const PrunedView& pruned, Beam& beam);
 
 }  // namespace verbeam

@@ -1,4 +1,4 @@
-#include "search/search_cpu.h"
+#include "search/ctc/search_cpu.h"
 
 #include <algorithm>
 #include <memory>
@@ -6,47 +6,14 @@
 #include <utility>
 
 #include "base/interrupt.h"
-#include "search/candidates.h"
-#include "search/expand.h"
+#include "scorer/cached_lm.h"
+#include "search/ctc/candidates.h"
+#include "search/ctc/expand.h"
 
 namespace verbeam {
 namespace {
 
 constexpr size_t kStepSlack = 1 << 14;
-
-// Neighbouring frames, and a frame's word-starting pieces, ask the LM the same questions.
-class CachedLm {
- public:
-  void use(const Rules& rules, uint64_t lm_identity) {
-    rules_ = &rules;
-    salt_ = scramble(lm_identity);
-  }
-
-  WordScore operator()(const Rules&, const State& state, History history, WordId word) {
-    const uint64_t key = scramble(scramble(state.context_key ^ salt_) ^ word);
-    Line& line = lines_[key % kLines];
-    if (line.key != key) line = {key, look_up(state.context_length, history, word)};
-    return line.score;
-  }
-
- private:
-  static constexpr size_t kLines = 2048;
-  struct Line {
-    uint64_t key;
-    WordScore score;
-  };
-
-  __attribute__((noinline)) WordScore look_up(uint32_t context_length, History history,
-                                              WordId word) const {
-    State state{};
-    state.context_length = context_length;
-    return DirectLm{}(*rules_, state, history, word);
-  }
-
-  const Rules* rules_ = nullptr;
-  uint64_t salt_ = 0;
-  Line lines_[kLines] = {};
-};
 
 // Whether the rules use none of the rarer features, which a leaner loop then leaves out.
 bool is_usual(const Rules& rules) {
@@ -98,7 +65,7 @@ class Search {
         pacer_.count(beam.hypotheses.size() * frame.count);
         const Score top = gather<kBoost>(rules, frame, beam);
         if (rules.log_add) add_paths<kBoost>(given, top);
-        advance(rules, frame, select<kBoost>(rules, top), top, beam);
+        renew_beam(rules, frame, select<kBoost>(rules, top), top, beam);
         beam.collect(given, kStepSlack);
       } else if (beam.settled_token != rules.lexicon.blank) {
         for (Hypothesis& hypothesis : beam.hypotheses) hold_token(rules, frame, 0, hypothesis);
@@ -308,7 +275,7 @@ class Search {
   }
 
   // Step 6.
-  void advance(const Rules& rules, const Frame& frame, uint32_t count, Score top, Beam& beam) {
+  void renew_beam(const Rules& rules, const Frame& frame, uint32_t count, Score top, Beam& beam) {
     WordRivals rivals;
     for (uint32_t i = 0; i < count; ++i) {
       Candidate& kept = candidates_.items[ranked_[i].candidate];

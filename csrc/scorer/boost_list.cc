@@ -1,4 +1,4 @@
-#include "biasing/boost_list.h"
+#include "scorer/boost_list.h"
 
 #include <algorithm>
 #include <deque>
@@ -10,17 +10,17 @@
 #include "base/text_file.h"
 #include "base/unicode.h"
 #include "biasing/phrase_case.h"
-#include "biasing/phrase_keys.h"
 #include "biasing/phrase_limits.h"
+#include "scorer/phrase_keys.h"
 
 namespace verbeam {
 
-BoostList::BoostList(const Decoder& decoder, const SearchTables& tables,
+BoostList::BoostList(const Scorer& scorer, const SearchTables& tables,
                      std::span<const Phrase> phrases) {
   std::deque<std::string> strings;  // the specs point into it
   std::vector<PhraseSpec> specs, derived;
   specs.reserve(phrases.size());
-  const Rarity rarity(*tables.lexicon(), decoder.language());
+  const Rarity rarity = scorer.rarity();
   const bool all_in_capitals = is_all_in_capitals(phrases);
   // For each spec, the phrase as the user wrote it.
   std::vector<std::string_view> names, derived_names;
@@ -38,7 +38,7 @@ BoostList::BoostList(const Decoder& decoder, const SearchTables& tables,
       return {written, strings.emplace_back(std::move(key)), static_cast<float>(phrase.weight)};
     };
     std::vector<std::string> keys =
-        phrase_keys(tables, spoken.empty() ? text : spoken, decoder.language());
+        phrase_keys(tables, spoken.empty() ? text : spoken, scorer.language());
     // Where capitals mean something, "IT" is its letters alone.
     const auto is_spelled = [](std::string_view key) { return key.find(' ') != key.npos; };
     if (quiet && !all_in_capitals && std::ranges::any_of(keys, is_spelled)) {
@@ -55,7 +55,7 @@ BoostList::BoostList(const Decoder& decoder, const SearchTables& tables,
   // Of equal keys the first counts, and that must be the one that the user wrote.
   specs.insert(specs.end(), derived.begin(), derived.end());
   names.insert(names.end(), derived_names.begin(), derived_names.end());
-  boost = decoder.compile_boost(specs);
+  boost = scorer.compile_boost(specs);
 
   const std::vector<uint32_t>& failed = boost->unspellable();
   if (failed.empty()) return;

@@ -1,4 +1,4 @@
-#include "biasing/spoken_language.h"
+#include "scorer/spoken_language.h"
 
 #include <algorithm>
 

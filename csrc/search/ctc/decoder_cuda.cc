@@ -6,7 +6,7 @@
 #include "base/stopwatch.h"
 #include "base/thread_pool.h"
 #include "cuda/audit.h"
-#include "search/decoder.h"
+#include "search/ctc/decoder.h"
 #include "search/finish.h"
 
 namespace verbeam {
@@ -17,9 +17,9 @@ constexpr size_t kSearchesPerWrite = 8;
 // Emissions that the host must take are copied in groups of about this size.
 constexpr size_t kCopiedBytes = size_t{64} << 20;
 
-size_t frames_in(std::span<const Request> requests) {
+size_t frames_in(std::span<const Utterance> utterances) {
   size_t frames = 0;
-  for (const Request& request : requests) frames += request.emissions.frames;
+  for (const Utterance& utterance : utterances) frames += utterance.emissions.frames;
   return frames;
 }
 
@@ -37,13 +37,13 @@ Decoder::Found Decoder::decode_with_device(const DeviceCall& call) const {
   using Runs = cuda::Race::Runs;
   if (settings_.backend == Backend::kCuda) return run_on_device(call, true);
   // A core takes one utterance faster than a warp does, and then no table needs uploading.
-  if (settings_.backend == Backend::kCpu || call.requests.size() == 1 ||
+  if (settings_.backend == Backend::kCpu || call.utterances.size() == 1 ||
       !call.device.trust.allows_kernels(false)) {
     return run_on_device(call, false);
   }
-  const Request& first = call.requests.front();
-  const cuda::Race::Size size(first.emissions.device, call.requests.size(),
-                              frames_in(call.requests), call.nbest, first.boost != nullptr);
+  const Utterance& first = call.utterances.front();
+  const cuda::Race::Size size(first.emissions.device, call.utterances.size(),
+                              frames_in(call.utterances), call.nbest, first.boost != nullptr);
   const Runs runs = race_.next(size);
   if (runs == Runs::kHost) return run_on_device(call, false);
   // The acoustic model may still be running, and must not be timed.
@@ -75,11 +75,11 @@ void Decoder::decode_copies(const DeviceCall& call, std::span<const size_t> item
   while (!items.empty()) {
     // On this thread, since a stream's handle may mean another stream on another.
     std::vector<std::vector<char>> storage;
-    std::vector<Request> copies;
+    std::vector<Utterance> copies;
     for (size_t bytes = 0; copies.size() < items.size() && bytes < kCopiedBytes;) {
-      const Request& request = call.requests[items[copies.size()]];
+      const Utterance& utterance = call.utterances[items[copies.size()]];
       copies.push_back(
-          {call.device.fetch(request.emissions, storage.emplace_back()), request.boost});
+          {call.device.fetch(utterance.emissions, storage.emplace_back()), utterance.boost});
       bytes += storage.back().size();
       check_interrupt();
     }
@@ -92,27 +92,27 @@ void Decoder::decode_copies(const DeviceCall& call, std::span<const size_t> item
 }
 
 Decoder::Found Decoder::run_on_device(const DeviceCall& call, bool searches) const {
-  const std::span<const Request> requests = call.requests;
+  const std::span<const Utterance> utterances = call.utterances;
   const size_t nbest = call.nbest;
   // Neighbours with one boost list share a setup, unless n-best may widen each on its own.
   std::vector<Setup> setups;
-  setups.reserve(requests.size());
+  setups.reserve(utterances.size());
   std::vector<cuda::Task> tasks;
-  tasks.reserve(requests.size());
-  for (const Request& request : requests) {
-    if (nbest > 1 || setups.empty() || request.boost != (&request)[-1].boost) {
-      setups.push_back(setup(request.boost, nbest));
+  tasks.reserve(utterances.size());
+  for (const Utterance& utterance : utterances) {
+    if (nbest > 1 || setups.empty() || utterance.boost != (&utterance)[-1].boost) {
+      setups.push_back(setup(utterance.boost, nbest));
     }
-    tasks.push_back({this, &request.emissions, &setups.back(), nullptr});
+    tasks.push_back({this, &utterance.emissions, &setups.back(), nullptr});
   }
-  std::vector<size_t> items(requests.size());  // of the tasks
+  std::vector<size_t> items(utterances.size());  // of the tasks
   std::iota(items.begin(), items.end(), 0);
 
   // Which of n best paths write different texts is known only to the writer, on the host.
   const cuda::Goal goal = !searches    ? cuda::Goal::kSurvivors
                           : nbest == 1 ? cuda::Goal::kBestPath
                                        : cuda::Goal::kBeam;
-  Found found(requests.size());
+  Found found(utterances.size());
   const auto receive = [&](size_t task, const cuda::Outcome& outcome) {
     const Setup& plan = *tasks[task].setup;
     std::vector<Transcript>& texts = found[items[task]];
@@ -127,8 +127,8 @@ Decoder::Found Decoder::run_on_device(const DeviceCall& call, bool searches) con
     texts = finish(plan, beam, call.nbest);
     if (beam.steps.capacity() * sizeof(Step) > kKeptBytes) beam = {};
   };
-  const int threads = threads_for(frames_in(requests) / (searches ? kSearchesPerWrite : 1));
-  const cuda::StreamHandle stream = requests.front().emissions.stream;
+  const int threads = threads_for(frames_in(utterances) / (searches ? kSearchesPerWrite : 1));
+  const cuda::StreamHandle stream = utterances.front().emissions.stream;
 
   while (!tasks.empty()) {
     std::vector<size_t> left =
