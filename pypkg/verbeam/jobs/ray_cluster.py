@@ -9,13 +9,12 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
-from unittest import mock
 
 from verbeam.extras import require
 
 LOCAL = "local"
-# The oldest release whose start-up has been read and traced for what it contacts.
-_OLDEST = (2, 61)
+# The release whose start-up has been read and traced for what it contacts, as in pyproject.toml.
+_TESTED = "2.61"
 # A socket's path has about 100 bytes, and Ray needs most of them.
 _LONGEST_PARENT = 16
 
@@ -34,7 +33,8 @@ def cluster(address: str, cpus: int | None = None) -> Iterator[Any]:
         yield require("ray", "ray")
         return
     with ExitStack() as stack:
-        stack.enter_context(mock.patch.dict(os.environ, _NO_REPORTS))
+        stack.callback(_restore_environment, dict(os.environ))
+        os.environ.update(_NO_REPORTS)
         # Ray's core prints an alarming, needless error whenever Ray Data starts actors.
         os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")
         options = _private_options(stack, cpus) if address == LOCAL else {}
@@ -48,6 +48,12 @@ def cluster(address: str, cpus: int | None = None) -> Iterator[Any]:
         yield ray
 
 
+def _restore_environment(variables: dict[str, str]) -> None:
+    for name in os.environ.keys() - variables.keys():
+        del os.environ[name]
+    os.environ.update(variables)
+
+
 def _private_options(stack: ExitStack, cpus: int | None) -> dict[str, Any]:
     """Ray reads these variables when it is imported, and its processes inherit them."""
     os.environ.update(
@@ -59,13 +65,18 @@ def _private_options(stack: ExitStack, cpus: int | None) -> dict[str, Any]:
         RAY_AUTH_TOKEN=secrets.token_hex(32),
     )
     ray = require("ray", "ray")
-    if tuple(map(int, ray.__version__.split(".")[:2])) < _OLDEST:
-        raise ImportError(f"Ray {ray.__version__} is too old: install verbeam with its `ray` extra")
+    if not ray.__version__.startswith(f"{_TESTED}."):
+        raise ImportError(
+            f"a private cluster needs Ray {_TESTED}, not {ray.__version__}: "
+            "install verbeam with its `ray` extra"
+        )
     if ray._private.ray_constants.ENABLE_RAY_CLUSTER:
         raise RuntimeError("cannot keep a Ray cluster on loopback, since Ray is already imported")
     # Even with no dashboard and no usage reports, Ray's API server asks the metadata addresses of
     # three clouds where it is. No setting stops that, and Ray Data does not need the server.
-    stack.enter_context(mock.patch.object(ray._private.node.Node, "start_api_server"))
+    node = ray._private.node.Node
+    stack.callback(setattr, node, "start_api_server", node.start_api_server)
+    node.start_api_server = lambda *_, **__: None
     # Ray opens its folder of Unix sockets to everyone, so it goes inside one that is closed.
     parent = None if len(tempfile.gettempdir()) <= _LONGEST_PARENT else "/tmp"
     folder = stack.enter_context(
