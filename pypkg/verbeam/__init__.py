@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from verbeam.formatting.formatter import Formatter as Formatter
     from verbeam.normalization import normalize as normalize
     from verbeam.normalization import normalize_batch as normalize_batch
+    from verbeam.recognizer import Recognizer as Recognizer
 
 __version__ = "0.1.0"
 
@@ -26,6 +27,7 @@ _HOMES = {
     "Formatter": "formatting.formatter",
     "LanguageModel": "decoding.language_model",
     "Phrase": "decoding.phrases",
+    "Recognizer": "recognizer",
     "Stream": "_core",
     "Transcript": "decoding.transcript",
     "Update": "decoding.transcript",

@@ -95,7 +95,7 @@ def test_parakeets_masked_frame_is_left_out(tmp_path):
             heard = network.encoder(**inputs, output_attention_mask=True).attention_mask[0].bool()
             expected = network(**inputs).logits[0, heard].log_softmax(-1)
         masked.append(int((~heard).sum()))
-        np.testing.assert_allclose(np.concatenate([*model.emissions([samples])]), expected, 1e-5)
+        np.testing.assert_allclose(np.concatenate([*model.frames([samples])]), expected, 1e-5)
     assert masked == [1, 0]
     assert model.header.frame_seconds == 0.08
 
@@ -130,7 +130,7 @@ def test_a_model_of_many_languages_hears_the_one_named(multilingual, tmp_path):
     )
     inputs = transformers.Wav2Vec2FeatureExtractor()(SAMPLES, return_tensors="pt")
     expected = network(**inputs).logits[0].log_softmax(-1).detach()
-    np.testing.assert_allclose(np.concatenate([*model.emissions([SAMPLES])]), expected, 1e-5)
+    np.testing.assert_allclose(np.concatenate([*model.frames([SAMPLES])]), expected, 1e-5)
 
     audio, output = str(noise(tmp_path / "a.wav", 1)), str(tmp_path / "e.npz")
     flags = "--model", multilingual, "--model-language", "fra"

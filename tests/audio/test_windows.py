@@ -2,15 +2,15 @@ import itertools
 
 import numpy as np
 import pytest
-from verbeam.audio.windows import windowed_emissions
+from verbeam.audio.windows import windowed_frames
 
 STRIDE, WINDOW, OVERLAP = 10, 100, 20
 
 
 def emit(samples, model, block=137):
     blocks = (samples[start : start + block] for start in range(0, len(samples), block))
-    chunks = windowed_emissions(
-        blocks, model, stride=STRIDE, window=WINDOW, overlap=OVERLAP, blank=0
+    chunks = windowed_frames(
+        blocks, model, stride=STRIDE, window=WINDOW, overlap=OVERLAP, quietness=lambda f: f[:, 0]
     )
     return list(chunks)
 

@@ -9,7 +9,7 @@ import verbeam
 from verbeam.cli.main import main
 from verbeam.decoding.emission_files import EmissionHeader, write_emissions
 from verbeam.decoding.settings import write_settings
-from verbeam.jobs import transcripts
+from verbeam.jobs import decoding
 from verbeam.jobs.decoding import DecodeTask
 from verbeam.training.ngram import build_lm
 
@@ -106,8 +106,8 @@ def test_flags_reach_the_search(decode, folder, flags, text):
 
 def test_every_setting_has_a_flag(decode, monkeypatch):
     made = []
-    make = transcripts.make_decoder
-    monkeypatch.setattr(transcripts, "make_decoder", lambda *a: made.append(make(*a)) or made[0])
+    make = decoding.make_decoder
+    monkeypatch.setattr(decoding, "make_decoder", lambda *a: made.append(make(*a)) or made[0])
     names = vars(verbeam.Decoder(TOKENS).settings).keys() - {"log_add", "open_vocabulary"}
     values = {name: value for value, name in enumerate(sorted(names), 2)}
     flags = " ".join(f"--{name.replace('_', '-')} {value}" for name, value in values.items())
@@ -226,5 +226,5 @@ def test_a_failing_machine_is_one_line(decode, monkeypatch, error, line):
     def fail(*_):
         raise error
 
-    monkeypatch.setattr(transcripts, "make_decoder", fail)
+    monkeypatch.setattr(decoding, "make_decoder", fail)
     assert decode("plain.npz --tokens tokens.txt", 1) == f"verbeam decode: {line}\n"

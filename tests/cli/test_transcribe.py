@@ -9,11 +9,12 @@ import numpy as np
 import pytest
 from tiny_audio import LETTERS, noise, save_model, soundfile, transformers
 from tiny_base import embed_large_tagger
+from tiny_media import encode, talk
+from verbeam import recognizer
 from verbeam.audio.recording import Recording
 from verbeam.cli.main import main
 from verbeam.decoding.emission_files import EmissionFiles
 from verbeam.formatting import base_models
-from verbeam.jobs import transcripts
 
 pytestmark = pytest.mark.filterwarnings("ignore:using no language model")
 
@@ -121,13 +122,13 @@ def test_the_english_lm_is_for_english_models_only(run, tmp_path, monkeypatch, c
     if card:
         (folder / "README.md").write_text(f"---\n{card}\n---\n")
     defaults = []
-    make_decoder = transcripts.make_decoder
+    make_decoder = recognizer.make_decoder
 
     def spy(keywords, header, threads):
         defaults.append(keywords["lm"])
         return make_decoder({}, header, threads)
 
-    monkeypatch.setattr(transcripts, "make_decoder", spy)
+    monkeypatch.setattr(recognizer, "make_decoder", spy)
     run("transcribe", noise("a.wav", 0), "--model", folder)
     assert defaults == [lm]
 
@@ -251,7 +252,7 @@ def test_bad_recordings_are_named_and_only_they_are_heard_again(run, monkeypatch
     expected = run("transcribe", "a.wav", noise("junk.wav", 0.7), "b.wav")
     heard = []
     blocks = Recording.blocks
-    monkeypatch.setattr(Recording, "blocks", lambda *a: heard.append(a[0].path) or blocks(*a))
+    monkeypatch.setattr(Recording, "blocks", lambda *a: heard.append(a[0].name) or blocks(*a))
     run("transcribe", "--manifest", "calls.jsonl", "-o", "out.txt")
     assert (heard, Path("out.txt").read_text()) == (["junk.wav"], expected)
 
@@ -267,6 +268,7 @@ def test_a_build_without_models_still_transcribes_english(run, tmp_path, monkeyp
 def test_ctm_names_the_chosen_channel(run):
     samples, rate = soundfile.read(noise("right.wav", 1))
     soundfile.write("my call.wav", np.stack([0 * samples, samples], axis=1), rate)
+    assert "no channel 3" in run("transcribe", "my call.wav", "--channel", 3, status=1)
     expected = run("transcribe", "right.wav", "--format", "ctm").replace("right 1", "my_call 2")
     assert run("transcribe", "my call.wav", "--channel", 2, "--format", "ctm") == expected != ""
 
@@ -277,7 +279,9 @@ def test_a_folder_stands_for_its_recordings(run):
     assert run("transcribe", "calls") == expected
     run("emit", "calls", "--threads", 1, "--dtype", "float32", "-o", "e.npz")
     assert run("decode", "e.npz") == expected
-    Path("calls/c.m4a").write_text("not for libsndfile")
+    encode("calls/c.m4a", talk(0, [(0, 1)], 1), 16_000, "aac")
+    assert run("transcribe", "calls").splitlines()[2].startswith("c ")
+    Path("calls/c.m4a").write_text("not audio")
     assert "cannot read calls/c.m4a" in run("transcribe", "calls", status=1)
 
 
@@ -286,3 +290,39 @@ def test_an_empty_manifest_leaves_stored_emissions(run):
     Path("e.npz").write_text("earlier")
     assert "no recordings" in run("emit", *write_rows(), "-o", "e.npz", status=1)
     assert Path("e.npz").read_text() == "earlier"
+
+
+@pytest.fixture
+def call(run):
+    channels = np.stack([talk(1, [(0, 2)], 4), talk(2, [(1.5, 4)], 4)], axis=1)
+    soundfile.write("call.wav", channels, 16_000)
+    return "call.wav"
+
+
+def test_a_call_is_each_channels_words_in_turns(run, call):
+    record = json.loads(run("transcribe", call, "--format", "jsonl"))
+    assert record == json.loads(run("transcribe", call, "--format", "jsonl", "--channel", "each"))
+    rows = ""
+    for speaker in "12":
+        alone = json.loads(run("transcribe", call, "--format", "jsonl", "--channel", speaker))
+        own = [word for word in record["words"] if word["speaker"] == speaker]
+        assert own == [word | {"speaker": speaker} for word in alone["words"]] != []
+        rows += run("transcribe", call, "--format", "ctm", "--channel", speaker)
+    assert run("transcribe", call, "--format", "ctm") == rows
+    line = " ".join(f"[speaker:{turn['speaker']}] {turn['text']}" for turn in record["turns"])
+    assert run("transcribe", call) == f"call {line}\n"
+    nemo = json.loads(run("transcribe", call, "--format", "nemo"))
+    assert [nemo[name] for name in ("pred_text", "words", "turns")] == [
+        record[name] for name in ("text", "words", "turns")
+    ]
+    assert "speaker" not in run("transcribe", call, "--format", "jsonl", "--channel", "mix")
+
+
+@pytest.mark.parametrize("flags", [["--nbest", 3], ["--written", "--tagger", "en"]])
+def test_stored_emissions_keep_a_calls_channels(run, call, flags):
+    audio = call, noise("mono.wav", 1), "--window-seconds", 3
+    run("emit", *audio, "-o", "e.npz", "--dtype", "float32")
+    lines = run("transcribe", *audio, "--format", "jsonl", *flags)
+    assert run("decode", "e.npz", "--format", "jsonl", *flags) == lines
+    assert ["turns" in json.loads(line) for line in lines.splitlines()] == [True, False]
+    assert EmissionFiles(["e.npz"]).ids == ["call-1", "call-2", "mono"]

@@ -128,7 +128,7 @@ def test_version_one_stays_readable(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [('{"version": 2}', "later release"), ("[]", "not a header")]
+    ("text", "message"), [('{"version": 3}', "later release"), ("[]", "not a header")]
 )
 def test_unknown_headers_are_refused(tmp_path, text, message):
     with pytest.raises(ValueError, match=message):

@@ -10,7 +10,7 @@ from synthetic import LETTERS, SENTENCES, spoken
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "tickets.flac"
 STORED = Path(__file__).parents[1] / "stored" / "version-1"
-OPTIONAL = """flashlight huggingface_hub matplotlib nemo_text_processing ray soundfile soxr
+OPTIONAL = """av flashlight huggingface_hub matplotlib nemo_text_processing ray soxr
     tokenizers torch transformers triton yaml"""
 WITHOUT_EXTRAS = f"import sys; sys.modules.update(dict.fromkeys({OPTIONAL.split()}))\n"
 MAIN = "from verbeam.cli.main import main; sys.exit(main())"

@@ -5,7 +5,7 @@ import pickle
 
 import pytest
 from verbeam import Formatter, Transcript, Word
-from verbeam.jobs.transcript_formats import Layout
+from verbeam.jobs.transcript_formats import TranscriptFormat
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +41,7 @@ def test_unchanged_words_keep_their_kinds(formatter):
 def test_kinds_are_pickled_and_written_as_json():
     transcript = Transcript.from_words([Word("pay"), Word("$5", kind="money")])
     assert pickle.loads(pickle.dumps(transcript)).words[1].kind == "money"
-    plain, amount = json.loads(Layout("jsonl").render("id", transcript, {}))["words"]
+    plain, amount = json.loads(TranscriptFormat("jsonl").render("id", transcript, {}))["words"]
     assert "kind" not in plain
     assert amount["kind"] == "money"
 

@@ -77,7 +77,7 @@ def write_files(folder):
     for name in "emissions.npz", "test.npz":
         write_emissions(folder / name, header, [("a", [frames]), ("b", [frames])])
     shutil.copytree(ROOT / "examples", folder / "examples")
-    # libsndfile goes by the content.
+    # FFmpeg goes by the content.
     for name in "calls/a.wav", "calls/b.wav", "dev/a.flac", "dev/b.flac":
         (folder / name).parent.mkdir(exist_ok=True)
         shutil.copy(RECORDING, folder / name)

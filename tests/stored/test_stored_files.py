@@ -1,4 +1,4 @@
-"""Files that release 0.1.0 wrote still open and give its results. Never write them again."""
+"""Files that releases wrote still open and give their results. Never write them again."""
 
 from pathlib import Path
 
@@ -7,6 +7,7 @@ import pytest
 from lm.arpa_reference import FIXTURES
 from synthetic import LETTERS, spoken
 from verbeam import Decoder, Formatter
+from verbeam.cli.main import main
 from verbeam.decoding.emission_files import EmissionFiles, EmissionHeader
 
 STORED = Path(__file__).parent / "version-1"
@@ -55,3 +56,8 @@ def test_taggers(name, tags, written):
     text = "the u s and twenty five é 語 paying"
     assert Formatter(STORED / name).explain([text])[0].tags == tags.split()
     assert Formatter(STORED / name, itn=False).format(text) == written
+
+
+def test_emissions_of_a_call(capsys):
+    assert main(["decode", str(STORED.with_name("version-2") / "emissions.npz")]) == 0
+    assert capsys.readouterr().out == "call [speaker:2] we saw [speaker:1] the cat\nmono we\n"

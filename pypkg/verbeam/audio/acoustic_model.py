@@ -3,18 +3,20 @@
 import difflib
 import math
 import string
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from verbeam.audio.recording import Samples
-from verbeam.audio.windows import Frames, windowed_emissions
+from verbeam.audio.channels import Channel, Track, tracks
+from verbeam.audio.recording import Samples, Sound, resampled
+from verbeam.audio.windows import Frames, windowed_frames
 from verbeam.decoding.emission_files import EmissionHeader
 from verbeam.extras import require
 from verbeam.pretrained import load_pretrained
 
+DEFAULT_MODEL = "facebook/wav2vec2-base-960h"
 WINDOW_SECONDS = 30.0
 MIN_WINDOW_SECONDS = 2.0
 # The share of a window that the next one hears again.
@@ -24,6 +26,9 @@ MIN_SECONDS = 0.25
 # A whole number of frames for every usual frame length from 10 to 120 ms.
 PROBE_SECONDS = 1.2
 _LISTED_LANGUAGES = 8
+
+# Told each share of a sound that has just been heard.
+Progress = Callable[[float], object]
 
 
 class AcousticModel:
@@ -38,6 +43,7 @@ class AcousticModel:
         device: str | None = None,
         window_seconds: float = WINDOW_SECONDS,
         language: str | None = None,
+        threads: int | None = None,
     ) -> None:
         if not MIN_WINDOW_SECONDS <= window_seconds < math.inf:
             raise ValueError(
@@ -45,6 +51,8 @@ class AcousticModel:
             )
         self.name = name
         self._torch = require("torch", "audio")
+        if threads is not None:
+            self._torch.set_num_threads(threads)
         self._model, self._features, tokenizer = _load(name, language)
         try:
             self._model.to(device or ("cuda" if self._torch.cuda.is_available() else "cpu"))
@@ -75,16 +83,33 @@ class AcousticModel:
             frame_seconds=self._stride / self.sample_rate,
         )
 
-    def emissions(self, blocks: Iterable[Samples]) -> Iterator[Frames]:
+    def hear(
+        self, sound: Sound, channel: Channel = "auto", progress: Progress | None = None
+    ) -> dict[str | None, Iterator[Frames]]:
+        """Each speaker's frames. The model runs as they are read, one speaker after another."""
+        chosen = tracks(sound, channel)
+        total = (sound.seconds or math.inf) * sound.rate * len(chosen)
+
+        def counted(track: Track) -> Iterator[Samples]:
+            for block in track.blocks():
+                yield block
+                if progress:
+                    progress(len(block) / total)
+
+        return {
+            track.speaker: self.frames(resampled(counted(track), sound.rate, self.sample_rate))
+            for track in chosen
+        }
+
+    def frames(self, blocks: Iterable[Samples]) -> Iterator[Frames]:
         """[T, V] chunks of log-probabilities, for mono audio at `sample_rate`."""
-        assert self._blank is not None
-        return windowed_emissions(
+        return windowed_frames(
             blocks,
             self._run,
             stride=self._stride,
             window=self._window,
             overlap=round(self._window * OVERLAP),
-            blank=self._blank,
+            quietness=lambda frames: frames[:, self.header.blank],
         )
 
     def _column(self, token: object, otherwise: int | None = None) -> int | None:
@@ -175,14 +200,14 @@ def _choose_language(model: Any, tokenizer: Any, language: str | None) -> None:
     languages = sorted(tokenizer.vocab) if getattr(tokenizer, "target_lang", None) else []
     if len(languages) < 2:
         if language not in (None, *languages):
-            raise ValueError("it has no languages to choose from; leave out --model-language")
+            raise ValueError("it has no languages to choose from; name none")
         return
     if language not in languages:
         near = difflib.get_close_matches(language or "", languages, _LISTED_LANGUAGES, 0.5)
         listed = near if near and len(languages) > _LISTED_LANGUAGES else languages
         raise ValueError(
-            f"--model-language must name one of its {len(languages)} languages, such as "
-            + ", ".join(listed[:_LISTED_LANGUAGES])
+            f"--model-language or model_language= must name one of its {len(languages)} "
+            "languages, such as " + ", ".join(listed[:_LISTED_LANGUAGES])
         )
     if not getattr(model.config, "adapter_attn_dim", None):
         raise ValueError("it has tokens for several languages, but no adapters")

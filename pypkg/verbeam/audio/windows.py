@@ -14,18 +14,19 @@ Frames = NDArray[np.float32]
 SEAM_FRAMES = 4
 
 
-def windowed_emissions(
+def windowed_frames(
     blocks: Iterable[Samples],
     run_model: Callable[[Samples], Frames],
     *,
     stride: int,
     window: int,
     overlap: int,
-    blank: int,
+    quietness: Callable[[Frames], Frames],
 ) -> Iterator[Frames]:
-    """Log-probabilities in chunks that follow one another with no gap and no repeat.
+    """A model's frames, in chunks that follow one another with no gap and no repeat.
 
     `stride` is the number of samples in a frame. `window` and `overlap` count frames.
+    `quietness` gives the log-probability that each of some frames writes nothing.
     """
     step = window - overlap
     held: Frames | None = None
@@ -33,7 +34,7 @@ def windowed_emissions(
         frames = run_model(samples)
         seam = 0
         if held is not None:
-            seam = _quietest_seam(held[:, blank], frames[:, blank])
+            seam = _quietest_seam(quietness(held), quietness(frames[: len(held)]))
             yield held[:seam]
         if is_last:
             yield frames[seam:]

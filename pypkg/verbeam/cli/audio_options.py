@@ -2,10 +2,10 @@
 
 import argparse
 
-from verbeam.audio.acoustic_model import WINDOW_SECONDS, hub_revision
-from verbeam.jobs.recordings import PATH_FIELD, Hearing
+from verbeam.audio.acoustic_model import DEFAULT_MODEL, WINDOW_SECONDS, hub_revision
+from verbeam.audio.channels import MODES
+from verbeam.jobs.recordings import PATH_FIELD, AudioOptions
 
-DEFAULT_MODEL = "facebook/wav2vec2-base-960h"
 MANIFEST_FORMS = f"JSON lines with {PATH_FIELD}, a wav.scp, or a list of paths"
 
 
@@ -13,7 +13,7 @@ def add_audio_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "audio",
         nargs="*",
-        help="WAV, FLAC, MP3, Ogg or AIFF files or their folders; - is WAV on standard input",
+        help="audio or video files, or their folders; - is standard input",
     )
     group = parser.add_argument_group("acoustic model")
     group.add_argument(
@@ -26,7 +26,12 @@ def add_audio_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--device", help="a torch device (default: cuda if there is one, else cpu)")
     group.add_argument(
-        "--channel", type=int, metavar="N", help="one channel, counted from 1 (default: their mean)"
+        "--channel",
+        type=_channel,
+        default="auto",
+        metavar="N",
+        help="one channel, counted from 1; each, as speakers; mix, their mean; or auto (the "
+        "default), which is each if they hold different speech",
     )
     group.add_argument(
         "--window-seconds",
@@ -37,9 +42,9 @@ def add_audio_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def chosen_hearing(arguments: argparse.Namespace) -> Hearing:
+def audio_options(arguments: argparse.Namespace) -> AudioOptions:
     revision = hub_revision(arguments.model)
-    return Hearing(
+    return AudioOptions(
         arguments.model,
         revision,
         arguments.device,
@@ -47,3 +52,11 @@ def chosen_hearing(arguments: argparse.Namespace) -> Hearing:
         arguments.channel,
         arguments.model_language,
     )
+
+
+def _channel(text: str) -> int | str:
+    if text in MODES:
+        return text
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"expected a number from 1, {', '.join(MODES)}: {text!r}")
+    return int(text)

@@ -4,7 +4,8 @@ import argparse
 
 from verbeam.cli.decoder_options import add_search_arguments, add_token_arguments
 from verbeam.cli.job_options import add_job_arguments, require_input, run_as_job
-from verbeam.cli.transcript_options import add_output_arguments, checked_request, chosen_output
+from verbeam.cli.output_options import chosen_output
+from verbeam.cli.transcript_options import add_output_arguments, checked_request
 from verbeam.jobs.decoding import PATH_FIELD, DecodeTask, plan_emissions
 
 
@@ -24,5 +25,7 @@ def run(arguments: argparse.Namespace) -> int:
     request = checked_request(arguments)
     require_input(arguments.emissions, arguments.manifest)
     plan, header = plan_emissions(arguments.emissions, arguments.manifest)
-    output = chosen_output(arguments, request.layout, arguments.emissions, len(plan))
+    output = chosen_output(
+        arguments, arguments.output, request.output.name, arguments.emissions, len(plan)
+    )
     return run_as_job(arguments, DecodeTask(request, header), plan, output)

@@ -4,7 +4,7 @@ import argparse
 from contextlib import closing
 from pathlib import Path
 
-from verbeam.cli.audio_options import MANIFEST_FORMS, add_audio_arguments, chosen_hearing
+from verbeam.cli.audio_options import MANIFEST_FORMS, add_audio_arguments, audio_options
 from verbeam.cli.job_options import add_manifest_argument, check_counts, require_input
 from verbeam.files import check_writable, refuse_overwriting
 from verbeam.jobs.emitting import emit
@@ -30,4 +30,4 @@ def run(arguments: argparse.Namespace) -> None:
     refuse_overwriting([*arguments.audio, *arguments.manifest], arguments.output)
     check_writable(arguments.output)
     with closing(plan_recordings(arguments.audio, arguments.manifest)) as plan:
-        emit(chosen_hearing(arguments), plan, arguments.output, arguments.dtype, arguments.threads)
+        emit(audio_options(arguments), plan, arguments.output, arguments.dtype, arguments.threads)

@@ -4,12 +4,19 @@ import argparse
 
 from verbeam.cli.formatter_options import add_formatter_arguments, formatter_keywords
 from verbeam.cli.job_options import add_job_arguments, check_job_flags, run_as_job
+from verbeam.cli.output_options import (
+    add_subtitle_arguments,
+    chosen_output,
+    named_format,
+    transcript_format,
+)
 from verbeam.files import is_stream, read_lines, refuse_overwriting
 from verbeam.formatting.formatter import BEAM
-from verbeam.jobs.formatting import FormatTask, line_items, manifest_items
+from verbeam.jobs.formatting import WORDS_FIELD, FormatTask, line_items, manifest_items
 from verbeam.jobs.live_lines import format_live
 from verbeam.jobs.outputs import Output
 from verbeam.jobs.plan import Plan
+from verbeam.jobs.transcript_formats import TIMED
 from verbeam.normalization.layouts import plain_lines, refuse_records
 
 _AS_MANIFEST = "put --manifest before it"
@@ -26,8 +33,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_job_arguments(parser, "JSON lines or Kaldi text, in place of IN")
     parser.add_argument(
-        "--field", metavar="NAME", help="the text of a JSON line (default: pred_text, or else text)"
+        "--field",
+        metavar="NAME",
+        help="the text of a JSON line, or words for its list of them (default: words if they have "
+        "speakers, or else pred_text, or else text)",
     )
+    parser.add_argument(
+        "--format",
+        choices=TIMED,
+        help="write a manifest's timed words so (default: as the output's suffix says, otherwise "
+        "as they came)",
+    )
+    add_subtitle_arguments(parser)
     parser.add_argument(
         "--ids",
         action=argparse.BooleanOptionalAction,
@@ -61,16 +78,25 @@ def run(arguments: argparse.Namespace) -> int:
         "mark_bonuses": dict(arguments.bonus),
         "beam": arguments.beam,
     }
-    task = FormatTask(keywords, arguments.columns)
+    timed = named_format(arguments.format, target if arguments.manifest else "", TIMED)
+    chosen = transcript_format(arguments, timed) if timed else None
+    task = FormatTask(keywords, arguments.columns, chosen)
     if arguments.manifest:
         if arguments.columns:
             raise ValueError("--columns takes plain lines, not a --manifest")
         if arguments.ids is False:
             raise ValueError("--no-ids takes plain lines, not a --manifest")
-        plan = Plan(manifest_items(arguments.manifest, arguments.field, bool(arguments.ids)))
-        return run_as_job(arguments, task, plan, Output(target, inputs=tuple(arguments.manifest)))
-    if arguments.field or arguments.ids:
-        raise ValueError(f"--{'field' if arguments.field else 'ids'} needs --manifest")
+        if timed and arguments.field not in (None, WORDS_FIELD):
+            raise ValueError(f"{timed} is made from timed words, not --field {arguments.field}")
+        field = WORDS_FIELD if timed else arguments.field
+        plan = Plan(manifest_items(arguments.manifest, field, bool(arguments.ids)))
+        if timed:
+            plan.require_unique_ids()
+        output = chosen_output(arguments, target, timed or "", [], len(plan))
+        return run_as_job(arguments, task, plan, output)
+    for flag in "field", "ids", "format":
+        if getattr(arguments, flag):
+            raise ValueError(f"--{flag} needs --manifest")
     vouched = arguments.ids is False
     if arguments.ray is None and (is_stream(source) or is_stream(target)):
         refuse_overwriting([source, *task.files()], target)

@@ -7,8 +7,8 @@ from pathlib import Path
 from verbeam.cli.decoder_options import add_search_arguments, add_token_arguments, decoder_keywords
 from verbeam.decoding.emission_files import EMISSION_SUFFIXES, EmissionFiles
 from verbeam.files import check_writable, expand_folders, refuse_overwriting
-from verbeam.jobs.transcripts import make_decoder
 from verbeam.normalization.kaldi import read_kaldi
+from verbeam.pipeline import make_decoder
 from verbeam.training.tuning import LADDERS, check_ids, tune
 from verbeam.training.tuning_report import as_text, plot, plot_format
 

@@ -1,11 +1,13 @@
 """Emissions on disk: .npz files with an array for each utterance id, and .npy files.
 
 Our own .npz files hold one more member, a JSON header that says what the columns and frames mean.
+From its version 2, an array of three axes is one recording's channels. Elsewhere it is a batch.
 """
 
 import dataclasses
 import functools
 import io
+import itertools
 import json
 import math
 import shutil
@@ -28,7 +30,7 @@ Matrix = NDArray[np.floating[Any]]
 
 EMISSION_SUFFIXES = (".npz", ".npy")
 HEADER_MEMBER = "verbeam.json"
-VERSION = 1
+VERSION = 2
 
 # A larger .npy file is mapped. A map keeps its file open, so small ones are read.
 _MAPPED_BYTES = 4 << 20
@@ -51,6 +53,12 @@ class EmissionHeader:
     frame_seconds: float | None = None
 
 
+class Channels(NamedTuple):
+    """A recording whose channels were heard apart. Each comes as [T, V] chunks."""
+
+    chunks: Sequence[Iterable[Matrix]]
+
+
 class Member(NamedTuple):
     """An array in an .npz file."""
 
@@ -67,16 +75,21 @@ class Utterance(NamedTuple):
     row: int | None = None
     size: int = 0
     fault: str | None = None
+    # With any, the matrix is [channels, T, V].
+    channels: int = 0
 
 
 class EmissionFiles:
-    """The utterances of some files, in order. Iterating reads one `(id, [T, V])` at a time."""
+    """The utterances of some files, in order. Iterating reads one `(id, [T, V])` at a time.
+
+    Channels that were heard apart are `id-1` onwards.
+    """
 
     def __init__(self, paths: Sequence[StrPath]) -> None:
         survey = Survey()
         self._utterances: dict[str, Utterance] = {}
         for path in map(str, paths):
-            for found in survey.utterances(path):
+            for found in itertools.chain.from_iterable(map(_by_channel, survey.utterances(path))):
                 if found.fault:
                     raise ValueError(found.fault)
                 first = self._utterances.setdefault(found.id, found)
@@ -115,14 +128,15 @@ class Survey:
                 return
         with _open_archive(path) as archive:
             members = [Member(entry.filename, entry.CRC) for entry in archive.infolist()]
+            version = 0
             for member in members:
                 if member.name == HEADER_MEMBER:
                     with _naming(path, member), archive.open(member.name) as source:
-                        header = _parse_header(source.read(_MAX_HEADER_BYTES))
+                        version, header = _parse_header(source.read(_MAX_HEADER_BYTES))
                     self._agree(header, path)
             for member in members:
                 if member.name != HEADER_MEMBER:
-                    yield from _utterances(path, archive, member)
+                    yield from _utterances(path, archive, member, has_channels=version >= 2)
 
     def _agree(self, header: EmissionHeader, path: str) -> None:
         if self._described_by is None:
@@ -160,7 +174,7 @@ class MatrixReader:
 def write_emissions(
     path: StrPath,
     header: EmissionHeader,
-    utterances: Iterable[tuple[str, Iterable[Matrix]]],
+    utterances: Iterable[tuple[str, Iterable[Matrix] | Channels]],
     dtype: str = "float16",
 ) -> None:
     """Write an .npz file. Each utterance comes as [T, V] chunks, and is never in memory whole."""
@@ -171,13 +185,17 @@ def write_emissions(
             # The array's header holds its length, so the frames wait in a file until that is known.
             with tempfile.SpooledTemporaryFile(16 << 20) as spool:
                 frames, columns = 0, len(header.tokens or ())
-                for chunk in chunks:
+                channels = chunks.chunks if isinstance(chunks, Channels) else [chunks]
+                for chunk in itertools.chain.from_iterable(channels):
                     spool.write(chunk.astype(dtype).tobytes())
                     frames, columns = frames + len(chunk), chunk.shape[1]
                 spool.seek(0)
+                shape: tuple[int, ...] = frames, columns
+                if isinstance(chunks, Channels):
+                    shape = len(channels), frames // len(channels), columns
                 with archive.open(f"{key}.npy", "w", force_zip64=True) as member:
                     layout = {"descr": np.dtype(dtype).str, "fortran_order": False}
-                    npy.write_array_header_1_0(member, {**layout, "shape": (frames, columns)})
+                    npy.write_array_header_1_0(member, {**layout, "shape": shape})
                     shutil.copyfileobj(spool, member)
 
 
@@ -208,8 +226,13 @@ def _open_archive(path: str) -> zipfile.ZipFile:
         return archive
 
 
+def _by_channel(found: Utterance) -> list[Utterance]:
+    rows = range(found.channels)
+    return [found._replace(id=f"{found.id}-{row + 1}", row=row) for row in rows] or [found]
+
+
 def _utterances(
-    path: str, archive: zipfile.ZipFile | None, member: Member | None
+    path: str, archive: zipfile.ZipFile | None, member: Member | None, has_channels: bool = False
 ) -> list[Utterance]:
     key = utterance_id(member.name.removesuffix(".npy") if member else Path(path).stem)
     try:
@@ -224,6 +247,8 @@ def _utterances(
     if len(layout.shape) == 2:
         return [Utterance(key, path, member, None, layout.size)]
     count = layout.shape[0]
+    if has_channels and count:
+        return [Utterance(key, path, member, None, layout.size, channels=count)]
     return [
         Utterance(key if count == 1 else f"{key}-{row}", path, member, row, layout.size // count)
         for row in range(count)
@@ -286,18 +311,18 @@ def _read_array(path: str, archive: zipfile.ZipFile | None, member: Member | Non
 
 
 @functools.lru_cache(1)
-def _parse_header(text: bytes) -> EmissionHeader:
+def _parse_header(text: bytes) -> tuple[int, EmissionHeader]:
     match json.loads(text):
         case {"version": int(version)} if version > VERSION:
             raise ValueError(f"format {version} needs a later release of verbeam")
         case {
-            "version": 1,
+            "version": 1 | 2 as version,
             "tokens": list() | None as tokens,
             "blank": int() | None as blank,
             "separator": int() | None as separator,
             "frame_seconds": float() | int() | None as frame_seconds,
         } if all(isinstance(token, str) for token in tokens or ()):
-            return EmissionHeader(
+            return version, EmissionHeader(
                 tuple(tokens) if tokens else None, blank, separator, frame_seconds
             )
     raise ValueError("not a header that verbeam wrote")

@@ -7,26 +7,31 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+import numpy as np
+
 from verbeam.decoding.emission_files import (
     EMISSION_SUFFIXES,
     EmissionHeader,
+    Matrix,
     MatrixReader,
     Member,
     Survey,
     Utterance,
 )
 from verbeam.files import expand_folders
+from verbeam.formatting.formatter import Formatter
 from verbeam.jobs.manifest import Row, file_items
 from verbeam.jobs.plan import Plan, scratch_database
 from verbeam.jobs.task import Advance, Entry, Item, Work, stamp
-from verbeam.jobs.transcripts import Request, Transcriber
+from verbeam.jobs.transcript_request import TranscriptRequest
+from verbeam.pipeline import Pipeline, make_decoder, suited_style
 
 PATH_FIELD = "emissions_filepath"
 
 
 @dataclass(frozen=True)
 class DecodeTask:
-    request: Request
+    request: TranscriptRequest
     header: EmissionHeader
 
     # Enough to keep every thread busy, and little to lose or to hold in memory.
@@ -43,26 +48,39 @@ class DecodeTask:
         return 1
 
     def load(self, threads: int | None) -> Work:
-        transcriber = Transcriber(self.request, self.header, threads)
-        reader = MatrixReader()
+        request, output = self.request, self.request.output
+        decoder = make_decoder(request.decoder, self.header, threads)
+        output.require_seconds(decoder.frame_seconds)
+        boost = None if request.boost is None else decoder.compile_boost(request.boost)
+        # Tried on no frames, so that no utterance is blamed for a fault of the request.
+        decoder.decode(np.empty((0, len(decoder.token_set)), np.float32), boost, output.nbest)
+        style = suited_style(request.formatter, decoder.token_set.names, "en")
+        formatter = Formatter(**style, threads=threads) if request.written else None
+        pipeline, reader = Pipeline(decoder, formatter), MatrixReader()
 
         def work(batch: Sequence[Entry], _: Advance) -> Iterator[str]:
-            places = (entry.data["place"] for entry in batch)
-            matrices = [reader.read(path, m and Member(*m), row) for path, m, row in places]
-            return transcriber.render(batch, transcriber.decode(matrices))
+            matrices = [read_matrix(reader, entry) for entry in batch]
+            transcripts = pipeline.transcribe_stored(matrices, boost, output.nbest)
+            for entry, transcript in zip(batch, transcripts, strict=True):
+                yield output.render(entry.id, transcript, entry.data["fields"])
 
         return work
 
 
+def read_matrix(reader: MatrixReader, entry: Entry) -> Matrix:
+    path, member, row = entry.data["place"]
+    return reader.read(path, member and Member(*member), row)
+
+
 def plan_emissions(paths: Iterable[str], manifests: Iterable[str]) -> tuple[Plan, EmissionHeader]:
     paths = expand_folders(paths, EMISSION_SUFFIXES)
-    with closing(_Catalogue()) as catalogue:
+    with closing(Catalogue()) as catalogue:
         plan = Plan(file_items(paths, manifests, PATH_FIELD, catalogue.items))
     plan.require_unique_ids()
     return plan, catalogue.survey.header
 
 
-class _Catalogue:
+class Catalogue:
     """Finds utterances by id. A manifest may name many archives in any order; each is read once."""
 
     def __init__(self) -> None:

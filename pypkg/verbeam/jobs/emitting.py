@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 
+from verbeam.audio.channels import check_channel
 from verbeam.audio.windows import Frames
-from verbeam.decoding.emission_files import write_emissions
+from verbeam.decoding.emission_files import Channels, write_emissions
+from verbeam.files import is_stream
 from verbeam.jobs.plan import Plan
-from verbeam.jobs.recordings import Hearing
+from verbeam.jobs.recordings import AudioOptions, open_recording
 from verbeam.progress import Progress, progress_bar
 
 
-def emit(hearing: Hearing, plan: Plan, path: str, dtype: str, threads: int | None) -> None:
+def emit(audio: AudioOptions, plan: Plan, path: str, dtype: str, threads: int | None) -> None:
     if not len(plan):
         raise ValueError("there are no recordings to store")
     # A bad recording should not wait for the model, or for the others.
@@ -17,12 +19,15 @@ def emit(hearing: Hearing, plan: Plan, path: str, dtype: str, threads: int | Non
         if state.failed:
             raise ValueError(plan.failure(state.position))
     for (entry,) in plan.batches(1, 0):
-        hearing.open(entry)
-    model = hearing.load(threads)
+        if not is_stream(entry.data["path"]):
+            recording = open_recording(entry)
+            check_channel(audio.channel, recording.channels, recording.name)
+    model = audio.acoustic_model(threads)
 
-    def utterances(progress: Progress) -> Iterator[tuple[str, Iterator[Frames]]]:
+    def utterances(progress: Progress) -> Iterator[tuple[str, Iterator[Frames] | Channels]]:
         for (entry,) in plan.batches(1, 0):
-            yield entry.id, hearing.emissions(model, entry, progress.advance)
+            heard = model.hear(open_recording(entry), audio.channel, progress.advance)
+            yield entry.id, heard[None] if None in heard else Channels(list(heard.values()))
             progress.finish()
 
     with progress_bar(len(plan)) as progress:

@@ -8,61 +8,75 @@ from pathlib import Path
 from typing import Any
 
 from verbeam.audio.acoustic_model import AcousticModel, hub_revision
-from verbeam.audio.recording import AUDIO_SUFFIXES, Recording, Samples
-from verbeam.audio.windows import Frames
+from verbeam.audio.channels import Channel
+from verbeam.audio.recording import AUDIO_SUFFIXES, Recording
 from verbeam.extras import require
 from verbeam.files import expand_folders, is_stream
 from verbeam.jobs.manifest import Row, file_items
 from verbeam.jobs.plan import Plan
-from verbeam.jobs.task import Advance, Entry, Item, stamp
+from verbeam.jobs.task import Entry, Item, stamp
+from verbeam.recognizer import Recognizer
 
 PATH_FIELD = "audio_filepath"
 
 
 @dataclass(frozen=True)
-class Hearing:
+class AudioOptions:
     """A model, and how it hears. `revision` holds a job's workers to one set of weights."""
 
     model: str
     revision: str | None
     device: str | None
     window_seconds: float
-    channel: int | None
+    channel: Channel
     language: str | None = None
 
-    def load(self, threads: int | None) -> AcousticModel:
-        if threads is not None:
-            require("torch", "audio").set_num_threads(threads)
-        model = AcousticModel(self.model, self.device, self.window_seconds, self.language)
+    def acoustic_model(self, threads: int | None) -> AcousticModel:
+        model = AcousticModel(self.model, self.device, self.window_seconds, self.language, threads)
+        self._check_revision()
+        return model
+
+    def recognizer(self, threads: int | None, **keywords: Any) -> Recognizer:
+        recognizer = Recognizer(
+            self.model,
+            device=self.device,
+            threads=threads,
+            model_language=self.language,
+            window_seconds=self.window_seconds,
+            **keywords,
+        )
+        self._check_revision()
+        return recognizer
+
+    def wants_gpu(self) -> bool | None:
+        return None if self.device is None else self.device.startswith("cuda")
+
+    def worker_threads(self) -> int:
+        """As many as here, since the order of torch's sums depends on their number."""
+        return int(require("torch", "audio").get_num_threads())
+
+    def _check_revision(self) -> None:
         if self.revision and hub_revision(self.model) != self.revision:
             raise ValueError(
                 f"{self.model} is not at the commit {self.revision} that the job began with"
             )
-        return model
 
-    def open(self, entry: Entry) -> Recording:
-        return Recording(entry.data["path"], self.channel, *entry.data["part"])
 
-    def emissions(self, model: AcousticModel, entry: Entry, advance: Advance) -> Iterator[Frames]:
-        recording = self.open(entry)
-
-        def blocks() -> Iterator[Samples]:
-            for block in recording.blocks(model.sample_rate):
-                yield block
-                advance(len(block) / model.sample_rate / (recording.seconds or math.inf))
-
-        return model.emissions(blocks())
+def open_recording(entry: Entry) -> Recording:
+    return Recording(entry.data["path"], *entry.data["part"])
 
 
 def plan_recordings(paths: Iterable[str], manifests: Iterable[str]) -> Plan:
     """An item's cost is its size in bytes."""
-    plan = Plan(file_items(expand_folders(paths, AUDIO_SUFFIXES), manifests, PATH_FIELD, _items))
+    plan = Plan(
+        file_items(expand_folders(paths, AUDIO_SUFFIXES), manifests, PATH_FIELD, recording_items)
+    )
     plan.require_unique_ids()
     return plan
 
 
-def _items(row: Row) -> Iterator[Item]:
-    if not row.number:
+def recording_items(row: Row) -> Iterator[Item]:
+    if not row.number and not is_stream(row.path):
         # No model should be fetched for a file that is not audio. A manifest has too many to try.
         Recording(row.path)
     offset = _seconds(row.fields, "offset")

@@ -1,87 +1,70 @@
 """The task of `verbeam transcribe`."""
 
-import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import ClassVar
 
-from verbeam.audio.acoustic_model import listed_tokens, writes_english
-from verbeam.embedded import LARGE_TAGGER, has_models
-from verbeam.extras import require
-from verbeam.formatting.base_models import base_folder
-from verbeam.formatting.model_folder import read_model
-from verbeam.jobs.recordings import Hearing
+import numpy as np
+
+from verbeam.audio.acoustic_model import listed_tokens
+from verbeam.jobs.recordings import AudioOptions, open_recording
 from verbeam.jobs.task import Advance, Entry, Work
-from verbeam.jobs.transcripts import Request, Transcriber
+from verbeam.jobs.transcript_request import TranscriptRequest
+from verbeam.pipeline import Keywords
+from verbeam.recognizer import choose_tagger
 
 
-def with_default_tagger(request: Request, model: str) -> Request:
-    """The large tagger, if marks or capitals are wanted of it and its base can be had.
-
-    It is chosen once, before the job, so that its workers and its saved results all agree.
-    """
-    if request.written is False or not has_models():
-        return request
-    large, tokens = replace(request, default_tagger=LARGE_TAGGER), listed_tokens(model)
-    style = large.formatter_for(tokens)
-    if (
-        request.formatter["model"]
-        or style["punctuation_lm"]
-        or not (tokens and (style["punctuation"] or style["casing"]))
-        or not (request.written or writes_english(model, tokens))
-    ):
-        return request
-    try:
-        base_folder(read_model(LARGE_TAGGER).encoder["base"])
-    except FileNotFoundError as error:
-        warnings.warn(f"using the compact tagger, as --tagger en does: {error}", stacklevel=1)
-        return request
-    return large
+def default_tagger(request: TranscriptRequest, model: str) -> str:
+    """It is chosen once, before the job, so that its workers and its saved results all agree."""
+    # A model with no tokens will not load, so nothing should be fetched for it.
+    tokens = request.written is not False and listed_tokens(model)
+    return choose_tagger(_written(request), model, tokens) if tokens else "en"
 
 
 @dataclass(frozen=True)
 class TranscribeTask:
-    request: Request
-    hearing: Hearing
+    request: TranscriptRequest
+    audio: AudioOptions
+    default_tagger: str
 
     # Recordings are heard one by one. A batch only spares a cluster some messages.
     batch_items: ClassVar[int] = 8
     batch_cost: ClassVar[float] = 1 << 20
 
     def files(self) -> list[str]:
-        return [self.hearing.model, *self.request.files()]
+        return [self.audio.model, *self.request.files()]
 
     def wants_gpu(self) -> bool | None:
-        if self.request.wants_gpu():
-            return True
-        return None if self.hearing.device is None else self.hearing.device.startswith("cuda")
+        return self.request.wants_gpu() or self.audio.wants_gpu()
 
     def worker_threads(self) -> int:
-        """As many as here, since the order of torch's sums depends on their number."""
-        return int(require("torch", "audio").get_num_threads())
+        return self.audio.worker_threads()
 
     def load(self, threads: int | None) -> Work:
-        model = self.hearing.load(threads)
-        tokens = model.header.tokens or ()
-        chose_lm = "lm" in self.request.decoder
-        wants_defaults = not chose_lm or self.request.written is None
-        english = wants_defaults and has_models() and writes_english(model.name, tokens)
-        if not chose_lm and not english:
-            cause = (
-                f"{model.name} is not marked as English only"
-                if has_models()
-                else "this build has no embedded models"
-            )
-            warnings.warn(
-                f"using no language model, because {cause}; name one with --lm", stacklevel=1
-            )
-        transcriber = Transcriber(self.request, model.header, threads, english, model.device)
+        request, output = self.request, self.request.output
+        recognizer = self.audio.recognizer(
+            threads,
+            written=_written(request),
+            default_tagger=self.default_tagger,
+            **request.decoder,
+        )
+        boost = None if request.boost is None else recognizer.decoder.compile_boost(request.boost)
+        # Tried on nothing, so that no recording is blamed for a fault of the request.
+        recognizer.transcribe(np.empty(0), boost, nbest=output.nbest)
 
         def work(batch: Sequence[Entry], advance: Advance) -> Iterator[str]:
             for entry in batch:
-                transcript = transcriber.decode_chunks(
-                    self.hearing.emissions(model, entry, advance)
+                transcript = recognizer.transcribe(
+                    open_recording(entry),
+                    boost,
+                    nbest=output.nbest,
+                    channel=self.audio.channel,
+                    progress=advance,
                 )
-                yield from transcriber.render([entry], [transcript])
+                yield output.render(entry.id, transcript, entry.data["fields"])
 
         return work
+
+
+def _written(request: TranscriptRequest) -> bool | Keywords:
+    return request.formatter if request.written else request.written is None

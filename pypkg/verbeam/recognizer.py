@@ -1,0 +1,141 @@
+"""Audio in, text out."""
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from verbeam.audio.acoustic_model import (
+    DEFAULT_MODEL,
+    WINDOW_SECONDS,
+    AcousticModel,
+    Progress,
+    writes_english,
+)
+from verbeam.audio.channels import Channel
+from verbeam.audio.recording import Recording, SampleArray, Sound
+from verbeam.decoding.decoder import BoostSource
+from verbeam.decoding.language_model import LanguageModel
+from verbeam.decoding.settings import checked
+from verbeam.decoding.transcript import Transcript
+from verbeam.embedded import LARGE_TAGGER, has_models
+from verbeam.files import StrPath
+from verbeam.formatting.base_models import base_folder
+from verbeam.formatting.formatter import Formatter
+from verbeam.formatting.model_folder import read_model
+from verbeam.pipeline import Pipeline, left_to_model, make_decoder, suited_style
+
+Written = bool | Mapping[str, Any] | Formatter
+
+
+class Recognizer:
+    """A Hugging Face model with a decoder and a formatter that suit it. Threads may share it.
+
+    `written=True` writes numbers, marks and capitals for an English model that does not do so
+    itself. A mapping of `Formatter`'s keywords does that for any model, and a `Formatter` is used
+    as it is. `settings` are `Decoder`'s keywords. docs/recognizer.md describes the rest.
+    """
+
+    def __init__(
+        self,
+        model: StrPath = DEFAULT_MODEL,
+        lm: StrPath | LanguageModel | None = "auto",
+        written: Written = True,
+        device: str | None = None,
+        threads: int | None = None,
+        *,
+        model_language: str | None = None,
+        window_seconds: float = WINDOW_SECONDS,
+        default_tagger: str | None = None,
+        **settings: Any,
+    ) -> None:
+        checked({"threads": threads}, {"threads": int})
+        self._model = AcousticModel(
+            os.fspath(model), device, window_seconds, model_language, threads
+        )
+        self.sample_rate = self._model.sample_rate
+        self._tokens = self._model.header.tokens or ()
+        lm = self._default_lm() if lm == "auto" else lm
+        self.decoder = make_decoder(settings | {"lm": lm}, self._model.header, threads)
+        self.formatter = self._formatter(written, default_tagger, threads)
+        self._pipeline = Pipeline(self.decoder, self.formatter)
+
+    def transcribe(
+        self,
+        audio: Any,
+        boost: BoostSource = None,
+        *,
+        nbest: int = 1,
+        channel: Channel = "auto",
+        sample_rate: int | None = None,
+        progress: Progress | None = None,
+    ) -> Transcript:
+        """The text of a file, or of samples at `sample_rate`, which is the model's by default.
+
+        `progress` is told each share of the audio that has been heard.
+        """
+        heard = self._model.hear(self._sound(audio, sample_rate), channel, progress)
+        return self._pipeline.transcribe(heard, boost, nbest)
+
+    def _sound(self, audio: Any, sample_rate: int | None) -> Sound:
+        if not isinstance(audio, str | os.PathLike | Recording):
+            return SampleArray(audio, self.sample_rate if sample_rate is None else sample_rate)
+        if sample_rate is not None:
+            raise ValueError("sample_rate is for samples; a file states its own")
+        return audio if isinstance(audio, Recording) else Recording(os.fspath(audio))
+
+    def _default_lm(self) -> str | None:
+        """The English LM is of spoken words, and has been seen to help models that write those."""
+        if left_to_model(self._tokens):
+            return None
+        if not has_models():
+            cause = "this build has no embedded models"
+        elif not writes_english(self._model.name, self._tokens):
+            cause = f"{self._model.name} is not marked as English only"
+        else:
+            return "en"
+        warnings.warn(
+            f"using no language model, because {cause}; name one with --lm or lm=", stacklevel=3
+        )
+        return None
+
+    def _formatter(
+        self, written: Written, default_tagger: str | None, threads: int | None
+    ) -> Formatter | None:
+        if isinstance(written, Formatter):
+            return written
+        style = _style(written, self._model.name, self._tokens)
+        if style is None:
+            return None
+        tagger = default_tagger or choose_tagger(style, self._model.name, self._tokens)
+        keywords = suited_style({"threads": threads, **style}, self._tokens, tagger)
+        if keywords["model"] == LARGE_TAGGER and self._model.device.startswith("cuda"):
+            keywords.setdefault("device", self._model.device)
+        return Formatter(**keywords)
+
+
+def choose_tagger(written: bool | Mapping[str, Any], model: str, tokens: Iterable[str]) -> str:
+    """The large one, if marks or capitals are wanted of it and its base can be had."""
+    style = _style(written, model, tokens)
+    if style is None or style.get("model") or style.get("punctuation_lm") or not has_models():
+        return "en"
+    suited = suited_style(style, tokens, LARGE_TAGGER)
+    if not (suited.get("punctuation", True) or suited.get("casing", True)):
+        return "en"
+    try:
+        base_folder(read_model(LARGE_TAGGER).encoder["base"])
+    except FileNotFoundError as error:
+        warnings.warn(f"using the compact tagger, as --tagger en does: {error}", stacklevel=1)
+        return "en"
+    return LARGE_TAGGER
+
+
+def _style(
+    written: bool | Mapping[str, Any], model: str, tokens: Iterable[str]
+) -> Mapping[str, Any] | None:
+    """The formatter's keywords, or None for no formatter."""
+    if isinstance(written, Mapping):
+        return written
+    if not isinstance(written, bool):
+        raise TypeError(f"written must be a bool, a mapping or a Formatter, not {written!r}")
+    return {} if written and has_models() and writes_english(model, tokens) else None

@@ -1,0 +1,97 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from tiny_audio import noise, save_model, soundfile, torch, transformers
+from tiny_media import talk
+from verbeam import Formatter, Recognizer
+from verbeam.cli.main import main
+from verbeam.pipeline import left_to_model
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    return save_model(tmp_path_factory.mktemp("model"))
+
+
+@pytest.fixture(scope="module")
+def recognizer(model):
+    return Recognizer(model, lm=None)
+
+
+def test_paths_arrays_and_tensors_give_the_models_own_text(model, recognizer, tmp_path):
+    samples, _ = soundfile.read(path := noise(tmp_path / "a.wav", 2), dtype="float32")
+    expected = transformers.pipeline("automatic-speech-recognition", str(model))(samples)["text"]
+    whole_numbers = soundfile.read(path, dtype="int16")[0]
+    for audio in path, str(path), samples, torch.from_numpy(samples)[None], whole_numbers:
+        assert recognizer.transcribe(audio).text.split() == expected.split()
+
+
+def test_samples_at_another_rate_equal_their_file(recognizer, tmp_path):
+    samples, rate = soundfile.read(path := noise(tmp_path / "a.wav", 2, rate=8_000))
+    assert recognizer.transcribe(samples, sample_rate=rate) == recognizer.transcribe(path)
+    with pytest.raises(ValueError, match="a file states its own"):
+        recognizer.transcribe(path, sample_rate=rate)
+
+
+def test_the_command_gives_the_same_words(model, tmp_path, capsys):
+    soundfile.write(
+        path := tmp_path / "a.wav", np.c_[talk(1, [(0, 2)], 4), talk(2, [(2, 4)], 4)], 16_000
+    )
+    flags = "--lm", "en", "--beam-size", "3", "--tagger", "en", "--format", "jsonl"
+    assert main(["transcribe", str(path), "--model", str(model), *flags]) == 0
+    words = json.loads(capsys.readouterr().out)["words"]
+    shares = []
+    recognizer = Recognizer(model, "en", Formatter(), beam_size=3)
+    found = recognizer.transcribe(path, progress=shares.append).words
+    assert [(w.text, w.speaker) for w in found] == [(w["text"], w["speaker"]) for w in words]
+    assert {word.speaker for word in found} == {"1", "2"}
+    assert sum(shares) == pytest.approx(1)
+
+
+def test_a_boost_changes_the_text(recognizer):
+    samples = talk(1, [(0, 1)], 1)
+    best, other, *_ = recognizer.transcribe(samples, nbest=5).alternatives
+    (word,) = set(other.text.split()) - set(best.text.split())
+    assert word in recognizer.transcribe(samples, {word: 3}).text.split()
+
+
+def test_threads_may_share_it(recognizer):
+    clips = [talk(seed, [(0, 1)], 1) for seed in range(6)]
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(recognizer.transcribe, clips)) == [*map(recognizer.transcribe, clips)]
+
+
+def test_english_is_not_forced_on_other_models(model, recognizer):
+    with pytest.warns(UserWarning, match="not marked as English only"):
+        plain = Recognizer(model)
+    assert (plain.decoder.lm, plain.formatter) == (None, None)
+    samples = talk(1, [(0, 1)], 1)
+    written = Recognizer(model, None, {"model": "en"}).transcribe(samples)
+    assert written == Formatter().format(recognizer.transcribe(samples))
+
+
+@pytest.mark.parametrize(
+    ("tokens", "steps"),
+    [
+        ("abcAB0123456789", []),
+        ("abc.,", ["punctuation"]),
+        ("abcAB.,", ["punctuation", "casing"]),
+        ("abcAB.,0123456789", ["punctuation", "casing", "itn"]),
+    ],
+)
+def test_what_a_model_writes_itself_is_left_to_it(tokens, steps):
+    assert left_to_model(tokens) == steps
+
+
+def test_bad_requests(model, recognizer):
+    with pytest.raises(TypeError, match="written must be"):
+        Recognizer(model, None, "en")
+    with pytest.raises(ValueError, match="threads"):
+        Recognizer(model, threads=0)
+    with pytest.raises(ValueError, match="not finite"):
+        recognizer.transcribe(np.array([0, np.nan]))
+    with pytest.raises(ValueError, match="nbest"):
+        recognizer.transcribe(np.zeros(10), nbest=0)
+    assert recognizer.transcribe([]).text == ""
