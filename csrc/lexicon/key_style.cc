@@ -29,6 +29,15 @@ std::string in_case(std::string_view text, Case letter_case) {
   return letter_case == Case::kLower ? unicode::lower(text) : unicode::upper(text);
 }
 
+std::string with_capitals_of(std::string_view written, std::string_view spelling) {
+  if (unicode::lower(spelling) != spelling) return std::string(spelling);
+  if (KeyStyle{}.key(written) == spelling) return std::string(written);
+  // A lone capital may be an initial that the model spelled out.
+  const bool is_capitalized =
+      unicode::capitalized(written) == written && case_of({&written, 1}) == Case::kMixed;
+  return is_capitalized ? unicode::capitalized(spelling) : std::string(spelling);
+}
+
 std::u32string marks_in(std::span<const std::string_view> texts) {
   std::u32string marks;
   for (std::string_view text : texts) {

@@ -13,6 +13,10 @@ enum class Case : uint8_t { kMixed, kLower, kUpper };
 Case case_of(std::span<const std::string_view> texts);
 std::string in_case(std::string_view text, Case letter_case);
 
+// A listed spelling in place of the word that a model with capitals wrote. One in lower case says
+// nothing of capitals, so the model's stay.
+std::string with_capitals_of(std::string_view written, std::string_view spelling);
+
 // The punctuation in the texts, less that which is part of words. Sorted.
 std::u32string marks_in(std::span<const std::string_view> texts);
 

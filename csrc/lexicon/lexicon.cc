@@ -14,7 +14,8 @@ Lexicon::Lexicon(LexiconSpec spec)
       lm_scores_tokens_(spec.lm_scores_tokens),
       blank_is_guess_(spec.blank_is_guess),
       spaced_(spec.spaced),
-      joins_clitics_(spec.joins_clitics) {
+      joins_clitics_(spec.joins_clitics),
+      cased_(spec.cased) {
   if (spec.blank >= spec.tokens.size()) reject("blank ", spec.blank, " is not among the tokens");
   if (lm_scores_tokens_ && !lm_) reject("scoring tokens needs a language model");
   view_.blank = spec.blank;
@@ -42,6 +43,7 @@ void Lexicon::add_tokens(const std::vector<TokenSpec>& specs) {
         lm_scores_tokens_ && !spec.lm_word.empty() ? lm_->find(spec.lm_word) : kNoWord;
     tokens_.push_back(
         {store(spec.text), store(spec.key), lm_word, spec.starts_word, spec.separates});
+    joins_.push_back(spec.joins);
     if (view_.has_unspaced) find_edges(tokens_.back());
     const Edge before = tokens_.back().before;
     if (spec.starts_word || view_.words_end_anywhere || before == Edge::kPossible ||

@@ -18,6 +18,7 @@ struct TokenSpec {
   std::string lm_word;  // empty for none
   bool starts_word = false;
   bool separates = false;
+  bool joins = false;  // it starts a word for scoring, yet has no space before it: a hyphen
 };
 
 struct WordSpec {
@@ -36,6 +37,7 @@ struct LexiconSpec {
   bool words_end_anywhere = false;
   bool spaced = true;          // whether the text has a space between words
   bool joins_clitics = false;  // the tokens start a word after an apostrophe, as in "don' t"
+  bool cased = false;          // the tokens have both cases, so their capitals mean something
 };
 
 // Owns the tables behind a LexiconView, and keeps their LM alive. Immutable.
@@ -50,6 +52,8 @@ class Lexicon {
   bool blank_is_guess() const { return blank_is_guess_; }
   bool spaced() const { return spaced_; }
   bool joins_clitics() const { return joins_clitics_; }
+  bool cased() const { return cased_; }
+  bool joins(uint32_t token) const { return token != kNoToken && joins_[token]; }
   bool knows_words() const { return view_.trie.nodes[kRoot].base != 0; }
 
   std::string_view bytes(ByteSpan span) const { return {bytes_.data() + span.begin, span.size}; }
@@ -67,8 +71,9 @@ class Lexicon {
   void add_words(std::vector<WordSpec> words);
 
   std::shared_ptr<const LanguageModel> lm_;
-  bool lm_scores_tokens_, blank_is_guess_, spaced_, joins_clitics_;
+  bool lm_scores_tokens_, blank_is_guess_, spaced_, joins_clitics_, cased_;
   std::vector<Token> tokens_;
+  std::vector<bool> joins_;
   std::string bytes_;
   std::vector<TrieNode> token_trie_, word_trie_;
   std::vector<Entry> entries_;

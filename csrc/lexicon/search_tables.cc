@@ -20,8 +20,6 @@ using Texts = std::vector<std::string_view>;
 constexpr size_t kSample = 500;
 // In a model of punctuated text, more than this share of the common words hold a mark.
 constexpr double kPunctuated = 0.03;
-// In one of cased text, more than this share have a capital. Others may still have "I".
-constexpr double kCased = 0.03;
 constexpr double kLeastSpellable = 0.2;
 
 Texts texts_of(const TokenSet& tokens) {
@@ -77,19 +75,26 @@ struct LmStyle {
 };
 
 LmStyle style_of_lm(const Texts& token_texts, const Texts& sample) {
-  const auto exceeds = [&](double share, auto test) {
-    return std::ranges::count_if(sample, test) > share * sample.size();
-  };
-  const bool punctuated =
-      exceeds(kPunctuated, [](auto word) { return !marks_in({&word, 1}).empty(); });
-  const bool cased = exceeds(kCased, [](auto word) { return unicode::lower(word) != word; });
+  const auto has_mark = [](auto word) { return !marks_in({&word, 1}).empty(); };
+  const bool punctuated = std::ranges::count_if(sample, has_mark) > kPunctuated * sample.size();
   const Case lm_case = case_of(sample);
-  Case token_case = case_of(token_texts);
-  if (token_case == Case::kMixed && !cased) token_case = Case::kLower;
+  // Tokens of both cases are folded, so that any word may start a sentence.
+  const Case token_case = case_of(token_texts) == Case::kUpper ? Case::kUpper : Case::kLower;
   // The LM's own trie keeps "Paris" from tokens that can only write "paris".
   const bool respelled = lm_case == Case::kMixed;
   return {{respelled ? token_case : lm_case, punctuated ? marks_in(sample) : U""},
           respelled ? token_case : Case::kMixed};
+}
+
+// Where a model writes marks, a dash parts words as a space does, and an apostrophe that touches no
+// letter is a quotation mark.
+void free_marks(TokenSpec& token) {
+  constexpr std::u32string_view kDashes = U"-‐‑–—";
+  if (token.key.find_first_not_of("-'") != token.key.npos) return;
+  const bool dash = utf8::decode(token.text).find_first_of(kDashes) != std::u32string::npos;
+  if (dash || token.starts_word || utf8::decode(token.text).size() > 1) token.key.clear();
+  token.joins = dash && !token.starts_word;
+  token.starts_word |= dash;
 }
 
 void check_spellable(const Texts& token_texts, const Texts& sample, const KeyStyle& style,
@@ -154,10 +159,14 @@ SearchTables::SearchTables(const Sources& sources)
   // With nothing to tell words by, each token is one, and the text has no spaces.
   spec.spaced = tokens.marks_words || spec.words_end_anywhere;
   spec.joins_clitics = parts_at_apostrophes_;
+  spec.cased = case_of(texts) == Case::kMixed;
+  // A lexicon, or an LM whose words hold marks, has its own say on those.
+  const bool frees_marks = spec.cased && tokens.marks_words && !spellings_ && style_.marks.empty();
   for (size_t index = 0; index < tokens.size(); ++index) {
     const Piece& piece = tokens.pieces[index];
     tokens_.push_back({piece.text, style_.key(piece.text), lm_words ? (*lm_words)[index] : "",
                        piece.starts_word || !spec.spaced, piece.separates()});
+    if (frees_marks) free_marks(tokens_.back());
   }
   if (spellings_) {
     spec.words = listed_words(sources.lm.get());

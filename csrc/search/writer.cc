@@ -6,6 +6,7 @@
 #include "base/fields.h"
 #include "base/unicode.h"
 #include "base/unspaced.h"
+#include "lexicon/key_style.h"
 #include "lexicon/trie.h"
 #include "search/confidence.h"
 
@@ -25,6 +26,7 @@ struct Draft {
   bool boosted = false;
   bool absorbed = false;  // into the word before, by a phrase that has fewer written words
   std::string_view spelling = {};
+  bool case_is_listed = false;  // it follows the first word of a phrase that has capitals
 };
 
 void find_drafts(const LexiconView& lexicon, std::span<const Step> path,
@@ -68,8 +70,10 @@ void respell(std::span<Draft> drafts, std::string_view text, uint32_t spoken_wor
   const auto is_word = [](const Draft& draft) { return draft.spoken_words > 0; };
   const bool word_for_word =
       std::ranges::count(text, ' ') + 1 == std::ranges::count_if(drafts, is_word);
+  const bool has_capitals = unicode::lower(text) != text;
   for (Draft& draft : drafts) {
     if (word_for_word && !is_word(draft)) continue;
+    draft.case_is_listed = has_capitals && (&draft != &drafts.front() || !word_for_word);
     draft.absorbed = !word_for_word && &draft != &drafts.front();
     draft.spelling = word_for_word ? pop_field(text, ' ') : text;
   }
@@ -143,6 +147,8 @@ class WordWriter {
     const bool dropped = setup_.rules.closed && !known && !draft.boosted;
     const size_t text_before = out_.text.size();
     const uint32_t first = path_[draft.first].token;
+    const bool joins =
+        std::exchange(wrote_last_, false) && lexicon_.joins(first) && !setup_.rules.closed;
     const bool marked = (first != kNoToken && lexicon_.view().tokens[first].starts_word) ||
                         draft.continues != continues;
     // Only the finished word shows whether this space stays.
@@ -170,6 +176,7 @@ class WordWriter {
       out_.text.resize(text_before);
       return !dropped || end.entry != kUnknownEntry;
     }
+    wrote_last_ = true;
     word.log_odds = log_odds(setup_.rules, evidence);
     if (draft.absorbed) {
       out_.text.erase(text_before, letters_end - text_before);
@@ -182,12 +189,17 @@ class WordWriter {
     if (!spelling.empty() && letters_begin < letters_end) {
       const std::string_view text = out_.text;
       const std::string_view opening = text.substr(0, letters_begin).substr(word.text_begin);
+      std::string cased;
+      if (keeps_capitals(draft)) {
+        spelling = cased =
+            with_capitals_of(text.substr(0, letters_end).substr(letters_begin), spelling);
+      }
       if (spelling.starts_with(opening)) letters_begin = word.text_begin;
       if (spelling.ends_with(text.substr(letters_end))) letters_end = size();
       out_.text.replace(letters_begin, letters_end - letters_begin, spelling);
     }
     word.text_end = size();
-    if (!continues && awaits_clitic(text_before) && is_clitic(out_.text_of(word))) {
+    if (joins || (!continues && awaits_clitic(text_before) && is_clitic(out_.text_of(word)))) {
       out_.text.erase(text_before, 1);
       extend_last(word);
       return true;
@@ -208,6 +220,12 @@ class WordWriter {
   }
 
  private:
+  // A closed vocabulary is written as it is listed.
+  bool keeps_capitals(const Draft& draft) const {
+    return lexicon_.cased() && !draft.case_is_listed && !setup_.rules.closed &&
+           !setup_.rules.lexicon.words_end_anywhere;
+  }
+
   // The search does not look up the words of a run, but the lexicon may have them.
   uint32_t entry_of(const Draft& draft) const {
     const uint32_t entry = path_[draft.last].entry;
@@ -225,6 +243,7 @@ class WordWriter {
     Word& whole = out_.words.back();
     whole.text_end = size();
     whole.end_frame = rest.end_frame;
+    whole.boosted |= rest.boosted;
     whole.log_odds = std::min(whole.log_odds, rest.log_odds);
   }
 
@@ -234,6 +253,7 @@ class WordWriter {
   const Lexicon& lexicon_;
   std::span<const Step> path_;
   Transcript& out_;
+  bool wrote_last_ = false;  // whether the draft before left any text
 };
 
 }  // namespace
@@ -253,7 +273,8 @@ Extent write_path(const Setup& setup, std::span<const Step> path, size_t agreed,
   for (const Draft& draft : drafts) {
     if (!writer.write(draft)) refund += kDropCost;
     const bool ends_utterance = path[draft.last].token == kNoToken;
-    const bool whole = draft.settled && !writer.awaits_clitic(out.text.size());
+    const bool whole = draft.settled && !writer.awaits_clitic(out.text.size()) &&
+                       !setup.lexicon->joins(path[draft.last].token);
     if (draft.last <= agreed && (whole || ends_utterance)) {
       settled = {draft.last, out.words.size(), out.tokens.size(), refund};
     }
