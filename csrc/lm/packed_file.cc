@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
+#include "base/mapped_file.h"
 #include "lm/checksum.h"
 #include "lm/model_builder.h"
 
@@ -49,19 +51,18 @@ class BitWriter {
 
 class BitReader {
  public:
-  explicit BitReader(std::string_view bytes) : bytes_(bytes) {}
+  explicit BitReader(std::string_view bytes = {}) : bytes_(bytes) {}
 
-  uint32_t read(int low_bits) {
+  // It reads on only if `is_there`, which costs less than a branch that cannot be foreseen.
+  uint32_t read(int low_bits, bool is_there = true) {
     require_intact(position_ / 8 + 8 <= bytes_.size(), "n-grams");
-    const uint64_t window = load<uint64_t>(&bytes_[position_ / 8]) >> position_ % 8;
+    const uint64_t window = load<uint64_t>(&bytes_[position_ / 8]) >> position_ % 8 | !is_there;
     const int zeros = std::countr_zero(window), width = zeros + low_bits;
     require_intact(width <= 28, "n-grams");  // the window has 57 bits
-    position_ += zeros + 1 + width;
+    position_ += (zeros + 1 + width) & -int{is_there};
     const uint64_t top = uint64_t{1} << width;
-    return (window >> (zeros + 1) & (top - 1)) + top - (uint64_t{1} << low_bits);
+    return ((window >> (zeros + 1) & (top - 1)) + top - (uint64_t{1} << low_bits)) & -int{is_there};
   }
-
-  float read_weight(int low_bits) { return larger(read(low_bits) * kLog10Step, -kMaxLog10); }
 
  private:
   std::string_view bytes_;
@@ -89,67 +90,132 @@ void write_level(const NgramTree& tree, size_t n, BitWriter& bits) {
   }
 }
 
-void read_words(const NgramTree::Level& parents, uint32_t word_count, NgramTree::Level& level,
-                BitReader& bits) {
-  for (uint32_t parent = 0, index = 0; parent < parents.size(); ++parent) {
-    WordId lowest = 0;
-    for (int low_bits = kFirstWordBits; index < parents.first_child[parent + 1]; ++index) {
-      const uint32_t gap = bits.read(low_bits);
+// Reads the levels in turn. It keeps only what the next need: each n-gram's word and parent.
+class Unpacker {
+ public:
+  explicit Unpacker(std::string_view bytes) {
+    ByteReader file(bytes);
+    file.take(kPackedMagic.size());
+    file.expect_version(kVersion);
+    if (const auto sum = file.read<uint64_t>(); sum != checksum(file.rest())) {
+      reject("the file is cut short or corrupt: its checksum does not match");
+    }
+    counts.resize(file.read<uint8_t>());
+    for (uint64_t& count : counts) count = file.read<uint64_t>();
+    check_counts(counts);
+    const uint64_t total = std::reduce(counts.begin(), counts.end());
+    require_intact(counts[0] > 0 && total * (kProbabilityBits + 1) <= 8 * bytes.size(), "header");
+    for (WordId id = 1; id < counts[0]; ++id) {
+      const std::string_view word = file.take(file.rest().find('\n'));
+      require_intact(vocabulary.add(word) == id, "words");
+      file.take(1);
+    }
+    bits_ = BitReader(file.rest());
+    memory_ = std::make_unique<Mapping>((total + counts.size()) * sizeof(Node));
+    Node* next = reinterpret_cast<Node*>(memory_->data());
+    for (const uint64_t count : counts) levels_.push_back(std::exchange(next, next + count + 1));
+    for (WordId id = 0; id < counts[0]; ++id) levels_[0][id].word = id;
+  }
+
+  // Calls visit(index, weights) for each n-gram. The back-offs are as ModelBuilder takes them.
+  template <class Visit>
+  void read_level(size_t n, Visit visit) {
+    check_interrupt();
+    if (n > 1) read_words(n);
+    BitReader bits = bits_;
+    const bool is_highest = n == counts.size();
+    uint64_t children = 0;
+    for (uint32_t index = 0; index < counts[n - 1]; ++index) {
+      Weights weights{weight_of(bits.read(kProbabilityBits)), -0.0f};
+      if (!is_highest) {
+        // Of those that write to one place, only the last can have children.
+        levels_[n][std::min(children, counts[n])].parent = index + 1;
+        const uint32_t count = bits.read(kChildCountBits);
+        children += count;
+        const float backoff = 0.0f + weight_of(bits.read(kBackoffBits, count > 0));
+        weights.backoff =
+            std::bit_cast<float>(std::bit_cast<uint32_t>(backoff) | uint32_t{count == 0} << 31);
+      }
+      visit(index, weights);
+    }
+    require_intact(is_highest || children == counts[n], "n-grams");
+    bits_ = bits;
+  }
+
+  // Calls visit(word) for the words of an n-gram that has been visited, the last first.
+  template <class Visit>
+  void walk_back(size_t n, uint32_t index, Visit visit) const {
+    for (; n > 1; index = levels_[--n][index].parent) visit(levels_[n - 1][index].word);
+    visit(index);
+  }
+
+  std::vector<uint64_t> counts;
+  Vocabulary vocabulary;
+
+ private:
+  // Until the level's words are read, `parent` is one too high in a first child, and 0 in others.
+  struct Node {
+    WordId word;
+    uint32_t parent;
+  };
+
+  static float weight_of(uint32_t steps) { return larger(steps * kLog10Step, -kMaxLog10); }
+
+  void read_words(size_t n) {
+    BitReader bits = bits_;
+    const uint32_t word_count = counts[0];
+    uint32_t parent = 0, lowest = 0;
+    int low_bits = 0;
+    for (Node& node : std::span(levels_[n - 1], counts[n - 1])) {
+      const uint32_t is_sibling = -uint32_t{node.parent == 0};
+      parent = std::max(parent, node.parent);
+      lowest &= is_sibling;
+      const uint32_t gap = bits.read((low_bits & is_sibling) | (kFirstWordBits & ~is_sibling));
       require_intact(gap < word_count - lowest, "n-grams");
-      level.words[index] = lowest + gap;
+      node = {lowest + gap, parent - 1};
       lowest += gap + 1;
       low_bits = bits_after(gap);
     }
+    bits_ = bits;
   }
-}
 
-void read_level(std::span<const uint64_t> counts, size_t n, NgramTree& tree, BitReader& bits) {
-  check_interrupt();
-  NgramTree::Level& level = tree.levels[n - 1];
-  level.words.resize(counts[n - 1]);
-  level.weights.resize(counts[n - 1]);
-  if (n == 1) {
-    std::iota(level.words.begin(), level.words.end(), 0);
-  } else {
-    read_words(tree.levels[n - 2], counts[0], level, bits);
-  }
-  const bool is_highest = n == counts.size();
-  if (!is_highest) level.first_child.resize(level.size() + 1);
-  uint64_t children = 0;
-  for (uint32_t index = 0; index < level.size(); ++index) {
-    level.weights[index].probability = bits.read_weight(kProbabilityBits);
-    if (is_highest) continue;
-    const uint32_t count = bits.read(kChildCountBits);
-    if (count > 0) level.weights[index].backoff = bits.read_weight(kBackoffBits);
-    level.first_child[index + 1] = children += count;
-  }
-  require_intact(is_highest || children == counts[n], "n-grams");
-}
+  BitReader bits_;
+  std::unique_ptr<Mapping> memory_;  // zeroed, and on large pages
+  std::vector<Node*> levels_;
+};
 
 }  // namespace
 
 ModelData read_packed(std::string_view bytes) {
-  ByteReader file(bytes);
-  file.take(kPackedMagic.size());
-  file.expect_version(kVersion);
-  if (const auto sum = file.read<uint64_t>(); sum != checksum(file.rest())) {
-    reject("the file is cut short or corrupt: its checksum does not match");
+  Unpacker file(bytes);
+  std::vector<Weights> unigrams(file.counts[0]);
+  file.read_level(1, [&](WordId id, Weights weights) { unigrams[id] = weights; });
+  ModelBuilder builder(file.vocabulary, std::move(unigrams), file.counts);
+  for (size_t n = 2; n <= file.counts.size(); ++n) {
+    file.read_level(n, [&](uint32_t index, Weights weights) {
+      uint64_t key = 0;
+      bool is_last = true;
+      file.walk_back(n, index, [&](WordId word) {
+        key = std::exchange(is_last, false) ? word : extend_key(key, word);
+      });
+      builder.add(key, weights);
+    });
+    builder.end_order();
   }
-  std::vector<uint64_t> counts(file.read<uint8_t>());
-  for (uint64_t& count : counts) count = file.read<uint64_t>();
-  check_counts(counts);
-  const uint64_t total = std::reduce(counts.begin(), counts.end());
-  require_intact(counts[0] > 0 && total * (kProbabilityBits + 1) <= 8 * bytes.size(), "header");
-  NgramTree tree;
-  for (WordId id = 1; id < counts[0]; ++id) {
-    const std::string_view word = file.take(file.rest().find('\n'));
-    require_intact(tree.vocabulary.add(word) == id, "words");
-    file.take(1);
+  return std::move(builder).finish();
+}
+
+void list_packed(std::string_view bytes,
+                 const std::function<void(std::span<const WordId> ngram)>& visit) {
+  Unpacker file(bytes);
+  for (size_t n = 1; n <= file.counts.size(); ++n) {
+    std::vector<WordId> ngram(n);
+    file.read_level(n, [&](uint32_t index, Weights) {
+      auto place = ngram.rbegin();
+      file.walk_back(n, index, [&](WordId word) { *place++ = word; });
+      if (n > 1) visit(ngram);
+    });
   }
-  tree.levels.resize(counts.size());
-  BitReader bits(file.rest());
-  for (size_t n = 1; n <= counts.size(); ++n) read_level(counts, n, tree, bits);
-  return tree.to_model();
 }
 
 void write_packed(const NgramTree& tree, const ByteSink& sink) {

@@ -9,6 +9,9 @@ namespace verbeam {
 inline constexpr std::string_view kPackedMagic{"verbeam lmz\0", 12};
 
 ModelData read_packed(std::string_view bytes);
+// Visits the n-grams above the unigrams.
+void list_packed(std::string_view bytes,
+                 const std::function<void(std::span<const WordId> ngram)>& visit);
 
 // Weights must not be positive, as is so of Kneser-Ney models.
 void write_packed(const NgramTree& tree, const ByteSink& sink);

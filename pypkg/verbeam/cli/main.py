@@ -20,7 +20,7 @@ COMMANDS = {
     "emit": "store an acoustic model's emissions for audio files",
     "decode": "turn stored emissions into text",
     "tune": "find the best weights for a language model",
-    "lm": "build or compile a language model",
+    "lm": "build, mix or compile a language model",
     "lexicon": "write a flashlight lexicon for a token set",
     "format": "turn spoken text into written text: numbers, marks and capitals",
     "normalize": "turn written text into spoken text",
@@ -87,6 +87,8 @@ def _run(words: list[str], owns_process: bool) -> int:
 def _import(name: str, owns_process: bool) -> ModuleType:
     if not owns_process:
         return importlib.import_module(name)
+    # NumPy starts OpenBLAS's threads, each of which would spin for a while before it sleeps.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     # Modules leave no garbage, and searching them for it, now and at exit, slows a short command.
     gc.disable()
     module = importlib.import_module(name)
