@@ -1,3 +1,4 @@
+#include <pybind11/native_enum.h>
 #include <pybind11/stl.h>
 
 #include "base/unspaced.h"
@@ -32,28 +33,36 @@ Case case_of_each(const py::iterable& texts) {
   return case_of(Texts(all.begin(), all.end()));
 }
 
+const char* name_of(Scheme scheme) {
+  constexpr const char* kNames[] = {"characters", "sentencepiece", "byte-level", "wordpiece"};
+  return kNames[static_cast<int>(scheme)];
+}
+
+struct Spelling {
+  std::string word;
+  std::vector<uint32_t> tokens;
+};
+
 void bind_tokens(py::module_& module) {
   module.attr("SEPARATORS") = py::tuple(text_of_each(kSeparators));
   module.attr("NEMO_OFFSET") = uint32_t{kNemoOffset};
   module.def("parse_tokens", &parse_tokens);
   module.def("in_id_order", &in_id_order);
+  py::class_<Piece>(module, "Piece")
+      .def_property_readonly("text", [](const Piece& self) { return escaped_text(self.text); })
+      .def_readonly("starts_word", &Piece::starts_word)
+      .def_property_readonly("separates", &Piece::separates);
   py::class_<TokenSet>(module, "TokenSet")
       .def(py::init(
           [](const py::list& names, const TokenChoice& blank, const TokenChoice& separator) {
             return TokenSet(bytes_of_each(names), blank, separator);
           }))
-      .def("facts",
-           [](const TokenSet& self) {
-             return py::make_tuple(text_of_each(self.names), self.blank, self.separator,
-                                   static_cast<int>(self.scheme), self.marks_words);
-           })
-      .def("pieces", [](const TokenSet& self) {
-        py::list pieces;
-        for (const Piece& piece : self.pieces) {
-          pieces.append(py::make_tuple(escaped_text(piece.text), piece.starts_word));
-        }
-        return pieces;
-      });
+      .def_property_readonly("names", [](const TokenSet& self) { return text_of_each(self.names); })
+      .def_readonly("blank", &TokenSet::blank)
+      .def_readonly("separator", &TokenSet::separator)
+      .def_readonly("marks_words", &TokenSet::marks_words)
+      .def_property_readonly("scheme", [](const TokenSet& self) { return name_of(self.scheme); })
+      .def("pieces", [](const TokenSet& self) { return self.pieces; });
   module.def("token_lm_words",
              [](const TokenSet& tokens, const LanguageModel& lm, std::string_view lm_name) {
                const auto words = token_lm_words(tokens, lm, lm_name);
@@ -84,8 +93,12 @@ void bind_scripts(py::module_& module) {
 }
 
 void bind_key_style(py::module_& module) {
-  module.def("case_of",
-             [](const py::iterable& texts) { return static_cast<int>(case_of_each(texts)); });
+  py::native_enum<Case>(module, "LetterCase", "enum.Enum")
+      .value("MIXED", Case::kMixed)
+      .value("LOWER", Case::kLower)
+      .value("UPPER", Case::kUpper)
+      .finalize();
+  module.def("case_of", &case_of_each);
   py::class_<KeyStyle>(module, "KeyStyle")
       .def(py::init([](const py::iterable& texts) { return KeyStyle{case_of_each(texts)}; }))
       .def("key", [](const KeyStyle& self, py::handle text) {
@@ -99,6 +112,9 @@ void bind_lexicon(py::module_& module) {
   bind_tokens(module);
   bind_scripts(module);
   bind_key_style(module);
+  py::class_<Spelling>(module, "Spelling")
+      .def_readonly("word", &Spelling::word)
+      .def_readonly("tokens", &Spelling::tokens);
   py::class_<Spellings, std::shared_ptr<Spellings>>(module, "Spellings")
       .def(py::init<std::string, const TokenSet&, std::vector<std::pair<std::string, uint32_t>>>())
       .def("add", [](Spellings& self, std::string_view word,
@@ -107,10 +123,10 @@ void bind_lexicon(py::module_& module) {
            [](Spellings& self, std::string_view text) { without_gil([&] { self.parse(text); }); })
       .def("check", [](const Spellings& self) { return escaped_text(self.check()); })
       .def("listed", [](const Spellings& self) {
-        py::list rows;
+        std::vector<Spelling> rows;
         for (size_t row = 0; row < self.size(); ++row) {
           const auto tokens = self.tokens(row);
-          rows.append(py::make_tuple(self.word(row), std::vector(tokens.begin(), tokens.end())));
+          rows.push_back({std::string(self.word(row)), {tokens.begin(), tokens.end()}});
         }
         return rows;
       });

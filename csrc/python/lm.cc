@@ -2,6 +2,7 @@
 
 #include "lm/arpa_writer.h"
 #include "lm/estimation/kneser_ney.h"
+#include "lm/estimation/mixture.h"
 #include "lm/language_model.h"
 #include "lm/packed_file.h"
 #include "python/escapes.h"
@@ -10,13 +11,15 @@
 namespace verbeam::python {
 namespace {
 
+ByteSource source_from(const py::object& stream) {
+  return [&stream](char* buffer, size_t size) {
+    const py::gil_scoped_acquire acquired;
+    return stream.attr("readinto")(py::memoryview::from_memory(buffer, size)).cast<size_t>();
+  };
+}
+
 std::shared_ptr<LanguageModel> read_stream(const std::string& name, const py::object& stream) {
-  return without_gil([&] {
-    return LanguageModel::read(name, [&](char* buffer, size_t size) {
-      py::gil_scoped_acquire acquired;
-      return stream.attr("readinto")(py::memoryview::from_memory(buffer, size)).cast<size_t>();
-    });
-  });
+  return without_gil([&] { return LanguageModel::read(name, source_from(stream)); });
 }
 
 ByteSink sink_into(const py::object& stream) {
@@ -84,10 +87,28 @@ void bind_estimation(py::module_& module) {
       });
 }
 
+void bind_mixture(py::module_& module) {
+  py::class_<Mixture>(module, "Mixture")
+      .def(py::init([](const std::vector<std::shared_ptr<LanguageModel>>& models) {
+        return without_gil([&] { return Mixture({models.begin(), models.end()}); });
+      }))
+      .def("fit", [](const Mixture& self,
+                     const Corpus& text) { return without_gil([&] { return self.fit(text); }); })
+      .def("add_ngrams",
+           [](Mixture& self, size_t model, const py::object& stream, int threads) {
+             const ByteSource file = stream.is_none() ? nullptr : source_from(stream);
+             without_gil([&] { self.add_ngrams(model, file, threads); });
+           })
+      .def("mix", [](Mixture& self, const std::vector<double>& weights) {
+        return without_gil([&] { return self.mix(weights); });
+      });
+}
+
 }  // namespace
 
 void bind_lm(py::module_& module) {
   bind_estimation(module);
+  bind_mixture(module);
   using Model = LanguageModel;
   py::class_<Model, std::shared_ptr<Model>>(module, "LanguageModel")
       .def_static(

@@ -1,6 +1,7 @@
 #include "base/mapped_file.h"
 #include "base/thread_pool.h"
 #include "python/escapes.h"
+#include "python/settings.h"
 
 namespace verbeam::python {
 namespace {
@@ -27,5 +28,6 @@ PYBIND11_MODULE(_core, module) {
   verbeam::python::bind_lm(module);
   verbeam::python::bind_text(module);
   verbeam::python::bind_lexicon(module);
+  verbeam::python::bind_settings(module);
   verbeam::python::bind_decoding(module);
 }

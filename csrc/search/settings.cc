@@ -7,32 +7,10 @@
 #include "base/error.h"
 #include "base/text_file.h"
 #include "base/thread_pool.h"
+#include "search/setting_specs.h"
 
 namespace verbeam {
 namespace {
-
-enum class Kind { kCount, kNumber, kPositive, kFlag };
-
-struct Range {
-  std::string_view name;
-  Kind kind;
-  double low = 0, high = 1;
-};
-
-constexpr Range kRanges[] = {
-    {"beam_size", Kind::kCount, 1, 100'000},
-    {"beam_size_token", Kind::kCount, 1, 1'000'000},
-    {"beam_threshold", Kind::kNumber, 0, INFINITY},
-    {"token_threshold", Kind::kNumber, 0, INFINITY},
-    {"lm_weight", Kind::kNumber, 0, 20},
-    {"word_score", Kind::kNumber, -100, 100},
-    {"unk_score", Kind::kNumber, -100, 100},
-    {"sil_score", Kind::kNumber, -100, 100},
-    {"log_add", Kind::kFlag},
-    {"open_vocabulary", Kind::kFlag},
-    {"threads", Kind::kCount, 1, 1024},
-    {"frame_seconds", Kind::kPositive},
-};
 
 // To three decimals, so that a default reads as it is written in the docs.
 double rounded(double value) {
@@ -44,27 +22,28 @@ double rounded(double value) {
 }  // namespace
 
 void check_setting(std::string_view name, double value, std::string_view shown) {
-  const Range* range = std::ranges::find(kRanges, name, &Range::name);
-  if (range == std::end(kRanges)) {
+  const SettingSpec* range = std::ranges::find(kSettingSpecs, name, &SettingSpec::name);
+  if (range == std::end(kSettingSpecs)) {
     std::string names;
-    for (const Range& other : kRanges) names.append(names.empty() ? "" : ", ") += other.name;
+    for (const SettingSpec& other : kSettingSpecs)
+      names.append(names.empty() ? "" : ", ") += other.name;
     reject(in_quotes(name), " is not a setting; there are ", names);
   }
   const bool within = range->low <= value && value <= range->high;
   const bool whole = value == std::floor(value);
   switch (range->kind) {
-    case Kind::kFlag:
+    case SettingSpec::kFlag:
       if (!within || !whole) reject(name, " must be true or false, not ", shown);
       break;
-    case Kind::kPositive:
+    case SettingSpec::kPositive:
       if (!(value > 0) || std::isinf(value))
         reject(name, " must be a positive number, not ", shown);
       break;
-    case Kind::kCount:
+    case SettingSpec::kCount:
       if (within && whole) break;
       reject(name, " must be a whole number from ", static_cast<int>(range->low), " to ",
              static_cast<int>(range->high), ", not ", shown);
-    case Kind::kNumber:
+    case SettingSpec::kNumber:
       if (within || (name == "unk_score" && value == -INFINITY)) break;
       reject(name, " must be a number from ", range->low, " to ", range->high, ", not ", shown);
   }

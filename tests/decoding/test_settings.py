@@ -1,9 +1,13 @@
+import argparse
+import dataclasses
+import inspect
 import math
 
 import pytest
 from synthetic import LETTERS, PIECES
 from verbeam import Decoder
-from verbeam.decoding.settings import write_settings
+from verbeam.cli.decoder_options import add_search_arguments, decoder_keywords
+from verbeam.decoding.settings import KINDS, SEARCH_KINDS, Settings, write_settings
 
 STORED_1 = (
     '{"format": "verbeam-settings", "version": 1, "settings": {"lm_weight": 0.9, "beam_size": 7}}'
@@ -14,6 +18,17 @@ def test_defaults_follow_the_tokens(word_lm):
     assert (
         Decoder(PIECES, word_lm).settings.lm_weight < Decoder(LETTERS, word_lm).settings.lm_weight
     )
+
+
+def test_the_types_keywords_and_flags_follow_the_cores_list():
+    assert {field.name: field.type for field in dataclasses.fields(Settings)} == SEARCH_KINDS
+    keywords = inspect.signature(Decoder).parameters
+    assert all(keywords[name].annotation == kind | None for name, kind in KINDS.items())
+    add_search_arguments(parser := argparse.ArgumentParser())
+    for name, kind in SEARCH_KINDS.items():
+        flag = ["--" + name.replace("_", "-"), *([] if kind is bool else ["1"])]
+        ((found, value),) = decoder_keywords(parser.parse_args(flag)).items()
+        assert (found, type(value)) == (name, kind)
 
 
 def test_keywords_win_over_the_file(tmp_path):

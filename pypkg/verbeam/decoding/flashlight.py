@@ -13,7 +13,6 @@ from verbeam import _core
 from verbeam.decoding.custom_lm import FlashlightLM
 from verbeam.decoding.flashlight_paths import PathReader
 from verbeam.decoding.language_model import LanguageModel
-from verbeam.decoding.lexicon import Spelled
 from verbeam.decoding.settings import Settings
 from verbeam.decoding.token_lm import lm_form, token_lm_words
 from verbeam.decoding.tokens import TokenSet
@@ -34,7 +33,7 @@ class FlashlightTables:
         self,
         token_set: TokenSet,
         lm: LanguageModel | FlashlightLM | None,
-        lexicon: list[Spelled] | None,
+        listed: list[_core.Spelling] | None,
         spelling: _core.KeyStyle,
     ) -> None:
         self.token_set = token_set
@@ -47,7 +46,8 @@ class FlashlightTables:
         word_lm = lm if isinstance(lm, LanguageModel) and not self.token_lm else None
 
         # A word from the user's lexicon comes out as it is there; any other as the tokens write it.
-        self.written_as_listed = lexicon is not None
+        self.written_as_listed = listed is not None
+        lexicon = None if listed is None else [(row.word, row.tokens) for row in listed]
         if word_lm and lexicon is None:
             splitter = WordSplitter(token_set, spelling)
             lexicon = [(word, split) for word in word_lm.words() for split in splitter.splits(word)]
@@ -72,7 +72,7 @@ class FlashlightTables:
         self.trie = None if lexicon is None else self._build_trie(lexicon)
         self.ends_with_separator = any(split[-1] == self.silence for _, split in lexicon or ())
 
-    def _build_trie(self, lexicon: list[Spelled]) -> Any:
+    def _build_trie(self, lexicon: list[tuple[str, list[int]]]) -> Any:
         labels = {word: label for label, word in enumerate(self.words)}
         homophones: dict[tuple[int, ...], dict[int, float]] = defaultdict(dict)
         start = self.lm.start(False)

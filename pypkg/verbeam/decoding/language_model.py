@@ -4,6 +4,9 @@ import gzip
 import lzma
 import os
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BufferedIOBase
 from pathlib import Path
 
 from verbeam import _core, embedded
@@ -90,16 +93,24 @@ def _encode(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
-def _load(path: Path) -> _core.LanguageModel:
-    name = os.fsencode(path)
+@contextmanager
+def opened(path: Path) -> Iterator[tuple[BufferedIOBase, bool]]:
+    """A model's bytes, and whether they are being decompressed."""
     with path.open("rb") as file:
         for magic, codec in _DECOMPRESSORS.items():
             if file.peek().startswith(magic):
                 try:
                     with codec.open(file) as unpacked:
-                        return _core.LanguageModel.read(name, unpacked)
+                        yield unpacked, True
                 except UNPACKING_ERRORS as error:
                     raise ValueError(f"{path}: the file is cut short or corrupt: {error}") from None
-        if not path.is_file():
+                return
+        yield file, False
+
+
+def _load(path: Path) -> _core.LanguageModel:
+    name = os.fsencode(path)
+    with opened(path) as (file, compressed):
+        if compressed or not path.is_file():
             return _core.LanguageModel.read(name, file)
     return _core.LanguageModel.load(name)

@@ -10,7 +10,6 @@ from verbeam.decoding.tokens import TokenSet
 from verbeam.files import StrPath, read_lines
 
 LexiconSource = StrPath | Mapping[str, Iterable[Sequence[str]]]
-Spelled = tuple[str, list[int]]
 
 _Content = str | list[tuple[str, list[str]]]
 

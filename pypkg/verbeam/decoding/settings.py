@@ -1,10 +1,10 @@
-"""The search's settings and their file. The ranges and defaults are in csrc/search/settings.cc."""
+"""The search's settings and their file. They are listed in csrc/search/setting_specs.h."""
 
 import json
 import math
 import numbers
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 from verbeam import _core
@@ -16,7 +16,7 @@ _VERSION = 1
 
 @dataclass(frozen=True)
 class Settings:
-    """docs/decoding.md gives the meanings."""
+    """The values in use, with their types. docs/decoding.md gives the meanings."""
 
     beam_size: int
     beam_size_token: int
@@ -30,8 +30,8 @@ class Settings:
     open_vocabulary: bool
 
 
-SEARCH_KINDS: dict[str, Any] = {field.name: field.type for field in fields(Settings)}
-KINDS = SEARCH_KINDS | {"threads": int, "frame_seconds": float}
+KINDS = {spec.name: spec.kind for spec in _core.SETTINGS}
+SEARCH_KINDS = {spec.name: spec.kind for spec in _core.SETTINGS if spec.steers_search}
 
 
 def checked(given: Mapping[str, Any], kinds: Mapping[str, Any] = SEARCH_KINDS) -> dict[str, Any]:

@@ -4,28 +4,15 @@ import operator
 import os
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any
 
 from verbeam import _core
 from verbeam.decoding.token_files import in_id_order, read_tokens
 from verbeam.files import StrPath
 
 TokenSource = StrPath | Iterable[str] | Mapping[str, int]
-# In the core's order.
-Scheme = Literal["characters", "sentencepiece", "byte-level", "wordpiece"]
 
 SEPARATORS = _core.SEPARATORS
-
-
-class Piece(NamedTuple):
-    """`text` holds any bytes that are not whole UTF-8 as surrogate escapes."""
-
-    text: str
-    starts_word: bool
-
-    @property
-    def separates(self) -> bool:
-        return self.starts_word and not self.text
 
 
 class TokenSet:
@@ -45,13 +32,16 @@ class TokenSet:
         names = _list_names(tokens, blank_given=blank is not None)
         self._made_from = names, _choice(blank), _choice(separator)
         self.native = _core.TokenSet(*self._made_from)
-        self.names, self.blank, self.separator, scheme, self.marks_words = self.native.facts()
-        self.scheme: Scheme = get_args(Scheme)[scheme]
+        self.names = self.native.names
+        self.blank = self.native.blank
+        self.separator = self.native.separator
+        self.marks_words = self.native.marks_words
+        self.scheme = self.native.scheme
         self.aliases: Mapping[str, int] = {}
 
     @cached_property
-    def pieces(self) -> list[Piece]:
-        return list(map(Piece._make, self.native.pieces()))
+    def pieces(self) -> list[_core.Piece]:
+        return self.native.pieces()
 
     def __len__(self) -> int:
         return len(self.names)

@@ -4,6 +4,7 @@ import itertools
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 from verbeam import _core
 from verbeam.decoding.language_model import is_arpa_name
@@ -36,29 +37,48 @@ def build_lm(
     thresholds = _thresholds(prune, order)
     if vocabulary_size is not None and vocabulary_size < 1:
         raise ValueError(f"the vocabulary size must be at least 1, got {vocabulary_size}")
-    if isinstance(sentences, str) or isinstance(vocabulary, str):
-        raise TypeError("expected an iterable of strings, such as an open file, not one string")
+    _refuse_string(vocabulary)
     words = None if vocabulary is None else [word.strip(" \t\r\n") for word in vocabulary]
     max_words = min(vocabulary_size or _MAX_COUNT, _MAX_COUNT)
     with writing_bytes(output) as file:
-        corpus = _core.Corpus()
-        with step_counter(progress, desc="reading", unit=" lines") as step:
-            for sentence in sentences:
-                try:
-                    parted = sentence if sentence.isascii() else _JOINING_SPACE.sub(" ", sentence)
-                    corpus.add(parted.encode())
-                except ValueError as error:
-                    raise ValueError(f"at {sentence[:40]!r}: {error}") from None
-                step()
+        corpus = read_corpus(sentences, progress)
         with step_counter(progress, desc="estimating", total=2 * order + 1) as step:
             tree = corpus.estimate(thresholds, words, max_words, step)
-            if output == "-" or is_arpa_name(output):
-                tree.write_arpa(file)
-            elif Path(output).suffix.lower() == ".packed":
-                tree.write_packed(file)
-            else:
-                tree.write_compiled(file)
+            write_tree(tree, output, file)
     return tree.counts()
+
+
+def read_corpus(sentences: Iterable[str], progress: bool) -> _core.Corpus:
+    _refuse_string(sentences)
+    corpus = _core.Corpus()
+    with step_counter(progress, desc="reading", unit=" lines") as step:
+        for sentence in sentences:
+            try:
+                parted = sentence if sentence.isascii() else _JOINING_SPACE.sub(" ", sentence)
+                corpus.add(parted.encode())
+            except ValueError as error:
+                raise ValueError(f"at {sentence[:40]!r}: {error}") from None
+            step()
+    return corpus
+
+
+def is_packed_name(path: StrPath) -> bool:
+    return Path(path).suffix.lower() == ".packed"
+
+
+def write_tree(tree: _core.NgramTree, name: StrPath, file: BinaryIO) -> None:
+    """In the format that the file's name asks for."""
+    if name == "-" or is_arpa_name(name):
+        tree.write_arpa(file)
+    elif is_packed_name(name):
+        tree.write_packed(file)
+    else:
+        tree.write_compiled(file)
+
+
+def _refuse_string(strings: Iterable[str] | None) -> None:
+    if isinstance(strings, str):
+        raise TypeError("expected an iterable of strings, such as an open file, not one string")
 
 
 def _thresholds(prune: Sequence[int], order: int) -> list[int]:
