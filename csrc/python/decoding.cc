@@ -6,6 +6,7 @@
 #include "python/results.h"
 #include "python/signals.h"
 #include "python/strings.h"
+#include "python/transducers.h"
 #include "scorer/boost_list.h"
 #include "search/ctc/forced.h"
 #include "search/ctc/stream.h"
@@ -131,6 +132,10 @@ struct BoundDecoder {
     return objects;
   }
 
+  py::object for_transducers() const {
+    return bound({{decoder, &decoder->scorer()}, decoder->settings()}, results);
+  }
+
   static const Boost* boost_in(py::handle boost) {
     return boost.is_none() ? nullptr : boost.cast<const Boost*>();
   }
@@ -165,6 +170,7 @@ void warn_of_gpu(const std::string& message) {
 
 void bind_decoding(py::module_& module) {
   bind_results(module);
+  bind_transducers(module);
   module.def("simd_name", &simd_name);
   module.def("holds_probabilities", [](py::handle array) {
     Borrower borrower;
@@ -192,6 +198,7 @@ void bind_decoding(py::module_& module) {
       .def("decode", &BoundDecoder::decode)
       .def("decode_batch", &BoundDecoder::decode_batch)
       .def("language_scores", &BoundDecoder::language_scores)
+      .def("for_transducers", &BoundDecoder::for_transducers)
       .def("stream", &BoundDecoder::stream)
       .def("feed_batch", &BoundDecoder::feed_batch);
 }

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from verbeam.decoding.transcript import Transcript as Transcript
     from verbeam.decoding.transcript import Update as Update
     from verbeam.decoding.transcript import Word as Word
+    from verbeam.decoding.transducer_search import TransducerStream as TransducerStream
     from verbeam.formatting.formatter import Formatter as Formatter
     from verbeam.normalization import normalize as normalize
     from verbeam.normalization import normalize_batch as normalize_batch
@@ -30,6 +31,7 @@ _HOMES = {
     "Recognizer": "recognizer",
     "Stream": "_core",
     "Transcript": "decoding.transcript",
+    "TransducerStream": "decoding.transducer_search",
     "Update": "decoding.transcript",
     "Word": "decoding.transcript",
     "cmake_dir": "c_api",

@@ -289,6 +289,59 @@ class Decoder:
     def feed_batch(
         self, streams: tuple[Stream, ...], chunks: Any, lengths: Any, /
     ) -> list[Update]: ...
+    def for_transducers(self) -> TransducerDecoder: ...
+
+# Transducers
+
+class Transducer: ...
+
+class PythonTransducer(Transducer):
+    def __init__(
+        self, calls: object, blank: int, state_size: int, durations: list[int], max_symbols: int, /
+    ) -> None: ...
+
+class LstmTransducer(Transducer):
+    def __init__(
+        self,
+        embedding: Any,
+        layers: list[tuple[tuple[Any, Any], tuple[Any, Any]]],
+        predictor_projection: tuple[Any, Any],
+        encoder_projection: tuple[Any, Any],
+        head: tuple[Any, Any],
+        activation: str,
+        blank: int,
+        durations: tuple[int, ...],
+        max_symbols: int,
+        /,
+    ) -> None: ...
+    def state_size(self) -> int: ...
+    def predict(self, tokens: list[int], states: Any, /) -> bytearray: ...
+    def join(self, frames: Any, states: Any, /) -> bytearray: ...
+
+class TransducerStream:
+    def feed(self, chunk: Any, /) -> Update: ...
+    def finish(self) -> Transcript: ...
+    @staticmethod
+    def feed_batch(
+        streams: tuple[TransducerStream, ...], chunks: Any, lengths: Any, /
+    ) -> list[Update]: ...
+
+class TransducerDecoder:
+    def decode(
+        self, model: Transducer, encoded: Any, boost: Boost | None, nbest: int, /
+    ) -> Transcript: ...
+    def decode_batch(
+        self,
+        model: Transducer,
+        batch: Any,
+        lengths: Any,
+        boost: Boost | list[Boost | None] | None,
+        nbest: int,
+        /,
+    ) -> list[Transcript]: ...
+    def stream(
+        self, model: Transducer, boost: Boost | None, keep_history: bool, /
+    ) -> TransducerStream: ...
 
 # Text
 

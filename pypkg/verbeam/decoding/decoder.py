@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from verbeam import _core
 from verbeam.decoding.boost import Boost
@@ -16,6 +16,11 @@ from verbeam.decoding.tokens import TokenSet, TokenSource
 from verbeam.decoding.transcript import Transcript, Update
 from verbeam.files import StrPath
 
+# Imported on first use, because they need NumPy.
+if TYPE_CHECKING:
+    from verbeam.decoding.transducer_search import TransducerSearch, TransducerStream
+    from verbeam.transducers.model import Transducer
+
 Backend = Literal["auto", "cpu", "cuda", "flashlight"]
 BoostSource = Boost | PhraseSource | None
 
@@ -26,7 +31,7 @@ _PLATFORMS = ("", "emulator", "cramped")
 
 
 class Decoder:
-    """A CTC beam search. Immutable, so threads may share it.
+    """A beam search for CTC models and transducers. Immutable, so threads may share it.
 
     A setting left at None comes from the `settings` file, or else suits the tokens and the
     language model. docs/decoding.md describes each.
@@ -96,13 +101,39 @@ class Decoder:
 
         `boost` is one list of phrases for all the items, or a list with one (or None) for each.
         """
-        lists: Any = list(boost) if isinstance(boost, Iterator) else boost
-        if isinstance(lists, Phrase):
-            lists = [lists]
-        if isinstance(lists, list | tuple) and not all(map(is_phrase, lists)):
-            each = [self._compiled(phrases) for phrases in lists]
-            return self._search.decode_batch(batch, lengths, each, nbest)
-        return self._search.decode_batch(batch, lengths, self._compiled(lists), nbest)
+        return self._search.decode_batch(batch, lengths, self._compiled_lists(boost), nbest)
+
+    def decode_transducer(
+        self, model: "Transducer", encoded: Any, boost: BoostSource = None, nbest: int = 1
+    ) -> Transcript:
+        """Decode an RNN-T's or a TDT's encoder output, a [frames, width] array or tensor."""
+        return self._transducers(model).decode(encoded, self._compiled(boost), nbest)
+
+    def decode_transducer_batch(
+        self,
+        model: "Transducer",
+        batch: Any,
+        lengths: Any = None,
+        boost: BoostSource | Sequence[BoostSource] = None,
+        nbest: int = 1,
+    ) -> list[Transcript]:
+        """As `decode_batch`. The items share each call of the model."""
+        lists = self._compiled_lists(boost)
+        return self._transducers(model).decode_batch(batch, lengths, lists, nbest)
+
+    def transducer_stream(
+        self, model: "Transducer", boost: BoostSource = None, keep_history: bool = True
+    ) -> "TransducerStream":
+        """Start an utterance whose encoder output arrives in chunks."""
+        return self._transducers(model).stream(self._compiled(boost), keep_history)
+
+    def feed_transducer_batch(
+        self, streams: "Sequence[TransducerStream]", chunks: Any, lengths: Any = None
+    ) -> list[Update]:
+        """As `feed_batch`, for streams of one model."""
+        from verbeam.decoding.transducer_search import feed_batch
+
+        return feed_batch(streams, chunks, lengths)
 
     def warm_up(self, batch: Any, lengths: Any = None, nbest: int = 1) -> None:
         """Pay now for a GPU's set-up, for batches of this size and on this device.
@@ -185,3 +216,20 @@ class Decoder:
 
     def _compiled(self, boost: BoostSource) -> _core.Boost | None:
         return None if boost is None else self.compile_boost(boost).native
+
+    def _compiled_lists(
+        self, boost: BoostSource | Sequence[BoostSource]
+    ) -> _core.Boost | list[_core.Boost | None] | None:
+        lists: Any = list(boost) if isinstance(boost, Iterator) else boost
+        if isinstance(lists, Phrase):
+            lists = [lists]
+        if isinstance(lists, list | tuple) and not all(map(is_phrase, lists)):
+            return [self._compiled(phrases) for phrases in lists]
+        return self._compiled(lists)
+
+    def _transducers(self, model: "Transducer") -> "TransducerSearch":
+        from verbeam.decoding.transducer_search import TransducerSearch
+
+        if self.backend == "flashlight":
+            raise ValueError('backend="flashlight" decodes only CTC models')
+        return TransducerSearch(self._native.for_transducers(), model)

@@ -4,13 +4,18 @@ import operator
 import os
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 from verbeam import _core
 from verbeam.decoding.token_files import in_id_order, read_tokens
 from verbeam.files import StrPath
 
-TokenSource = StrPath | Iterable[str] | Mapping[str, int]
+
+class Tokenizer(Protocol):
+    def get_vocab(self) -> Mapping[str, int]: ...
+
+
+TokenSource = StrPath | Iterable[str] | Mapping[str, int] | Tokenizer
 
 SEPARATORS = _core.SEPARATORS
 
@@ -57,6 +62,8 @@ def _choice(token: int | str | None) -> int | str | None:
 def _list_names(tokens: TokenSource, blank_given: bool) -> list[str]:
     if isinstance(tokens, str | os.PathLike):
         return read_tokens(tokens, blank_given)
+    if hasattr(tokens, "get_vocab"):
+        tokens = tokens.get_vocab()
     if isinstance(tokens, set | frozenset):
         raise TypeError("a set has no order; list the tokens in the order of the columns")
     names = in_id_order(list(tokens.items())) if isinstance(tokens, Mapping) else list(tokens)

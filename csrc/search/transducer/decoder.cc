@@ -1,0 +1,73 @@
+#include "search/transducer/decoder.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "base/error.h"
+#include "search/finish.h"
+
+namespace verbeam::transducer {
+namespace {
+
+// A transducer is surer of its own spelling than a CTC model is, so a phrase reaches further.
+constexpr float kFurtherReach = 3;
+// Each hypothesis costs calls of the model, and without an LM only a phrase that is about to start
+// can make up for a lag.
+constexpr Score kMarginWithoutLm = 3 * kNat;
+// A second search would call the model again, so n-best takes wide margins from the start.
+constexpr float kNbestMargin = 15;
+
+}  // namespace
+
+Setup Decoder::setup(const Model& model, const Boost* boost, size_t nbest) const {
+  Rules usual = rules_for(*scorer_, settings_);
+  if (model.facts.blank != usual.lexicon.blank) {
+    reject("the model's blank is token ", model.facts.blank, ", but the decoder's is ",
+           usual.lexicon.blank, "; check the tokens and `blank=`");
+  }
+  if (usual.log_add) reject("a transducer's search follows the best path, so it has no log_add");
+  Setup setup = setup_for(*scorer_, usual, boost, nbest);
+  Rules& rules = setup.rules;
+  if (setup.boost) rules.boost.token_margin += kFurtherReach;
+  const bool scores_text = rules.lm.order || scorer_->lexicon().knows_words() || rules.word_score ||
+                           rules.separator_score;
+  const bool margins_are_defaults = settings_.widen_for_nbest;
+  if (margins_are_defaults && nbest > 1) {
+    rules.token_margin = std::max(rules.token_margin, kNbestMargin);
+    rules.beam_margin = std::max(rules.beam_margin, to_score(kNbestMargin));
+  } else if (margins_are_defaults && !scores_text) {
+    rules.beam_margin = kMarginWithoutLm;
+  }
+  // Where nothing can lead away from the greedy path, no other need be followed.
+  if (nbest == 1 && !setup.boost && (!scores_text || rules.beam_size == 1)) rules.max_tokens = 1;
+  return setup;
+}
+
+std::vector<Transcript> Decoder::decode(const Model& model, const Utterance& utterance,
+                                        size_t nbest) const {
+  return std::move(decode(model, {&utterance, 1}, nbest, false).front());
+}
+
+std::vector<std::vector<Transcript>> Decoder::decode_batch(const Model& model,
+                                                           std::span<const Utterance> utterances,
+                                                           size_t nbest) const {
+  return decode(model, utterances, nbest, true);
+}
+
+std::vector<std::vector<Transcript>> Decoder::decode(const Model& model,
+                                                     std::span<const Utterance> utterances,
+                                                     size_t nbest, bool names_items) const {
+  std::deque<Setup> setups;
+  std::deque<Search> searches;
+  std::vector<Task> tasks;
+  for (const Utterance& utterance : utterances) {
+    const Setup& own = setups.emplace_back(setup(model, utterance.boost, nbest));
+    tasks.push_back({&searches.emplace_back(own, model.facts), utterance.encoded, true});
+  }
+  run_rounds(model, tasks, settings_.threads, names_items);
+  std::vector<std::vector<Transcript>> found;
+  for (Search& search : searches) found.push_back(finish(search.setup(), search.beam(), nbest));
+  return found;
+}
+
+}  // namespace verbeam::transducer

@@ -1,0 +1,101 @@
+// The beam search of one utterance, for RNN-T and TDT.
+//
+// A token costs what it lies below the model's likeliest token there. So the
+// greedy path costs nothing, and only the scorer can lead away from it. By probability, paths with
+// fewer tokens would gain, and at times the empty one would win.
+//
+// Each hypothesis waits at a frame. In a round:
+//
+//  1. Those at the earliest frame are due, and the model joins that frame with their predictions.
+//  2. Each takes each token that survives pruning, for the likeliest duration; trying the others
+//     mends no more words. A blank lasts at least a frame.
+//  3. Until a hypothesis has a letter, it takes one only if the likeliest token has one, and then
+//     it must. So a text is empty only if the greedy one is. Where the likeliest is the blank, no
+//     word starts with a token that survives only for boosting's sake.
+//  4. Of the hypotheses with one frame, one future in the scorer and the same last few tokens, the
+//     best stays. Then all are pruned together, whatever their frames.
+//
+// No round depends on later frames, so the chunking changes no result.
+#pragma once
+
+#include "search/beam.h"
+#include "search/setup.h"
+#include "search/transducer/model.h"
+#include "search/transducer/predictions.h"
+
+namespace verbeam::transducer {
+
+// The pruned output of one join.
+struct Choices {
+  std::vector<Survivor> tokens;  // best first
+  uint32_t duration;             // the likeliest, in frames; 0 for RNN-T
+};
+
+// A copy goes on by itself.
+class Search {
+ public:
+  // The setup and the facts must outlast it.
+  Search(const Setup& setup, const ModelFacts& facts);
+
+  const Setup& setup() const { return *setup_; }
+  Beam& beam() { return beam_; }
+  // The earliest frame at which a hypothesis waits. A round needs it to be under beam().frames.
+  uint32_t frame() const { return frame_; }
+  // What pruning must leave of a join's logits.
+  PruneRule prune_rule() const;
+
+  // Starts a round: gives the different predictions that are due, and adds to `unknown` those that
+  // the model must work out first.
+  std::span<Prediction* const> due(std::vector<Prediction*>& unknown);
+  // Ends it, with the choices for each of those.
+  void take(std::span<const Choices> choices);
+
+  // No more frames will come. Only the beam is then of use.
+  void end();
+
+ private:
+  // What a hypothesis has besides the scorer's state.
+  struct Place {
+    uint32_t frame = 0;
+    uint32_t symbols = 0;  // taken in that frame
+    uint64_t recent = 0;   // its last tokens
+    bool has_letter = false;
+  };
+  struct Track {
+    Place place;
+    std::shared_ptr<Prediction> prediction;
+    uint32_t join = 0;  // its index among the due predictions
+  };
+  struct Candidate {
+    Move move;
+    Place place;
+    uint32_t from;
+    Score margin = 0;  // of its token over the best that spells something else
+    uint64_t future = 0, key = 0;
+  };
+
+  template <bool kBoost>
+  void take(std::span<const Choices> choices);
+  template <bool kBoost>
+  void expand(uint32_t from, const Choices& choices);
+  template <bool kBoost>
+  void offer(const Candidate& candidate);
+  template <bool kBoost>
+  void select();
+  void advance_beam();
+  Place place_after(Place place, uint32_t token, uint32_t duration) const;
+  Score margin_of(Survivor token, const Choices& choices) const;
+
+  const Setup* setup_;
+  const ModelFacts* facts_;
+  Beam beam_;
+  std::vector<Track> tracks_;  // one for each hypothesis
+  Predictions predictions_;
+  uint32_t frame_ = 0;
+  // Of the round.
+  std::vector<Prediction*> due_;
+  std::vector<Candidate> candidates_;
+  Score top_ = 0;
+};
+
+}  // namespace verbeam::transducer

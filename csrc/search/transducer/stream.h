@@ -1,0 +1,38 @@
+#pragma once
+
+#include <atomic>
+
+#include "search/final_words.h"
+#include "search/transducer/decoder.h"
+
+namespace verbeam::transducer {
+
+// One utterance, fed in chunks of the encoder's output. A call that is rejected or interrupted, or
+// in which the model throws, leaves the stream as it was.
+class Stream {
+ public:
+  Stream(Decoder decoder, std::shared_ptr<const Model> model, std::shared_ptr<const Boost> boost,
+         bool keep_history);
+
+  Updates feed(const Emissions& chunk);
+  // The streams must have one model. If any chunk is rejected, none advances.
+  static Updates feed_batch(std::span<Stream* const> streams, std::span<const Emissions> chunks);
+  Transcript finish();
+
+ private:
+  class Claim;
+
+  static Updates feed(std::span<Stream* const> streams, std::span<const Emissions> chunks,
+                      bool names_items);
+
+  Decoder decoder_;
+  std::shared_ptr<const Model> model_;
+  std::shared_ptr<const Boost> boost_;
+  const Setup setup_;
+  Search search_;
+  FinalWords final_words_;
+  bool finished_ = false;
+  std::atomic<bool> in_use_{false};
+};
+
+}  // namespace verbeam::transducer
