@@ -199,6 +199,7 @@ class LetterCase(Enum):
     MIXED = 0
     LOWER = 1
     UPPER = 2
+    __pybind11_native_enum__: object
 
 class Piece:
     """What a token writes. `text` holds any bytes that are not whole UTF-8 as surrogate escapes."""
