@@ -7,7 +7,8 @@ import os
 import numpy as np
 import verbeam
 
-INVALID, FILE_ERROR, OUT_OF_MEMORY, FAILURE = 1, 2, 3, 4
+INVALID, FILE_ERROR, OUT_OF_MEMORY, FAILURE, MISMATCH = 1, 2, 3, 4, 5
+UNTIMED = 2**32 - 1
 PREFIX = verbeam.cmake_dir().parents[2]
 LIBRARY_FILE = next((PREFIX / "lib").glob("libverbeam.*"))
 
@@ -129,8 +130,8 @@ def _words(words, count):
             known(word.start),
             known(word.end),
             known(word.confidence),
-            word.start_frame,
-            word.end_frame,
+            None if word.start_frame == UNTIMED else word.start_frame,
+            None if word.end_frame == UNTIMED else word.end_frame,
             bool(word.boosted),
         )
         for word in words[:count]
@@ -204,6 +205,16 @@ class Decoder(Handle):
         items = array_of(Emissions, [emissions_of(matrix) for matrix in batch])
         arguments = self, items, boosts and _pointers(boosts), len(batch), nbest
         return _results(_transcript, "decode_batch", *arguments, count=len(batch))
+
+    def align(self, matrix, text):
+        return _results(_transcript, "align", self, c.byref(emissions_of(matrix)), text)[0]
+
+    def align_batch(self, batch, texts):
+        items = array_of(Emissions, [emissions_of(matrix) for matrix in batch])
+        arguments = self, items, strings(texts), len(batch)
+        return _results(
+            lambda at: at and _transcript(at), "align_batch", *arguments, count=len(batch)
+        )
 
     def compile_boost(self, source):
         if not isinstance(source, list):

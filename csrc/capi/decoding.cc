@@ -1,4 +1,4 @@
-// Whole utterances and streams.
+// Whole utterances, their alignment, and streams.
 
 #include "capi/handles.h"
 #include "capi/results.h"
@@ -102,6 +102,41 @@ verbeam_status verbeam_decode_batch(const verbeam_decoder* decoder,
     results.reserve(count);
     for (const std::vector<Transcript>& found : self.search->decode_batch(utterances, nbest)) {
       results.push_back(std::make_unique<OwnedTranscript>(found, self.frame_seconds));
+    }
+    hand_over(results, out);
+  });
+}
+
+verbeam_status verbeam_align(const verbeam_decoder* decoder, const verbeam_emissions* emissions,
+                             const char* text, verbeam_transcript** transcript) {
+  static_assert(kUntimed == VERBEAM_UNTIMED);
+  return guarded([&] {
+    auto& made = output(transcript, "transcript");
+    const verbeam_decoder& self = required(decoder, "decoder");
+    const Transcript aligned = self.aligner->align(
+        {borrowed(required(emissions, "emissions")), required_text(text, "text")});
+    made = new OwnedTranscript({&aligned, 1}, self.frame_seconds);
+  });
+}
+
+verbeam_status verbeam_align_batch(const verbeam_decoder* decoder,
+                                   const verbeam_emissions* emissions, const char* const* texts,
+                                   size_t count, verbeam_transcript** transcripts) {
+  return guarded([&] {
+    const auto out = outputs(transcripts, count, "transcripts");
+    const verbeam_decoder& self = required(decoder, "decoder");
+    required_array(texts, count, "texts");
+    std::vector<Aligner::Recording> recordings;
+    for (const Emissions& matrix : borrowed(required_array(emissions, count, "emissions"))) {
+      const size_t item = recordings.size();
+      for_item(item, [&] { recordings.push_back({matrix, required_text(texts[item], "texts")}); });
+    }
+    std::vector<std::unique_ptr<OwnedTranscript>> results;
+    for (const Aligner::Result& result : self.aligner->align_batch(recordings)) {
+      const auto* aligned = std::get_if<Transcript>(&result);
+      results.push_back(
+          aligned ? std::make_unique<OwnedTranscript>(std::span(aligned, 1), self.frame_seconds)
+                  : nullptr);
     }
     hand_over(results, out);
   });

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/for_item.h"
 #include "capi/formatter.h"
 #include "capi/results.h"
 #include "capi/status.h"

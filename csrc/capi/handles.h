@@ -8,6 +8,7 @@
 
 #include "capi/status.h"
 #include "scorer/boost_list.h"
+#include "search/align/aligner.h"
 #include "search/ctc/stream.h"
 #include "search/settings.h"
 
@@ -26,6 +27,7 @@ struct verbeam_options {
 struct verbeam_decoder {
   std::unique_ptr<const verbeam::SearchTables> tables;
   std::shared_ptr<const verbeam::Decoder> search;
+  std::unique_ptr<const verbeam::Aligner> aligner;
   verbeam::SettingValues numbers;
   double frame_seconds;  // NaN if unknown
   std::string warnings;

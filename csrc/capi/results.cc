@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "base/utf8.h"
+#include "search/align/untimed.h"
 
 namespace verbeam::capi {
 
@@ -27,6 +28,9 @@ WordList::WordList(const Transcript& from, std::span<const Word> words, double f
     words_.push_back({text, seconds_at(word.start_frame, frame_seconds),
                       seconds_at(word.end_frame, frame_seconds), word.start_frame, word.end_frame,
                       confidence_of(word.log_odds), word.boosted});
+    if (word.start_frame == kUntimed) {
+      words_.back().start = words_.back().end = words_.back().confidence = NAN;
+    }
     text += strlen(text) + 1;
   }
 }

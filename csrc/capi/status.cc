@@ -6,6 +6,7 @@
 #include "base/text_file.h"
 #include "base/utf8.h"
 #include "cuda/runtime.h"
+#include "search/align/aligner.h"
 
 namespace verbeam::capi {
 namespace {
@@ -31,6 +32,8 @@ verbeam_status fail(verbeam_status status, const char* message) noexcept {
 verbeam_status current_failure() noexcept {
   try {
     throw;
+  } catch (const ScriptMismatch& error) {
+    return fail(VERBEAM_MISMATCH, error.what());
   } catch (const std::invalid_argument& error) {
     return fail(VERBEAM_INVALID, error.what());
   } catch (const FileError& error) {

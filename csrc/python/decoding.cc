@@ -2,6 +2,7 @@
 
 #include "base/unicode.h"
 #include "emissions/probabilities.h"
+#include "python/alignment.h"
 #include "python/arrays.h"
 #include "python/results.h"
 #include "python/signals.h"
@@ -55,6 +56,7 @@ struct BoundDecoder {
   std::shared_ptr<const SearchTables> tables;
   std::shared_ptr<const Decoder> decoder;
   Results results;
+  std::unique_ptr<const Aligner> aligner = std::make_unique<Aligner>(*decoder, *tables);
 
   // A tuple, unlike a list, cannot drop its strings while other threads run.
   py::tuple compile_boost(const py::tuple& items) const {
@@ -90,6 +92,14 @@ struct BoundDecoder {
     }
     auto found = without_gil([&] { return decoder->decode_batch(utterances, nbest); });
     return results.transcripts(std::move(found));
+  }
+
+  py::object align(py::handle emissions, py::handle text) const {
+    return align_one(*aligner, results, emissions, text);
+  }
+
+  py::list align_batch(py::handle batch, const py::tuple& texts, py::handle lengths) const {
+    return align_each(*aligner, results, batch, texts, lengths);
   }
 
   py::list language_scores(const py::list& capsules, py::handle boost) const {
@@ -171,6 +181,7 @@ void warn_of_gpu(const std::string& message) {
 void bind_decoding(py::module_& module) {
   bind_results(module);
   bind_transducers(module);
+  bind_alignment(module);
   module.def("simd_name", &simd_name);
   module.def("holds_probabilities", [](py::handle array) {
     Borrower borrower;
@@ -197,6 +208,8 @@ void bind_decoding(py::module_& module) {
       .def("compile_boost", &BoundDecoder::compile_boost)
       .def("decode", &BoundDecoder::decode)
       .def("decode_batch", &BoundDecoder::decode_batch)
+      .def("align", &BoundDecoder::align)
+      .def("align_batch", &BoundDecoder::align_batch)
       .def("language_scores", &BoundDecoder::language_scores)
       .def("for_transducers", &BoundDecoder::for_transducers)
       .def("stream", &BoundDecoder::stream)

@@ -1,5 +1,7 @@
 #include "python/results.h"
+
 #include "base/host_device.h"
+#include "search/align/untimed.h"
 
 namespace verbeam::python {
 namespace {
@@ -52,6 +54,7 @@ py::list words(py::handle capsule, py::type type, py::handle frame_seconds, size
                            py::bool_(word.boosted),
                            py::none(),
                            py::none()};
+    if (word.start_frame == kUntimed) std::fill(values + 1, values + 6, py::none());
     PyList_SET_ITEM(list.ptr(), index++, named_tuple(type, values).release().ptr());
   }
   return list;

@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from verbeam._core import ScriptMismatchError as ScriptMismatchError
     from verbeam._core import Stream as Stream
     from verbeam.c_api import cmake_dir as cmake_dir
     from verbeam.decoding.boost import Boost as Boost
@@ -29,6 +30,7 @@ _HOMES = {
     "LanguageModel": "decoding.language_model",
     "Phrase": "decoding.phrases",
     "Recognizer": "recognizer",
+    "ScriptMismatchError": "_core",
     "Stream": "_core",
     "Transcript": "decoding.transcript",
     "TransducerStream": "decoding.transducer_search",

@@ -43,7 +43,8 @@ typedef enum verbeam_status {
   VERBEAM_INVALID = 1,       /* an argument, or the content of a file */
   VERBEAM_FILE_ERROR = 2,    /* a file cannot be opened or read */
   VERBEAM_OUT_OF_MEMORY = 3, /* on the host or on a GPU */
-  VERBEAM_FAILURE = 4        /* anything else, such as no usable GPU */
+  VERBEAM_FAILURE = 4,       /* anything else, such as no usable GPU */
+  VERBEAM_MISMATCH = 5       /* next to nothing of the text to align is said */
 } verbeam_status;
 
 /* The message of this thread's last call that failed, valid until its next one. Never NULL. */
@@ -166,6 +167,23 @@ VERBEAM_API verbeam_status verbeam_decode_batch(const verbeam_decoder* decoder,
                                                 size_t nbest, verbeam_transcript** transcripts);
 
 VERBEAM_API void verbeam_transcript_free(verbeam_transcript* transcript);
+
+/* Alignment ----------------------------------------------------------------------------------- */
+
+/* Both frames of a word that was not spoken. Its times and its confidence are NaN. */
+#define VERBEAM_UNTIMED UINT32_MAX
+
+/* Times a written text. The transcript has a word for each run of it between white space. */
+VERBEAM_API verbeam_status verbeam_align(const verbeam_decoder* decoder,
+                                         const verbeam_emissions* emissions, const char* text,
+                                         verbeam_transcript** transcript);
+
+/* The same for arrays of `count` items, on several threads. An item that would give
+ * VERBEAM_MISMATCH gets NULL, and the call succeeds. Free each of the transcripts. */
+VERBEAM_API verbeam_status verbeam_align_batch(const verbeam_decoder* decoder,
+                                               const verbeam_emissions* emissions,
+                                               const char* const* texts, size_t count,
+                                               verbeam_transcript** transcripts);
 
 /* Streams ------------------------------------------------------------------------------------- */
 

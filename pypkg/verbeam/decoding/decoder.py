@@ -1,7 +1,7 @@
 """The decoder's public face. The search itself is in csrc/search."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from verbeam import _core
@@ -134,6 +134,21 @@ class Decoder:
         from verbeam.decoding.transducer_search import feed_batch
 
         return feed_batch(streams, chunks, lengths)
+
+    def align(self, emissions: Any, text: str) -> Transcript:
+        """Time each word of a written text. One that was not spoken has None for its times.
+
+        Raises ScriptMismatchError if next to nothing of the text is said.
+        """
+        return self._native.align(emissions, text)
+
+    def align_batch(
+        self, batch: Any, texts: Iterable[str], lengths: Any = None
+    ) -> list[Transcript | _core.ScriptMismatchError]:
+        """Align each item with its text. One that does not match has the error in its place."""
+        if isinstance(texts, str):
+            raise TypeError("texts must be a list with a text for each item, not one str")
+        return self._native.align_batch(batch, tuple(texts), lengths)
 
     def warm_up(self, batch: Any, lengths: Any = None, nbest: int = 1) -> None:
         """Pay now for a GPU's set-up, for batches of this size and on this device.

@@ -1,0 +1,115 @@
+#include "search/align/aligner.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/byte_order_mark.h"
+#include "base/thread_pool.h"
+#include "base/utf8.h"
+#include "search/align/sharing.h"
+#include "search/align/words.h"
+#include "search/ctc/decoder.h"
+
+namespace verbeam {
+namespace {
+
+using namespace align;
+
+constexpr size_t kMaxTextBytes = size_t{1} << 28;
+
+// A piece may be a whole word, which then costs one token to force where it is not said.
+constexpr Departures kWithCharacters{13, 1.25f, 18, 2}, kWithPieces{7.5f, 1, 20, 2};
+
+// A forced path through other speech also meets some letters, but few whole words.
+void check_fit(const Manuscript& script, const Speech& speech, std::span<const Place> places) {
+  constexpr Score kNearly = -3 * kNat;
+  constexpr size_t kPassage = 200;
+  size_t written = 0, found = 0;
+  for (uint32_t unit = 0; unit < script.size(); ++unit) {
+    if (script.units[unit].kind == Unit::kUnspellable) continue;
+    const size_t letters = script.letters_of(unit, unit + 1).size();
+    written += letters;
+    if (places[unit].timed() && places[unit].weakest_margin > kNearly) found += letters;
+  }
+  const size_t possible = std::min(written, speech.letters.size());
+  if (written == 0 || (found > 0 && found >= std::min(possible / 3, kPassage + possible / 100)))
+    return;
+  if (speech.letters.empty()) {
+    throw ScriptMismatch(concatenate("there is no speech in the ", speech.emissions.frames,
+                                     " frames, so the text cannot be aligned"));
+  }
+  throw ScriptMismatch(concatenate("the text is not what is said: only ", found, " of its ",
+                                   written, " letters are found among the ", speech.letters.size(),
+                                   " that are heard; is it for another recording?"));
+}
+
+}  // namespace
+
+Aligner::Aligner(const Decoder& decoder, const SearchTables& tables)
+    : decoder_(decoder), tables_(tables) {}
+
+Aligner::~Aligner() = default;
+
+Aligner::Recording Aligner::on_host(const Recording& recording, std::vector<char>& storage) const {
+  decoder_.check_shape(recording.emissions, {});
+  if (recording.emissions.device == kHost) return recording;
+  return {decoder_.device_for(recording.emissions).fetch(recording.emissions, storage),
+          recording.text};
+}
+
+Transcript Aligner::align_on_host(const Recording& recording) const {
+  const std::string_view text = without_byte_order_mark(recording.text);
+  if (text.size() > kMaxTextBytes) {
+    reject("a text of ", text.size(), " bytes is past the limit of ", kMaxTextBytes);
+  }
+  std::call_once(speller_made_, [this] { speller_ = std::make_unique<Speller>(tables_); });
+  const text::Language* language = decoder_.scorer().language();
+  const text::Normalizer& normalizer =
+      language ? language->normalizer() : text::literal_normalizer();
+  const Speech speech(recording.emissions, *speller_);
+  const Manuscript script(text, *speller_, normalizer);
+  const Departures costs = tables_.scheme() == Scheme::kCharacters ? kWithCharacters : kWithPieces;
+  Placement placement = place_units({script, *speller_, normalizer, costs}, speech);
+  check_fit(script, speech, placement.places);
+  share_leftovers(script, speech, placement.places);
+  return {.text = std::string(text),
+          .words = timed_words(script, speech, placement.places),
+          .tokens = std::move(placement.tokens),
+          .score = to_nats(speech.best_total() + placement.score),
+          .blank_check = {}};
+}
+
+Transcript Aligner::align(const Recording& recording) const {
+  std::vector<char> storage;
+  return align_on_host(on_host(recording, storage));
+}
+
+std::vector<Aligner::Result> Aligner::align_batch(std::span<const Recording> recordings) const {
+  // Copies are made on this thread, since a stream's handle may mean another stream on another.
+  std::vector<std::vector<char>> storage(recordings.size());
+  std::vector<Recording> copies;
+  size_t frames = 0;
+  for (size_t item = 0; item < recordings.size(); ++item) {
+    for_item(item, [&] { copies.push_back(on_host(recordings[item], storage[item])); });
+    frames += recordings[item].emissions.frames;
+  }
+  // The longest go first, so that no thread is left with one at the end.
+  std::vector<size_t> order(recordings.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater{},
+                           [&](size_t item) { return recordings[item].emissions.frames; });
+  std::vector<Result> results(recordings.size());
+  parallel_for(recordings.size(), decoder_.threads_for(frames), [&](size_t turn) {
+    const size_t item = order[turn];
+    for_item(item, [&] {
+      try {
+        results[item] = align_on_host(copies[item]);
+      } catch (const ScriptMismatch& mismatch) {
+        results[item] = mismatch;
+      }
+    });
+  });
+  return results;
+}
+
+}  // namespace verbeam

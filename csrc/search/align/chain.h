@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace verbeam::align {
+
+// Letters, and the places among them where a word may start, in order.
+struct Strand {
+  std::string_view letters;
+  std::span<const uint32_t> starts;
+};
+
+// Letters that were heard just as they are written.
+struct Match {
+  uint32_t heard, written, length;
+
+  uint32_t heard_end() const { return heard + length; }
+  uint32_t written_end() const { return written + length; }
+};
+
+// The likeliest series of matches that advances through both strands. A long match is worth more,
+// and a leap from one to the next costs more the farther it goes, so what matches by chance stays
+// out. Time grows with the length, however often a passage repeats.
+std::vector<Match> chain_of_matches(Strand heard, Strand written);
+
+}  // namespace verbeam::align
