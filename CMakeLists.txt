@@ -8,6 +8,8 @@ set(VERBEAM_CUDA AUTO CACHE STRING "Build the CUDA kernels: ON, OFF, or AUTO for
 set_property(CACHE VERBEAM_CUDA PROPERTY STRINGS AUTO ON OFF)
 option(VERBEAM_MODELS "Install the English models, which are under CC BY-SA" ON)
 set(VERBEAM_MODULE_DIR "" CACHE PATH "Where to write the Python module; empty builds without Python")
+string(COMPARE EQUAL "${VERBEAM_MODULE_DIR}" "${PROJECT_SOURCE_DIR}/pypkg/verbeam" in_checkout)
+option(VERBEAM_EMULATOR "Build the GPU emulator, which the tests need" ${in_checkout})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -26,11 +28,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-ffp-contr
 
 find_package(Threads REQUIRED)
 
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS csrc/*.cc)
-list(FILTER core_sources EXCLUDE REGEX "/csrc/(capi|python)/[^/]*$")
-add_library(verbeam_core STATIC ${core_sources})
-target_include_directories(verbeam_core PUBLIC csrc)
-target_link_libraries(verbeam_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+include(cmake/layers.cmake)
 set(generated_dir ${PROJECT_BINARY_DIR}/generated)
 include(cmake/english_tables.cmake)
 set_source_files_properties(csrc/text/en/readings/english.cc
@@ -55,6 +53,7 @@ elseif(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
   use_instructions(text/tagger/kernels/dot_product.cc -march=armv8.2-a+dotprod)
 endif()
 
+set(present "")
 set(with_cuda ${VERBEAM_CUDA})
 if(VERBEAM_CUDA STREQUAL "AUTO")
   include(CheckLanguage)
@@ -75,16 +74,23 @@ if(with_cuda)
   endif()
   enable_language(CUDA)
   find_package(CUDAToolkit 12 REQUIRED)
-  target_sources(verbeam_core PRIVATE csrc/cuda/kernels.cu)
+  target_sources(verbeam_cuda PRIVATE csrc/cuda/gpu.cu)
+  target_sources(verbeam_search_ctc PRIVATE csrc/search/ctc/cuda/kernels.cu)
   # CMake before 3.25.2 cannot ask nvcc for C++20, so what the kernels include keeps to C++17.
-  set_target_properties(verbeam_core PROPERTIES CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden
-                        CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
-  set_source_files_properties(csrc/cuda/kernels.cu
+  set_target_properties(verbeam_cuda verbeam_search_ctc
+                        PROPERTIES CUDA_STANDARD 17 CUDA_VISIBILITY_PRESET hidden
+                                   CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}")
+  set_source_files_properties(csrc/search/ctc/cuda/kernels.cu
                               PROPERTIES COMPILE_OPTIONS "--fmad=false;--threads=0")
   # The static runtime looks for the driver on first use, so the module loads without one.
-  target_link_libraries(verbeam_core INTERFACE $<LINK_ONLY:CUDA::cudart_static>)
-  set_source_files_properties(csrc/cuda/no_cuda.cc PROPERTIES COMPILE_DEFINITIONS VERBEAM_WITH_CUDA)
+  target_link_libraries(verbeam_cuda INTERFACE $<LINK_ONLY:CUDA::cudart_static>)
+  list(APPEND present VERBEAM_WITH_CUDA)
 endif()
+if(VERBEAM_EMULATOR)
+  list(APPEND present VERBEAM_WITH_EMULATOR)
+endif()
+set_source_files_properties(csrc/cuda/absent.cc csrc/search/ctc/cuda/absent.cc
+                            PROPERTIES COMPILE_DEFINITIONS "${present}")
 
 include(cmake/c_api.cmake)
 

@@ -91,6 +91,7 @@ class CMakeBuild(build_ext):
             f"-DPython_EXECUTABLE={sys.executable}",
             f"-Dpybind11_DIR={pybind}/share/cmake/pybind11",
             f"-DVERBEAM_MODULE_DIR={Path(self.get_ext_fullpath(ext.name)).resolve().parent}",
+            f"-DVERBEAM_EMULATOR={self.editable_mode}",
             *CMAKE_ARGS,
             *([] if WITH_CUDA else ["-DVERBEAM_CUDA=OFF"]),
         ]

@@ -42,6 +42,8 @@ class Emulated:
 def using_gpu(name):
     """Makes it the GPU of new decoders. Yields a function that puts an array there, as laid out."""
     if name in EMULATORS:
+        if not _core.HAS_GPU_EMULATOR:
+            pytest.skip("this build lacks -DVERBEAM_EMULATOR=ON")
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("_VERBEAM_TEST_GPU", name)
             yield Emulated

@@ -26,9 +26,9 @@ void spin_until(Ready ready) {
   while (!ready() && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
 }
 
-class Job {
+class Loop {
  public:
-  Job(size_t count, int helpers, const std::function<void(size_t)>& task)
+  Loop(size_t count, int helpers, const std::function<void(size_t)>& task)
       : vacancies(helpers), count_(count), task_(task) {}
 
   void work() {
@@ -80,57 +80,57 @@ class Job {
 
 class Pool {
  public:
-  void run(Job& job) {
-    const int helpers = job.vacancies;
+  void run(Loop& loop) {
+    const int helpers = loop.vacancies;
     {
       std::lock_guard lock(mutex_);
       for (; workers_ < helpers; ++workers_) std::thread([this] { serve(); }).detach();
-      open_jobs_.push_back(&job);
-      has_jobs_ = true;
+      open_loops_.push_back(&loop);
+      has_loops_ = true;
     }
     for (int i = 0; i < helpers; ++i) job_opened_.notify_one();
-    job.work();
+    loop.work();
     {
       std::lock_guard lock(mutex_);
-      close(&job);
+      close(&loop);
     }
-    const auto done = [&] { return job.helping == 0; };
+    const auto done = [&] { return loop.helping == 0; };
     spin_until(done);
     std::unique_lock lock(mutex_);
     while (!helper_left_.wait_for(lock, Interrupt::kInterval, done)) {
       lock.unlock();
-      job.watch();
+      loop.watch();
       lock.lock();
     }
   }
 
  private:
-  void close(Job* job) {
-    std::erase(open_jobs_, job);
-    has_jobs_ = !open_jobs_.empty();
+  void close(Loop* loop) {
+    std::erase(open_loops_, loop);
+    has_loops_ = !open_loops_.empty();
   }
 
   void serve() {
-    const auto wanted = [this] { return has_jobs_.load(); };
+    const auto wanted = [this] { return has_loops_.load(); };
     for (;;) {
       spin_until(wanted);
       std::unique_lock lock(mutex_);
       job_opened_.wait(lock, wanted);
-      Job* job = open_jobs_.front();
-      ++job->helping;
-      if (--job->vacancies == 0) close(job);
+      Loop* loop = open_loops_.front();
+      ++loop->helping;
+      if (--loop->vacancies == 0) close(loop);
       lock.unlock();
-      job->work();
+      loop->work();
       lock.lock();
-      --job->helping;
+      --loop->helping;
       helper_left_.notify_all();
     }
   }
 
   std::mutex mutex_;
   std::condition_variable job_opened_, helper_left_;
-  std::vector<Job*> open_jobs_;
-  std::atomic<bool> has_jobs_{false};
+  std::vector<Loop*> open_loops_;
+  std::atomic<bool> has_loops_{false};
   int workers_ = 0;
 };
 
@@ -155,13 +155,13 @@ int available_cores() {
 
 void parallel_for(size_t count, int threads, const std::function<void(size_t)>& task) {
   const int helpers = static_cast<int>(std::min<size_t>(count, std::max(threads, 1))) - 1;
-  Job job(count, helpers, task);
+  Loop loop(count, helpers, task);
   if (helpers > 0) {
-    process_pool().run(job);
+    process_pool().run(loop);
   } else {
-    job.work();
+    loop.work();
   }
-  job.rethrow();
+  loop.rethrow();
 }
 
 }  // namespace verbeam

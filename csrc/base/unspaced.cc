@@ -49,11 +49,6 @@ char32_t first_character(std::string_view text) {
   return utf8::pop(text = padded);
 }
 
-char32_t last_character(std::string_view text) {
-  if (text.empty()) return 0;
-  size_t begin = text.size() - 1;
-  while (begin > 0 && text.size() - begin < 4 && is_continuation(text[begin])) --begin;
-  return utf8::pop(text = text.substr(begin));
-}
+char32_t last_character(std::string_view text) { return text.empty() ? 0 : utf8::pop_back(text); }
 
 }  // namespace verbeam

@@ -14,8 +14,6 @@ Script script_of(char32_t c);
 // The first and last character of each of the script's ranges.
 std::vector<std::pair<char32_t, char32_t>> ranges_of(Script script);
 
-inline bool is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
-
 // The text may be a piece that holds part of a character. An empty one gives 0.
 char32_t first_character(std::string_view text);
 char32_t last_character(std::string_view text);

@@ -1,5 +1,7 @@
 #include "base/utf8.h"
 
+#include <algorithm>
+
 namespace verbeam::utf8 {
 namespace {
 
@@ -37,9 +39,21 @@ char32_t pop_multibyte(std::string_view& text) {
 
 void append_multibyte(std::string& text, char32_t c) {
   if (c >= kEscapes + 0x80 && c <= kEscapes + 0xFF) return text.push_back(static_cast<char>(c));
-  const int rest = 1 + (c > 0x7FF) + (c > 0xFFFF);
-  text += static_cast<char>(0xFF80 >> rest | c >> 6 * rest);
-  for (int i = rest - 1; i >= 0; --i) text += static_cast<char>(0x80 | (c >> 6 * i & 0x3F));
+  char bytes[4], *end = bytes;
+  write(c, end);
+  text.append(bytes, end - bytes);
+}
+
+char32_t pop_back(std::string_view& text) {
+  size_t start = text.size() - 1;
+  while (start > 0 && text.size() - start < 4 && is_continuation(text[start])) --start;
+  std::string_view last = text.substr(start);
+  text = text.substr(0, start);
+  return pop(last);
+}
+
+size_t count_characters(std::string_view text) {
+  return text.size() - std::ranges::count_if(text, is_continuation);
 }
 
 std::u32string decode(std::string_view text) {

@@ -22,6 +22,23 @@ inline void append(std::string& text, char32_t c) {
   c < 0x80 ? text.push_back(static_cast<char>(c)) : append_multibyte(text, c);
 }
 
+// Writes up to four bytes and moves `out` past them.
+inline void write(char32_t c, char*& out) {
+  if (c < 0x80) {
+    *out++ = static_cast<char>(c);
+    return;
+  }
+  const int rest = 1 + (c > 0x7FF) + (c > 0xFFFF);
+  *out++ = static_cast<char>(0xFF80 >> rest | c >> 6 * rest);
+  for (int i = rest - 1; i >= 0; --i) *out++ = static_cast<char>(0x80 | (c >> 6 * i & 0x3F));
+}
+
+inline bool is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
+
+// Takes the last character off a text that is not empty.
+char32_t pop_back(std::string_view& text);
+size_t count_characters(std::string_view text);
+
 std::u32string decode(std::string_view text);
 std::string encode(std::u32string_view characters);
 

@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "base/device_copies.h"
+#include "base/trie.h"
 #include "biasing/boost_view.h"
 #include "biasing/rarity.h"
 #include "lexicon/lexicon.h"
-#include "lexicon/trie.h"
 #include "lexicon/word_scores.h"
 
 namespace verbeam {

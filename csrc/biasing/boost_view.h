@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/score.h"
-#include "lexicon/trie_view.h"
+#include "base/trie_view.h"
 
 namespace verbeam {
 

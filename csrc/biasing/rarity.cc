@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "base/fields.h"
+#include "base/trie.h"
 #include "base/unicode.h"
 #include "biasing/boost_view.h"
-#include "lexicon/trie.h"
 
 namespace verbeam {
 namespace {

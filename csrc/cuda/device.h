@@ -4,17 +4,15 @@
 #include <mutex>
 #include <vector>
 
+#include "cuda/driver.h"
 #include "cuda/platform.h"
 #include "cuda/runtime.h"
 #include "cuda/trust.h"
 
 namespace verbeam::cuda {
 
-// What the process has done on devices so far. Tests and benchmarks read it.
-struct Counts {
-  std::atomic<uint64_t> table_uploads, allocations, jobs, searched, reruns, left_to_host, audited;
-};
-inline Counts counts;
+// How often a Buffer has grown. Tests and benchmarks read it.
+inline std::atomic<uint64_t> buffer_allocations;
 
 // Memory that is kept from call to call.
 class Buffer {
@@ -37,7 +35,8 @@ struct WorkSpace {
 // One GPU, shared by all decoders and threads for the life of the process.
 class Device {
  public:
-  // kHost means the calling thread's current GPU. One that cannot be used has lost its trust.
+  // A negative number means the calling thread's current GPU. One that cannot be used has lost its
+  // trust.
   static Device& open(Platform platform, int number);
   // Throws Unusable for want of a GPU, but creates no context.
   static void require(Platform platform);
@@ -52,9 +51,10 @@ class Device {
   // Only once the device has finished with it.
   void give_back(WorkSpace space);
 
-  // A view of `emissions` on the host: the same, or a copy in `storage`.
-  Emissions fetch(const Emissions& emissions, std::vector<char>& storage) const;
+  // Copies to the host after the stream's work, and waits. It works without the kernels too.
+  void download(std::span<const Transfer> transfers, StreamHandle stream) const;
 
+  const bool emulated;
   Trust trust;
 
  private:

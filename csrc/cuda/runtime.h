@@ -1,9 +1,9 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <stdexcept>
-
-#include "cuda/job.h"
 
 namespace verbeam::cuda {
 
@@ -41,27 +41,18 @@ class Runtime {
   virtual std::shared_ptr<char> allocate(Memory memory, size_t bytes) = 0;
   // These two only enqueue the work.
   virtual void copy(void* to, const void* from, size_t bytes, StreamHandle stream) = 0;
-  virtual void launch(Kernel kernel, const Job& job, uint32_t warps, StreamHandle stream) = 0;
+  // On a GPU, `start` puts a kernel on the stream. On an emulator it is the kernel.
+  virtual void launch(std::function<void()> start, StreamHandle stream) = 0;
   virtual void wait(StreamHandle stream) = 0;
 };
 
-// From kernels.cu, or else from no_cuda.cc. Both throw with the reason if there is no usable GPU.
+// From gpu.cu, or else from absent.cc. Both throw with the reason if there is no usable GPU.
 int current_gpu();
 std::unique_ptr<Runtime> open_gpu(int number);
 
-// Runs the kernels on the host, for tests. A `cramped` one has so little memory that buffers fill,
-// batches are split and allocations fail.
+// A GPU on the host, which only a build for tests has. A `cramped` one has so little memory that
+// buffers fill, batches are split and allocations fail.
 std::unique_ptr<Runtime> open_emulator(bool cramped);
-
-// What goes wrong in every emulator from now on.
-enum class Fault : uint8_t {
-  kNone,
-  kLaunch,         // no kernel starts
-  kHalfPrecision,  // float16 is read as bfloat16
-  kNoLm,           // the search ignores the LM's weight
-  kJunk,           // the results are never written, though reported as done
-  kCounts,         // the reports claim more than the buffers hold
-};
-void plant_fault(Fault fault);
+bool has_emulator();
 
 }  // namespace verbeam::cuda

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/trie.h"
 #include "base/unspaced.h"
 #include "lexicon/scripts.h"
-#include "lexicon/trie.h"
 
 namespace verbeam {
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "lexicon/trie_view.h"
+#include "base/trie_view.h"
 #include "lm/lm_view.h"
 
 namespace verbeam {

@@ -38,7 +38,7 @@ Edge edge_of(char32_t c) {
 }  // namespace
 
 Edge edge_before(std::string_view text) {
-  if (text.empty() || is_continuation(text[0])) return Edge::kBound;
+  if (text.empty() || utf8::is_continuation(text[0])) return Edge::kBound;
   const char32_t c = first_character(text);
   const bool follows = is_in(kFollowing, c) || kFollowingKana.find(c) != kFollowingKana.npos;
   return follows ? Edge::kBound : edge_of(c);

@@ -5,6 +5,7 @@
 #include <charconv>
 #include <utility>
 
+#include "base/byte_order_mark.h"
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "lm/fields.h"
@@ -41,7 +42,7 @@ class LineReader {
       while ((end = unread_.find('\n')) == unread_.npos && refill()) continue;
       std::string_view line = unread_.substr(0, end);
       unread_.remove_prefix(line.size() + (end != unread_.npos));
-      if (number == 1 && line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
+      if (number == 1) line = without_byte_order_mark(line);
       while (!line.empty() && is_separator(line.back())) line.remove_suffix(1);
       while (!line.empty() && is_separator(line.front())) line.remove_prefix(1);
       if (!line.empty()) return line;

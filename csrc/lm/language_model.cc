@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "lexicon/trie.h"
+#include "base/trie.h"
 #include "lm/compiled_file.h"
 #include "lm/fields.h"
 

@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/mapped_file.h"
-#include "lexicon/trie.h"
+#include "base/trie.h"
 #include "lm/section_layout.h"
 
 namespace verbeam {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "lexicon/trie_view.h"
+#include "base/trie_view.h"
 #include "lm/lm_view.h"
 #include "lm/vocabulary.h"
 

@@ -9,6 +9,7 @@
 #include "python/strings.h"
 #include "python/transducers.h"
 #include "scorer/boost_list.h"
+#include "search/ctc/cuda/kernels.h"
 #include "search/ctc/forced.h"
 #include "search/ctc/stream.h"
 #include "search/settings.h"
@@ -165,9 +166,9 @@ py::dict gpu_counts() {
   const cuda::Counts& counts = cuda::counts;
   using namespace py::literals;
   return py::dict("table_uploads"_a = counts.table_uploads.load(),
-                  "allocations"_a = counts.allocations.load(), "jobs"_a = counts.jobs.load(),
-                  "searched"_a = counts.searched.load(), "reruns"_a = counts.reruns.load(),
-                  "left_to_host"_a = counts.left_to_host.load(),
+                  "allocations"_a = cuda::buffer_allocations.load(),
+                  "launches"_a = counts.launches.load(), "searched"_a = counts.searched.load(),
+                  "reruns"_a = counts.reruns.load(), "left_to_host"_a = counts.left_to_host.load(),
                   "audited"_a = counts.audited.load());
 }
 
@@ -188,6 +189,7 @@ void bind_decoding(py::module_& module) {
     const Emissions matrix = borrower.matrix(array);
     return matrix.device == kHost && holds_probabilities(matrix);
   });
+  module.attr("HAS_GPU_EMULATOR") = cuda::has_emulator();
   module.def("gpu_counts", &gpu_counts);
   module.def("plant_gpu_fault",
              [](int fault) { cuda::plant_fault(static_cast<cuda::Fault>(fault)); });

@@ -1,6 +1,7 @@
 #include <pybind11/stl.h>
 
 #include "base/thread_pool.h"
+#include "base/utf8.h"
 #include "python/bindings.h"
 #include "python/signals.h"
 #include "python/strings.h"
@@ -67,8 +68,8 @@ py::list sample(const Normalizer& self, py::handle text, double variety, uint64_
   const char* counted = whole.data();
   size_t end = 0;
   for (const text::SpokenSpan& span : self.sample(whole, variety, seed)) {
-    const size_t start = end + text::count_characters({counted, span.written.data()});
-    end = start + text::count_characters(span.written);
+    const size_t start = end + utf8::count_characters({counted, span.written.data()});
+    end = start + utf8::count_characters(span.written);
     counted = span.written.data() + span.written.size();
     spans.append(py::make_tuple(text::name_of(span.kind), span.written, span.spoken, start, end));
   }

@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "base/fields.h"
+#include "base/trie.h"
 #include "base/unicode.h"
 #include "base/unspaced.h"
 #include "lexicon/key_style.h"
-#include "lexicon/trie.h"
 #include "search/confidence.h"
 
 namespace verbeam {

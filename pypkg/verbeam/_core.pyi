@@ -153,6 +153,7 @@ class Formatter:
 # Decoding
 
 AUTO_TRIALS: int
+HAS_GPU_EMULATOR: bool
 
 def simd_name() -> str: ...
 def gpu_counts() -> dict[str, int]: ...

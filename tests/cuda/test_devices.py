@@ -51,7 +51,7 @@ def test_full_buffers_rerun_and_a_large_batch_is_split(word_lm):
         found = verbeam.Decoder(LETTERS, word_lm, backend="cuda").decode_batch(batch)
     assert found == on_cpu(batch, word_lm)
     assert done["reruns"] > 0
-    assert done["jobs"] > 3
+    assert done["launches"] > 3
     assert done["left_to_host"] == 0
 
 
@@ -104,18 +104,18 @@ def test_batch_must_lie_in_one_place(on_gpu):
 def test_auto_times_both_searches_and_then_runs_one(on_gpu, word_lm):
     search = verbeam.Decoder(LETTERS, word_lm)
     batch = list(map(on_gpu, BATCH))
-    jobs = {}
+    launches = {}
     for backend in ("cpu", "cuda"):
         with counting() as done:
             verbeam.Decoder(LETTERS, word_lm, backend=backend).decode_batch(batch)
-        jobs[backend] = done["jobs"]
+        launches[backend] = done["launches"]
     for trial in range(_core.AUTO_TRIALS + 2):
         with counting() as done:
             assert search.decode_batch(batch) == on_cpu(BATCH, word_lm)
         if trial < _core.AUTO_TRIALS:
-            assert done["jobs"] == jobs["cpu"] + jobs["cuda"]
+            assert done["launches"] == launches["cpu"] + launches["cuda"]
         else:
-            assert done["jobs"] == jobs["cuda" if done["searched"] else "cpu"]
+            assert done["launches"] == launches["cuda" if done["searched"] else "cpu"]
 
 
 def test_auto_leaves_the_device_alone_for_arrays_on_the_host(on_gpu, word_lm):

@@ -34,7 +34,7 @@ def on_the_device(gpu):
     def check():
         with counting() as done:
             yield
-        assert done["jobs"] > 0
+        assert done["launches"] > 0
         assert done["left_to_host"] == 0 or gpu == "cramped"
 
     return check

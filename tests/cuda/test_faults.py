@@ -16,7 +16,7 @@ from verbeam import _core
 
 pytestmark = pytest.mark.filterwarnings("error")
 
-# In the order of csrc/cuda/runtime.h.
+# In the order of csrc/search/ctc/cuda/kernels.h.
 FAULTS = ["none", "launch", "half precision", "no LM", "junk", "counts"]
 BATCH = [noisy_speech(seed, words=3).astype(np.float16) for seed in range(3)]
 # Enough tokens to prove a type of input.
@@ -75,7 +75,7 @@ def test_a_fault_is_named_once_and_the_host_takes_over(move, word_lm, fault, use
     assert len(caught) == 1
     with counting() as done:
         assert use(verbeam.Decoder(LETTERS, word_lm, backend="cpu"), batch) == expected
-    assert done["jobs"] == 0
+    assert done["launches"] == 0
 
 
 @pytest.mark.parametrize("use", [batched, nbest, streamed])

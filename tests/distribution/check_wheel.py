@@ -32,6 +32,7 @@ def check(wheel, tag):
         names = archive.namelist()
         (module,) = (name for name in names if re.fullmatch(r"verbeam/_core\..*\.so", name))
         assert b".nv_fatbin" in archive.read(module), "it has no CUDA kernels"
+        assert b"the lanes of a warp" not in archive.read(module), "it has the GPU emulator"
     assert not (missing := set(FILES) - set(names)), f"it lacks {missing}"
     # auditwheel puts there any library that the platform does not promise.
     assert not [name for name in names if name.startswith("verbeam.libs/")], "it links a stranger"

@@ -21,13 +21,19 @@ add_compile_options(-O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS ${sanitize})
 add_link_options(${sanitize})
 
 set(VERBEAM_CUDA OFF CACHE STRING "")
+set(VERBEAM_EMULATOR ON CACHE BOOL "")
 add_subdirectory(${root} core EXCLUDE_FROM_ALL)
 # Parsing these again for each file would take a third of the build.
-target_precompile_headers(verbeam_core PRIVATE <algorithm> <array> <cmath> <functional> <map>
+target_precompile_headers(verbeam_base PRIVATE <algorithm> <array> <cmath> <functional> <map>
                           <memory> <mutex> <optional> <span> <sstream> <unordered_map> <vector>)
+get_target_property(layers verbeam_core LAYER_TARGETS)
+list(REMOVE_ITEM layers verbeam_base)
+foreach(layer IN LISTS layers)
+  target_precompile_headers(${layer} REUSE_FROM verbeam_base)
+endforeach()
 
 # Inlined whole and instrumented, the search takes minutes to compile.
-set_source_files_properties(${root}/csrc/search/ctc/search_cpu.cc TARGET_DIRECTORY verbeam_core
+set_source_files_properties(${root}/csrc/search/ctc/search_cpu.cc TARGET_DIRECTORY verbeam_base
                             PROPERTIES COMPILE_DEFINITIONS flatten=)
 
 add_library(support STATIC toy_speech.cc toy_text.cc)

@@ -6,6 +6,7 @@
 #include "base/byte_order_mark.h"
 #include "base/thread_pool.h"
 #include "base/utf8.h"
+#include "emissions/fetch.h"
 #include "search/align/sharing.h"
 #include "search/align/words.h"
 #include "search/ctc/decoder.h"
@@ -53,7 +54,7 @@ Aligner::~Aligner() = default;
 Aligner::Recording Aligner::on_host(const Recording& recording, std::vector<char>& storage) const {
   decoder_.check_shape(recording.emissions, {});
   if (recording.emissions.device == kHost) return recording;
-  return {decoder_.device_for(recording.emissions).fetch(recording.emissions, storage),
+  return {fetch(decoder_.device_for(recording.emissions), recording.emissions, storage),
           recording.text};
 }
 

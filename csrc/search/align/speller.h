@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/trie.h"
 #include "lexicon/search_tables.h"
-#include "lexicon/trie.h"
 
 namespace verbeam::align {
 

@@ -5,8 +5,8 @@
 
 #include "base/for_item.h"
 #include "cuda/device.h"
-#include "cuda/race.h"
 #include "search/beam.h"
+#include "search/ctc/cuda/race.h"
 #include "search/writer.h"
 
 namespace verbeam {

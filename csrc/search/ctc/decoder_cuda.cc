@@ -5,7 +5,8 @@
 #include "base/interrupt.h"
 #include "base/stopwatch.h"
 #include "base/thread_pool.h"
-#include "cuda/audit.h"
+#include "emissions/fetch.h"
+#include "search/ctc/cuda/audit.h"
 #include "search/ctc/decoder.h"
 #include "search/finish.h"
 
@@ -79,7 +80,7 @@ void Decoder::decode_copies(const DeviceCall& call, std::span<const size_t> item
     for (size_t bytes = 0; copies.size() < items.size() && bytes < kCopiedBytes;) {
       const Utterance& utterance = call.utterances[items[copies.size()]];
       copies.push_back(
-          {call.device.fetch(utterance.emissions, storage.emplace_back()), utterance.boost});
+          {fetch(call.device, utterance.emissions, storage.emplace_back()), utterance.boost});
       bytes += storage.back().size();
       check_interrupt();
     }

@@ -4,6 +4,7 @@
 
 #include "base/interrupt.h"
 #include "base/thread_pool.h"
+#include "emissions/fetch.h"
 #include "search/ctc/expand.h"
 #include "search/finish.h"
 
@@ -145,7 +146,7 @@ void Stream::run_on_device(const Decoder& decoder, std::span<Stream* const> stre
   std::vector<char> storage;
   const cuda::Batch batch{device, chunks.front().stream, goal, tasks, receive, threads, searches};
   for (const size_t item : cuda::run(batch)) {
-    as_item(item, [&] { streams[item]->prune(device.fetch(chunks[item], storage)); });
+    as_item(item, [&] { streams[item]->prune(fetch(device, chunks[item], storage)); });
   }
 }
 

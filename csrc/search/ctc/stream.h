@@ -3,7 +3,7 @@
 #include <atomic>
 #include <optional>
 
-#include "cuda/batch.h"
+#include "search/ctc/cuda/batch.h"
 #include "search/ctc/decoder.h"
 #include "search/updates.h"
 

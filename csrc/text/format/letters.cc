@@ -4,14 +4,6 @@
 
 namespace verbeam::formatting {
 
-char32_t pop_back(std::string_view& text) {
-  size_t start = text.size() - 1;
-  while (start > 0 && (text[start] & 0xc0) == 0x80) --start;
-  std::string_view last = text.substr(start);
-  text = text.substr(0, start);
-  return utf8::pop(last);
-}
-
 namespace letters {
 namespace {
 

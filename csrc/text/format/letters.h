@@ -26,7 +26,4 @@ std::string capital(std::string_view text);
 
 }  // namespace letters
 
-// Takes the last character off a text that is not empty.
-char32_t pop_back(std::string_view& text);
-
 }  // namespace verbeam::formatting

@@ -49,7 +49,7 @@ std::string_view pop_token(std::string_view& rest) {
 std::string_view core_of(std::string_view token) {
   while (!token.empty() && !is_plain(token.back())) {
     std::string_view shorter = token;
-    const char32_t c = pop_back(shorter);
+    const char32_t c = utf8::pop_back(shorter);
     if (!among(kClosing, c) && !is_mark(c)) break;
     token = shorter;
   }

@@ -47,7 +47,8 @@ void recase(std::string& fragment, const Word& word, const Casing* casing) {
 
 bool is_padded(const WrittenToken& token) {
   std::string_view front = token.text, back = token.text;
-  return !token.kept && (letters::is_space(utf8::pop(front)) || letters::is_space(pop_back(back)));
+  return !token.kept &&
+         (letters::is_space(utf8::pop(front)) || letters::is_space(utf8::pop_back(back)));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/utf8.h"
 #include "text/readings/normalizer.h"
 
 namespace verbeam::text {
@@ -90,7 +91,8 @@ class Matcher {
       if (i && node.type != Node::kWords && spoken_[at] == ' ') ++at, ++breaks;
       if (at >= spoken_.size() || spoken_[at++] != ascii_lower(node.text[i])) return;
     }
-    if (node.type == Node::kPlain && breaks && breaks + 1 != count_characters(node.text)) return;
+    if (node.type == Node::kPlain && breaks && breaks + 1 != utf8::count_characters(node.text))
+      return;
     if (at < spoken_.size() && spoken_[at] == ' ') ends_.push_back(at + 1);
   }
 

@@ -97,16 +97,6 @@ inline Character decode(std::string_view text, size_t at) {
   return {code, bytes};
 }
 
-inline void encode(char32_t code, char*& out) {
-  if (code < 0x80) {
-    *out++ = static_cast<char>(code);
-    return;
-  }
-  const int trailing = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  *out++ = static_cast<char>(0xFF80 >> trailing | code >> 6 * trailing);
-  for (int i = trailing - 1; i >= 0; --i) *out++ = static_cast<char>(0x80 | (code >> 6 * i & 0x3F));
-}
-
 std::string_view between(std::string_view first, std::string_view last) {
   return {first.data(), static_cast<size_t>(last.data() + last.size() - first.data())};
 }
@@ -161,7 +151,7 @@ void Tokens::slide(int count) {
       }
       if (at == begin) token.capitalized = small != c.code;
       (small != c.code ? capitals : others) += c.code != '\'';
-      encode(small, out);
+      utf8::write(small, out);
       at += c.bytes;
       if (type != Token::kWord && type != Token::kDigits) break;
       c = decode(text, at);
@@ -192,10 +182,6 @@ std::string_view Tokens::text(int begin, int end) const {
 
 std::string_view Tokens::folded(int begin, int end) const {
   return between(tokens_[begin].folded, tokens_[end - 1].folded);
-}
-
-size_t count_characters(std::string_view text) {
-  return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
 }
 
 }  // namespace verbeam::text

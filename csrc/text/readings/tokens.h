@@ -72,7 +72,4 @@ class Tokens {
 
 inline char ascii_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
 
-// The code points in a UTF-8 text.
-size_t count_characters(std::string_view text);
-
 }  // namespace verbeam::text

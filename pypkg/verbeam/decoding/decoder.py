@@ -25,7 +25,7 @@ Backend = Literal["auto", "cpu", "cuda", "flashlight"]
 BoostSource = Boost | PhraseSource | None
 
 _BACKENDS = get_args(Backend)
-# For tests alone: this variable puts an emulator in the GPU's place. See csrc/cuda/device.h.
+# For tests alone: this variable puts an emulator in the GPU's place. See csrc/cuda/platform.h.
 _EMULATOR_VARIABLE = "_VERBEAM_TEST_GPU"
 _PLATFORMS = ("", "emulator", "cramped")
 

@@ -1,4 +1,4 @@
-#include "cuda/race.h"
+#include "search/ctc/cuda/race.h"
 
 #include <cmath>
 

@@ -1,9 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <mutex>
-
-#include "cuda/runtime.h"
 
 namespace verbeam::cuda {
 

@@ -1,6 +1,6 @@
-// A job is one copy to the device, two launches and one wait. Its kernels write their results
+// A launch is one copy to the device, two kernels and one wait. Its kernels write their results
 // straight into pinned memory, so those cross once, while longer items are still being searched.
-#include "cuda/batch.h"
+#include "search/ctc/cuda/batch.h"
 
 #include <algorithm>
 #include <array>
@@ -9,8 +9,9 @@
 #include <utility>
 
 #include "base/thread_pool.h"
-#include "cuda/audit.h"
-#include "cuda/tables.h"
+#include "search/ctc/cuda/audit.h"
+#include "search/ctc/cuda/kernels.h"
+#include "search/ctc/cuda/tables.h"
 
 namespace verbeam::cuda {
 namespace {
@@ -210,13 +211,13 @@ class Runner {
     Layout layout{.input = {reinterpret_cast<uintptr_t>(device_)},
                   .work = {reinterpret_cast<uintptr_t>(device_ + input_bytes)},
                   .output = {reinterpret_cast<uintptr_t>(pinned_ + input_bytes)}};
-    Job job{layout.input.take<Item>(size.items), layout.input.take<uint32_t>(size.tiles),
-            layout.output.take<Report>(size.items), kTileFrames, batch_.goal};
-    write_input(tasks, job, layout);
+    Launch launch{layout.input.take<Item>(size.items), layout.input.take<uint32_t>(size.tiles),
+                  layout.output.take<Report>(size.items), kTileFrames, batch_.goal};
+    write_input(tasks, launch, layout);
     runtime_.copy(device_, pinned_, layout.input.used, batch_.stream);
-    launch(job, layout, *batch_.tasks[tasks.front()].emissions);
+    start_kernels(launch, layout, *batch_.tasks[tasks.front()].emissions);
     runtime_.wait(batch_.stream);
-    deliver(tasks, job);
+    deliver(tasks, launch);
     return tasks.size();
   }
 
@@ -226,7 +227,7 @@ class Runner {
     return reinterpret_cast<T*>(pinned_ + (reinterpret_cast<const char*>(input) - device_));
   }
 
-  // Calls visit(index) for each item of a job.
+  // Calls visit(index) for each item of a launch.
   template <class Visit>
   void in_parallel(size_t count, Visit visit) const {
     const size_t turn = std::clamp<size_t>(count / (8 * batch_.threads), 1, kItemsPerTurn);
@@ -236,9 +237,9 @@ class Runner {
     parallel_for((count + turn - 1) / turn, batch_.threads, take_turn);
   }
 
-  void write_input(std::span<const size_t> tasks, const Job& job, Layout& layout) {
-    Item* const items = staged(job.items);
-    uint32_t* const tile_items = staged(job.tile_items);
+  void write_input(std::span<const size_t> tasks, const Launch& launch, Layout& layout) {
+    Item* const items = staged(launch.items);
+    uint32_t* const tile_items = staged(launch.tile_items);
     bool bulky = false;
     for (uint32_t index = 0; index < tasks.size(); ++index) {
       const Task& task = batch_.tasks[tasks[index]];
@@ -265,30 +266,31 @@ class Runner {
   }
 
   // Either pruning kernel is right for any item; the first item tells which is faster.
-  void launch(Job job, const Layout& layout, const Emissions& first) {
+  void start_kernels(Launch launch, const Layout& layout, const Emissions& first) {
+    const auto start = batch_.device.emulated ? launch_on_emulator : launch_on_gpu;
     const bool narrow = first.tokens * size_of(first.dtype) <= kNarrowBytes;
-    while (job.warps_per_tile > 8 && layout.tiles * job.warps_per_tile > kBusyWarps) {
-      job.warps_per_tile /= 2;
+    while (launch.warps_per_tile > 8 && layout.tiles * launch.warps_per_tile > kBusyWarps) {
+      launch.warps_per_tile /= 2;
     }
-    if (const size_t warps = layout.tiles * (narrow ? 1 : job.warps_per_tile)) {
-      runtime_.launch(narrow ? Kernel::kPruneNarrow : Kernel::kPruneWide, job,
-                      static_cast<uint32_t>(warps), batch_.stream);
+    if (const size_t warps = layout.tiles * (narrow ? 1 : launch.warps_per_tile)) {
+      start(runtime_, narrow ? Kernel::kPruneNarrow : Kernel::kPruneWide, launch,
+            static_cast<uint32_t>(warps), batch_.stream);
     }
     const bool searches = batch_.goal != Goal::kSurvivors;
-    runtime_.launch(searches ? Kernel::kSearch : Kernel::kPack, job,
-                    static_cast<uint32_t>(layout.items), batch_.stream);
-    ++counts.jobs;
+    start(runtime_, searches ? Kernel::kSearch : Kernel::kPack, launch,
+          static_cast<uint32_t>(layout.items), batch_.stream);
+    ++counts.launches;
     if (searches) counts.searched += layout.items;
   }
 
-  void deliver(std::span<const size_t> tasks, const Job& job) {
-    const Item* const items = staged(job.items);
+  void deliver(std::span<const size_t> tasks, const Launch& launch) {
+    const Item* const items = staged(launch.items);
     const auto outcome = [&](size_t index) {
       const Item& item = items[index];
-      return Outcome(batch_.goal, job.reports[index], item.emissions.frames, item.output);
+      return Outcome(batch_.goal, launch.reports[index], item.emissions.frames, item.output);
     };
     for (size_t index = 0; index < tasks.size(); ++index) {
-      const Report& report = job.reports[index];
+      const Report& report = launch.reports[index];
       const size_t task = tasks[index];
       if (report.status != Status::kDone) {
         (report.status == Status::kNeedsRoom ? rerun_ : left_).push_back(task);
@@ -299,7 +301,8 @@ class Runner {
       }
     }
     in_parallel(tasks.size(), [&](size_t index) {
-      if (job.reports[index].status == Status::kDone) batch_.receive(tasks[index], outcome(index));
+      if (launch.reports[index].status == Status::kDone)
+        batch_.receive(tasks[index], outcome(index));
     });
   }
 

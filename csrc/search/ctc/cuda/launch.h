@@ -1,23 +1,11 @@
 // What the host and the kernels exchange. docs/gpu.md describes the whole.
-//
-// A kernel is a function of a Job and a Warp, and its warps are independent. kernels.cu and
-// emulated_warp.h each define a Warp, so one source runs on a GPU and on the host. All 32 lanes
-// must make each of a Warp's collective calls, and each is also a barrier for memory.
 #pragma once
 
+#include "cuda/warp.h"
 #include "search/rules.h"
-
-#ifdef __CUDACC__
-#define VERBEAM_KERNEL __device__ __forceinline__
-#define VERBEAM_UNROLL _Pragma("unroll")
-#else
-#define VERBEAM_KERNEL inline
-#define VERBEAM_UNROLL
-#endif
 
 namespace verbeam::cuda {
 
-inline constexpr uint32_t kLanes = 32;
 // Frames are pruned and read in tiles of one for each lane.
 inline constexpr uint32_t kTileFrames = kLanes;
 
@@ -90,7 +78,7 @@ struct alignas(16) Report {
   Status status;
 };
 
-struct Job {
+struct Launch {
   Item* items;
   const uint32_t* tile_items;  // the item of each tile
   Report* reports;             // in the host's memory

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "cuda/job.h"
+#include "search/ctc/cuda/launch.h"
 
 namespace verbeam::cuda {
 
@@ -160,9 +160,9 @@ VERBEAM_KERNEL void prune_frame(Warp& warp, Group& group, Item& item, PruneRule 
 }
 
 template <uint32_t kSharers, class Warp, class Group>
-VERBEAM_KERNEL void prune_frames(Warp& warp, Group& group, const Job& job, uint32_t tile,
+VERBEAM_KERNEL void prune_frames(Warp& warp, Group& group, const Launch& launch, uint32_t tile,
                                  uint32_t first, uint32_t count) {
-  Item& item = job.items[job.tile_items[tile]];
+  Item& item = launch.items[launch.tile_items[tile]];
   const PruneRule rule = item.rules->prune_rule();
   const DType dtype = item.emissions.dtype;
   first += (tile - item.first_tile) * kTileFrames;
@@ -180,17 +180,17 @@ VERBEAM_KERNEL void prune_frames(Warp& warp, Group& group, const Job& job, uint3
 
 // A warp for each tile and a lane for each frame.
 template <class Warp>
-VERBEAM_KERNEL void prune_narrow(Warp& warp, const Job& job, uint32_t index) {
+VERBEAM_KERNEL void prune_narrow(Warp& warp, const Launch& launch, uint32_t index) {
   LoneLane alone;
-  prune_frames<1>(warp, alone, job, index, warp.lane, 1);
+  prune_frames<1>(warp, alone, launch, index, warp.lane, 1);
 }
 
-// Job::warps_per_tile warps for each tile, and a whole warp for each frame.
+// Launch::warps_per_tile warps for each tile, and a whole warp for each frame.
 template <class Warp>
-VERBEAM_KERNEL void prune_wide(Warp& warp, const Job& job, uint32_t index) {
-  const uint32_t count = kTileFrames / job.warps_per_tile;
-  prune_frames<kLanes>(warp, warp, job, index / job.warps_per_tile,
-                       index % job.warps_per_tile * count, count);
+VERBEAM_KERNEL void prune_wide(Warp& warp, const Launch& launch, uint32_t index) {
+  const uint32_t count = kTileFrames / launch.warps_per_tile;
+  prune_frames<kLanes>(warp, warp, launch, index / launch.warps_per_tile,
+                       index % launch.warps_per_tile * count, count);
 }
 
 VERBEAM_HD uint32_t count_of(const PrunedFrame& frame) { return frame.count & ~kSumsToOne; }
@@ -221,10 +221,10 @@ VERBEAM_KERNEL Report survey(Warp& warp, const Item& item) {
 
 // A warp for each item: sends the host its survivors, laid out as a PrunedView.
 template <class Warp>
-VERBEAM_KERNEL void pack(Warp& warp, const Job& job, uint32_t index) {
-  const Item item = job.items[index];
+VERBEAM_KERNEL void pack(Warp& warp, const Launch& launch, uint32_t index) {
+  const Item item = launch.items[index];
   const Report report = survey(warp, item);
-  if (warp.lane == 0) job.reports[index] = report;
+  if (warp.lane == 0) launch.reports[index] = report;
   if (report.status != Status::kDone) return;
   auto* survivors = reinterpret_cast<Survivor*>(item.output);
   auto* ends = reinterpret_cast<uint32_t*>(survivors + report.count);

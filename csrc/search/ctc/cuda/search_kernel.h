@@ -2,7 +2,7 @@
 // those of expand.h, and as none depends on any order, the lanes may store things in any order.
 #pragma once
 
-#include "emissions/prune_cuda.h"
+#include "search/ctc/cuda/prune_kernels.h"
 #include "search/ctc/expand.h"
 
 namespace verbeam::cuda {
@@ -456,18 +456,18 @@ class WarpSearch {
 
 // A warp for each item.
 template <class Warp>
-VERBEAM_KERNEL void search(Warp& warp, const Job& job, uint32_t index, SearchMemory& memory) {
-  copy_words(warp, &memory.item, &job.items[index], 1);
-  copy_words(warp, &memory.rules, job.items[index].rules, 1);
+VERBEAM_KERNEL void search(Warp& warp, const Launch& launch, uint32_t index, SearchMemory& memory) {
+  copy_words(warp, &memory.item, &launch.items[index], 1);
+  copy_words(warp, &memory.rules, launch.items[index].rules, 1);
   warp.sync();
   Report report = survey(warp, memory.item);
   if (report.status == Status::kDone) {
     const bool done = memory.rules.boost.active()
-                          ? WarpSearch<true, Warp>(warp, memory).run(job.goal, report)
-                          : WarpSearch<false, Warp>(warp, memory).run(job.goal, report);
+                          ? WarpSearch<true, Warp>(warp, memory).run(launch.goal, report)
+                          : WarpSearch<false, Warp>(warp, memory).run(launch.goal, report);
     if (!done) report.status = Status::kNeedsRoom;
   }
-  if (warp.lane == 0) job.reports[index] = report;
+  if (warp.lane == 0) launch.reports[index] = report;
 }
 
 }  // namespace verbeam::cuda

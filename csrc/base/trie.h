@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "lexicon/trie_view.h"
+#include "base/trie_view.h"
 
 namespace verbeam {
 

@@ -1,10 +1,11 @@
-#include "cuda/audit.h"
+#include "search/ctc/cuda/audit.h"
 
 #include <algorithm>
 #include <bit>
 
 #include "base/interrupt.h"
 #include "base/stopwatch.h"
+#include "emissions/fetch.h"
 #include "search/ctc/decoder.h"
 #include "search/finish.h"
 
@@ -106,7 +107,7 @@ void Audit::check(size_t number, const Outcome& outcome) {
   const Task& task = batch_.tasks[number];
   PrunedView pruned;
   try {
-    pruned = pruner_.prune(batch_.device.fetch(*task.emissions, storage_),
+    pruned = pruner_.prune(fetch(batch_.device, *task.emissions, storage_),
                            task.setup->rules.prune_rule());
   } catch (const std::invalid_argument&) {
     throw Unusable(mismatch_in("which emissions they refuse"));

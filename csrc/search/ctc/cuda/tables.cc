@@ -1,4 +1,6 @@
-#include "cuda/tables.h"
+#include "search/ctc/cuda/tables.h"
+
+#include "search/ctc/cuda/counts.h"
 
 namespace verbeam::cuda {
 namespace {

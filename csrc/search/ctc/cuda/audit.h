@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cuda/batch.h"
+#include "search/ctc/cuda/batch.h"
 
 namespace verbeam::cuda {
 

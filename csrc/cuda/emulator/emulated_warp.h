@@ -8,7 +8,7 @@
 #include <numeric>
 #include <utility>
 
-#include "cuda/job.h"
+#include "cuda/warp.h"
 
 namespace verbeam::cuda {
 
@@ -36,7 +36,7 @@ class LaneScheduler {
   std::unique_ptr<State> state_;
 };
 
-// The host's counterpart of GpuWarp in kernels.cu.
+// The host's counterpart of GpuWarp.
 class EmulatedWarp {
  public:
   using Call = LaneScheduler::Call;

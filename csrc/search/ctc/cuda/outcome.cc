@@ -1,4 +1,4 @@
-#include "cuda/batch.h"
+#include "search/ctc/cuda/batch.h"
 
 namespace verbeam::cuda {
 

@@ -5,7 +5,7 @@
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #endif
 
-#include "cuda/emulated_warp.h"
+#include "cuda/emulator/emulated_warp.h"
 
 #include <setjmp.h>
 #include <ucontext.h>

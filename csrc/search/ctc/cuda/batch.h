@@ -5,6 +5,8 @@
 
 #include "cuda/device.h"
 #include "search/beam.h"
+#include "search/ctc/cuda/counts.h"
+#include "search/ctc/cuda/launch.h"
 #include "search/writer.h"
 
 namespace verbeam {
@@ -59,8 +61,8 @@ struct Batch {
   double* audit_seconds = nullptr;  // grows by the time spent repeating tasks on the host
 };
 
-// Runs the tasks, in as many jobs as the memory requires. Returns, in order, those that the host
-// must take from their emissions: suspect ones, and any that do not fit the device even alone.
+// Runs the tasks, in as many launches as the memory requires. Returns, in order, those that the
+// host must take from their emissions: suspect ones, and any that do not fit the device even alone.
 // If the device is or proves unusable, that is all of them, even those already received.
 std::vector<size_t> run(const Batch& batch);
 

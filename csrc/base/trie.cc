@@ -1,4 +1,4 @@
-#include "lexicon/trie.h"
+#include "base/trie.h"
 
 #include <algorithm>
 #include <cmath>
