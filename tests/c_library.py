@@ -64,6 +64,7 @@ _Written = _struct(
     words=c.POINTER(_Word),
     kinds=c.POINTER(c.c_char_p),
     word_count=c.c_size_t,
+    speakers=c.POINTER(c.c_char_p),
 )
 
 library = c.CDLL(str(LIBRARY_FILE))
@@ -239,6 +240,9 @@ class Stream(Handle):
     def feed(self, chunk):
         return _results(_update, "stream_feed", self, c.byref(emissions_of(chunk)))[0]
 
+    def flush(self):
+        return _results(_update, "stream_flush", self)[0]
+
     def finish(self):
         return _results(_transcript, "stream_finish", self)[0]
 
@@ -268,9 +272,12 @@ def words_of(words):
 
 def _written(address):
     found = _Written.from_address(address)
-    kinds = (kind and kind.decode() for kind in found.kinds[: found.word_count])
-    pairs = zip(_words(found.words, found.word_count), kinds, strict=True)
-    words = [word._replace(kind=kind) for word, kind in pairs]
+    kinds, speakers = (
+        [name and name.decode() for name in names[: found.word_count]]
+        for names in (found.kinds, found.speakers)
+    )
+    rows = zip(_words(found.words, found.word_count), kinds, speakers, strict=True)
+    words = [word._replace(kind=kind, speaker=speaker) for word, kind, speaker in rows]
     transcript = verbeam.Transcript(found.text.decode(), words=words)
     library.verbeam_written_free(c.c_void_p(address))
     return transcript
@@ -299,6 +306,10 @@ class Formatter(Handle):
     def format_words(self, words):
         return _results(_written, "format_words", self, words_of(words), len(words))[0]
 
+    def format_turns(self, words):
+        arguments = self, words_of(words), strings([word.speaker for word in words]), len(words)
+        return _results(_written, "format_turns", *arguments)[0]
+
     def format_batch(self, texts):
         arguments = self, strings(texts), len(texts)
         return _results(_written, "format_batch", *arguments, count=len(texts))
@@ -316,6 +327,15 @@ class Formatter(Handle):
 class Live(Handle):
     def feed(self, words):
         return _results(_written, "live_feed", self, words_of(words), len(words))[0].words
+
+    def feed_update(self, final, tentative, silence, speaker=None):
+        update = _Update(words_of(final), len(final), words_of(tentative), len(tentative))
+        arguments = self, c.byref(update), float(silence), speaker
+        return _results(_written, "live_feed_update", *arguments)[0].words
+
+    @property
+    def tentative(self):
+        return _results(_written, "live_tentative", self)[0].words
 
     def finish(self):
         return _results(_written, "live_finish", self)[0].words

@@ -164,6 +164,15 @@ verbeam_status verbeam_stream_feed(verbeam_stream* stream, const verbeam_emissio
   });
 }
 
+verbeam_status verbeam_stream_flush(verbeam_stream* stream, verbeam_update** update) {
+  return guarded([&] {
+    auto& made = output(update, "update");
+    verbeam_stream& self = required(stream, "stream");
+    const Updates flushed = self.stream.flush();
+    made = new OwnedUpdate(flushed.updates.front(), flushed.words, self.frame_seconds);
+  });
+}
+
 verbeam_status verbeam_stream_feed_batch(verbeam_stream* const* streams,
                                          const verbeam_emissions* chunks, size_t count,
                                          verbeam_update** updates) {

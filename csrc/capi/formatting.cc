@@ -36,10 +36,12 @@ class OwnedWritten : public verbeam_written {
                         static_cast<uint32_t>(word.end_frame.value_or(0)),
                         static_cast<float>(word.confidence.value_or(NAN)), word.boosted});
       kinds_.push_back(word.kind.empty() ? nullptr : word.kind.c_str());
+      speakers_.push_back(word.speaker.empty() ? nullptr : word.speaker.c_str());
     }
     text = held_.text.c_str();
     words = words_.data();
     kinds = kinds_.data();
+    speakers = speakers_.data();
     word_count = words_.size();
   }
   OwnedWritten(const OwnedWritten&) = delete;
@@ -47,7 +49,7 @@ class OwnedWritten : public verbeam_written {
  private:
   TimedText held_;
   std::vector<verbeam_word> words_;
-  std::vector<const char*> kinds_;
+  std::vector<const char*> kinds_, speakers_;
 };
 
 std::vector<TimedWord> copied(const verbeam_word* words, size_t count) {
@@ -62,6 +64,10 @@ std::vector<TimedWord> copied(const verbeam_word* words, size_t count) {
                       word.boosted != 0, "", ""});
   }
   return copies;
+}
+
+void set_speaker(TimedWord& word, const char* speaker, const char* name) {
+  if (speaker) word.speaker = required_text(speaker, name);
 }
 
 TimedText spoken_text(const char* text, const char* name) {
@@ -101,6 +107,21 @@ verbeam_status verbeam_format_words(const verbeam_formatter* formatter, const ve
   return guarded([&] {
     auto& made = output(written, "written");
     TimedText spoken = TimedText::from_words(copied(words, count));
+    format_into(required(formatter, "formatter"), {&spoken, 1}, {&made, 1});
+  });
+}
+
+verbeam_status verbeam_format_turns(const verbeam_formatter* formatter, const verbeam_word* words,
+                                    const char* const* speakers, size_t count,
+                                    verbeam_written** written) {
+  return guarded([&] {
+    auto& made = output(written, "written");
+    std::vector<TimedWord> said = copied(words, count);
+    auto word = said.begin();
+    for (const char* speaker : required_array(speakers, count, "speakers")) {
+      set_speaker(*word++, speaker, "speakers");
+    }
+    TimedText spoken = TimedText::from_words(said);
     format_into(required(formatter, "formatter"), {&spoken, 1}, {&made, 1});
   });
 }
@@ -151,6 +172,28 @@ verbeam_status verbeam_live_feed(verbeam_live* live, const verbeam_word* words, 
     auto& made = output(written, "written");
     made = advanced(required(live, "live"),
                     [&](formatting::LiveText& text) { return text.feed(copied(words, count)); });
+  });
+}
+
+verbeam_status verbeam_live_feed_update(verbeam_live* live, const verbeam_update* update,
+                                        double silence, const char* speaker,
+                                        verbeam_written** written) {
+  return guarded([&] {
+    auto& made = output(written, "written");
+    const verbeam_update& heard = required(update, "update");
+    std::vector<TimedWord> words = copied(heard.final_words, heard.final_count);
+    std::vector<TimedWord> guess = copied(heard.tentative_words, heard.tentative_count);
+    for (TimedWord& word : words) set_speaker(word, speaker, "speaker");
+    for (TimedWord& word : guess) set_speaker(word, speaker, "speaker");
+    made = advanced(required(live, "live"),
+                    [&](formatting::LiveText& text) { return text.feed(words, guess, silence); });
+  });
+}
+
+verbeam_status verbeam_live_tentative(const verbeam_live* live, verbeam_written** tentative) {
+  return guarded([&] {
+    auto& made = output(tentative, "tentative");
+    made = new OwnedWritten(TimedText::from_words(required(live, "live").text.tentative()));
   });
 }
 

@@ -46,6 +46,11 @@ struct BoundStream {
     return results.update(fed.updates.front(), Results::share(fed));
   }
 
+  py::object flush() {
+    Updates flushed = without_gil([&] { return stream.flush(); });
+    return results.update(flushed.updates.front(), Results::share(flushed));
+  }
+
   py::object finish() {
     std::vector<Transcript> found;
     found.push_back(without_gil([&] { return stream.finish(); }));
@@ -203,6 +208,8 @@ void bind_decoding(py::module_& module) {
                           "One utterance, fed in chunks. Decoder.stream() makes it.")
       .def("feed", &BoundStream::feed, py::arg("chunk"),
            "Take the next [frames, tokens] emissions and return an Update.")
+      .def("flush", &BoundStream::flush,
+           "Make the tentative words final, as at a pause, and return an Update.")
       .def("finish", &BoundStream::finish,
            "End the utterance. Without history, the Transcript holds what was not yet final.");
   py::class_<BoundDecoder>(module, "Decoder")

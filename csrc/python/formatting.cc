@@ -14,6 +14,7 @@
 #include "python/strings.h"
 #include "text/format/assembly.h"
 #include "text/format/live_text.h"
+#include "text/format/turns.h"
 
 namespace verbeam::python {
 namespace {
@@ -34,7 +35,14 @@ std::optional<Number> number_of(py::handle value) {
   return number;
 }
 
-std::string name_of(py::handle value) { return std::string(value.is_none() ? "" : utf8(value)); }
+std::string name_of(py::handle value, const char* field) {
+  if (value.is_none()) return {};
+  if (!PyUnicode_Check(value.ptr())) {
+    throw py::type_error(concatenate("a word's ", field, " must be a str or None, not ",
+                                     Py_TYPE(value.ptr())->tp_name));
+  }
+  return std::string(utf8(value));
+}
 
 py::object name_or_none(const std::string& name) {
   return name.empty() ? py::object(py::none()) : py::object(py::str(name));
@@ -57,7 +65,8 @@ struct WordType {
       words.push_back({std::string(utf8(fields[0])), number_of<double>(fields[1]),
                        number_of<double>(fields[2]), number_of<double>(fields[3]),
                        number_of<int64_t>(fields[4]), number_of<int64_t>(fields[5]),
-                       py::bool_(fields[6]), name_of(fields[7]), name_of(fields[8])});
+                       py::bool_(fields[6]), name_of(fields[7], "kind"),
+                       name_of(fields[8], "speaker")});
     }
     return words;
   }
@@ -86,10 +95,21 @@ struct BoundLiveText {
   BoundLiveText(std::shared_ptr<const fm::Formatter> formatter, WordType type)
       : live(std::move(formatter)), word_type(std::move(type)) {}
 
-  py::list feed(py::handle items) {
-    const Words words = py::isinstance<py::str>(items) ? word_type.read(py::make_tuple(items))
-                                                       : word_type.read(items);
-    return alone([&] { return live.feed(words); });
+  py::list feed(py::handle words, py::handle tentative, std::optional<double> silence) {
+    if (py::hasattr(words, "trailing_silence_seconds")) {
+      return feed(words.attr("final"), words.attr("tentative"),
+                  silence ? silence : number_of<double>(words.attr("trailing_silence_seconds")));
+    }
+    const auto read = [&](py::handle items) {
+      return py::isinstance<py::str>(items) ? word_type.read(py::make_tuple(items))
+                                            : word_type.read(items);
+    };
+    const Words added = read(words), guess = read(tentative);
+    return alone([&] { return live.feed(added, guess, silence.value_or(0)); });
+  }
+
+  py::list tentative() {
+    return alone([&] { return live.tentative(); });
   }
 
   py::list finish() {
@@ -185,12 +205,15 @@ void bind_formatting(py::module_& module) {
   }
   module.attr("MARK_BONUSES") = bonuses;
   module.attr("BEAM") = fm::kUsualBeam;
-  module.def("single_words", [](py::handle transcript, py::type type) {
+  module.def("turns", [](py::handle transcript, py::type type) {
     const WordType word_type{std::move(type)};
-    const Words words = word_type.read_transcript(transcript).words;
-    py::list attached;
-    for (const fm::TimedWord& word : words) attached.append(*word.attached);
-    return py::make_tuple(word_type.write(words), attached);
+    py::list turns;
+    for (const fm::TimedText& turn : fm::turns_of(word_type.read_transcript(transcript).words)) {
+      py::list attached;
+      for (const fm::TimedWord& word : turn.words) attached.append(*word.attached);
+      turns.append(py::make_tuple(word_type.write(turn.words), attached));
+    }
+    return turns;
   });
   module.def("joined", [](const py::iterable& texts) {
     Words words;
@@ -217,13 +240,18 @@ void bind_formatting(py::module_& module) {
   py::class_<BoundLiveText>(module, "FormatterStream",
                             "Takes a stream's final words and gives written words that will not "
                             "change. One thread uses it at a time.")
-      .def("feed", &BoundLiveText::feed, py::arg("words"),
-           "Add whole words, as a str or as Words and strs, and get those that have become final.")
+      .def("feed", &BoundLiveText::feed, py::arg("words"), py::arg("tentative") = py::tuple(),
+           py::arg("silence") = py::none(),
+           "Add a decoder's Update, or whole words as a str or as Words and strs, and get those "
+           "that have become final. `tentative` is the guess at what follows, and `silence` the "
+           "seconds since the last word.")
       .def("finish", &BoundLiveText::finish,
-           "End the sentence and get the rest. The stream may then go on, as after a long silence.")
+           "End the sentence and get the rest. The stream may then go on with another.")
+      .def_property_readonly("tentative", &BoundLiveText::tentative,
+                             "The written words that follow the final ones. They may change.")
       .def_property_readonly("pending", &BoundLiveText::pending,
                              "The spoken words that have not been given out yet.");
-  module.attr("LOOKAHEAD") = fm::LiveText::kLookahead;
+  module.attr("LOOKAHEAD") = fm::kLookahead;
   module.attr("MAX_LAG") = fm::LiveText::kMaxLag;
 
   py::class_<BoundFormatter>(module, "Formatter")

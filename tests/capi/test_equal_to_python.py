@@ -120,6 +120,7 @@ def test_streams(word_lm, keep_history):
         chunks = [frames[start : start + 30] for frames in utterances]
         updates = [ours[0].feed(chunks[0]), *c_library.feed_batch(ours[1:], chunks[1:])]
         assert updates == list(map(fields_of, python.feed_batch(theirs, chunks)))
+        assert ours[0].flush() == fields_of(theirs[0].flush())
     assert [stream.finish() for stream in ours] == [stream.finish() for stream in theirs]
 
 

@@ -166,7 +166,10 @@ def test_every_call_refuses_null_and_clears_its_output():
     declared = re.findall(r"VERBEAM_API ([\w *]+) verbeam_(\w+)\(([^)]*)\)", HEADER)
     assert len(declared) == HEADER.count("\nVERBEAM_API")
     for returned, name, parameters in declared:
-        arguments = [None if "*" in each else 1 for each in parameters.split(",")]
+        arguments = [
+            None if "*" in each else 1.0 if "double" in each else 1
+            for each in parameters.split(",")
+        ]
         if returned != "verbeam_status":
             getattr(library, f"verbeam_{name}")(*arguments)
             continue

@@ -145,3 +145,25 @@ def test_bad_texts():
     with pytest.raises(Failure, match="not UTF-8"):
         stream.feed(timed("for caf\udce9"))
     assert stream.pending == timed("we paid")
+
+
+def test_speakers():
+    words = timed("it was twenty five dollars on may third was it")
+    words = [word._replace(speaker=["é", None, "b"][at // 4]) for at, word in enumerate(words)]
+    expected = verbeam.Formatter().format(Transcript.from_words(words))
+    assert c_library.Formatter().format_turns(words) == expected
+    assert [word.speaker for word in expected.words[-3:]] == [None, "b", "b"]
+
+
+def test_live_text_with_guesses_silences_and_speakers():
+    python, c = verbeam.Formatter().stream(), c_library.Formatter().stream()
+    words = timed(" ".join(TEXTS[:2] * 2))
+    for at in range(len(words)):
+        speaker, silence = "ab"[at // 20 % 2], at % 3
+        final, *guess = (word._replace(speaker=speaker) for word in words[at : at + 3])
+        expected = python.feed([final], guess, silence)
+        assert c.feed_update([final], guess, silence, speaker) == expected
+        assert c.tentative == python.tentative
+    with pytest.raises(Failure, match="silence must be 0 seconds or more"):
+        c.feed_update([], [], math.nan)
+    assert c.finish() == python.finish()

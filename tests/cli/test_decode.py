@@ -190,12 +190,11 @@ def test_subtitles_go_to_a_file_for_each_recording(decode, timed, folder):
     decode(f"{timed} --format vtt -o out")
     assert sorted(path.name for path in (folder / "out").iterdir()) == ["..%2Fb.vtt", "a.vtt"]
     assert (folder / "out" / "a.vtt").read_text() == (
-        "WEBVTT\n\n00:00:00.000 --> 00:00:00.300\nGo.\n\n"
-        "00:00:00.300 --> 00:00:01.300\nStop it.\n\n"
+        "WEBVTT\n\n00:00:00.000 --> 00:00:01.300\nGo. Stop it.\n\n"
     )
     np.save("one.npy", frames("go"))
     decode("one.npy --tokens tokens.txt --frame-seconds 0.1 -o one.SRT")
-    assert (folder / "one.SRT").read_text() == "1\n00:00:00,000 --> 00:00:01,000\ngo\n\n"
+    assert (folder / "one.SRT").read_text() == "1\n00:00:00,000 --> 00:00:00,834\ngo\n\n"
 
 
 @pytest.mark.parametrize(

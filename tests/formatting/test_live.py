@@ -1,6 +1,8 @@
+import numpy as np
 import pytest
 from scripted_tagger import random_model, random_texts, scripted
-from verbeam import Formatter, Word
+from synthetic import LETTERS, frames_of, spoken
+from verbeam import Decoder, Formatter, Transcript, Word
 from verbeam._core import LOOKAHEAD, MAX_LAG
 
 SCRIPT = {
@@ -57,3 +59,104 @@ def test_a_stream_goes_on_after_it_is_finished():
     assert [word.text for word in stream.finish()] == ["Go", "home."]
     stream.feed(["then", Word("rest")])
     assert [word.text for word in stream.finish()] == ["Then", "rest."]
+
+
+def texts(words):
+    return " ".join(word.text for word in words)
+
+
+def test_a_word_waits_only_while_it_is_in_doubt():
+    stream = scripted(**SCRIPT).stream()
+    # The script's marks win by 5 nats, and this pause brings a full stop within 0.2.
+    words = [Word("so", 0, 1), Word("we", 1, 2), Word("go", 3.21, 4)]
+    assert texts(stream.feed([*words, "home", "now"])) == "So"
+    assert stream.feed("and eat it all") == []
+    assert texts(stream.feed("up")).startswith("we go home now")
+
+
+def test_guesses_are_context_and_are_written_but_never_final():
+    stream = scripted(**SCRIPT).stream()
+    assert stream.feed("well") == []
+    assert texts(stream.feed([], "we paid twenty five")) == "Well,"
+    assert texts(stream.tentative) == "we paid 25"
+    assert stream.feed([], "we paid twenty five dollars") == []
+    assert texts(stream.tentative) == "we paid $25"
+    assert (stream.pending, stream.finish(), stream.tentative) == ([], [], [])
+
+
+def test_a_guess_does_not_close_a_number():
+    stream = scripted(**SCRIPT).stream()
+    written = stream.feed("we paid twenty", "fine and so on and on")
+    written += stream.feed("five dollars") + stream.finish()
+    assert texts(written) == "We paid $25."
+
+
+def test_a_silence_ends_a_sentence():
+    stream = scripted(SCRIPT["tags"], marks="home=. dollars=.").stream()
+    written = stream.feed("we go home", silence=0.3)
+    assert texts(stream.pending).endswith("home")
+    assert texts(written + stream.feed([], silence=2)) == "We go home."
+    assert texts(stream.feed("twenty five dollars", silence=3)) == ""
+    assert texts(stream.feed([], silence=7)) == "$25."
+    with pytest.raises(ValueError, match="silence must be 0 seconds or more"):
+        stream.feed("so", silence=-1)
+
+
+def captions(formatter, *phrases, pause):
+    """As docs/captions.md makes them, and the whole text."""
+    decoder = Decoder(LETTERS, frame_seconds=0.02)
+    silence = frames_of([None] * round(pause / 0.02))
+    frames = np.concatenate([part for text in phrases for part in (spoken(f" {text}"), silence)])
+    stream, live, written = decoder.stream(), formatter.stream(), []
+    for start in range(0, len(frames), 8):
+        update = stream.feed(frames[start : start + 8])
+        written += live.feed(update)
+        if update.trailing_silence_seconds > 0.5:
+            written += live.feed(stream.flush())
+    written += live.feed(stream.flush()) + live.finish()
+    return written, formatter.format(decoder.decode(frames))
+
+
+@pytest.fixture(scope="module")
+def english():
+    return Formatter()
+
+
+def digits(text):
+    return ["".join(filter(str.isdecimal, word)) for word in text.split() if not word.isalpha()]
+
+
+def test_a_pause_does_not_split_a_number(english):
+    written, _ = captions(english, "the zip is six two", "seven oh four", pause=1.2)
+    assert texts(written).lower().rstrip(".?") == "the zip is 62704"
+
+
+@pytest.mark.parametrize("pause", [0.7, 2, 4])
+@pytest.mark.parametrize(
+    "phrases",
+    [
+        ("the zip is six two", "seven oh four"),
+        ("we paid two hundred and", "five dollars for it"),
+        ("it rose by three point", "five percent last year"),
+        ("call five five five", "one two one two", "after lunch"),
+    ],
+)
+def test_numbers_are_those_of_the_whole_text_at_any_pause(english, phrases, pause):
+    written, whole = captions(english, *phrases, pause=pause)
+    assert list(filter(None, digits(texts(written)))) == list(filter(None, digits(whole.text)))
+
+
+@pytest.mark.parametrize(
+    "address",
+    ["john dot smith at example dot com", "j underscore pell at mail dot example dot com"],
+)
+def test_an_address_is_not_given_out_in_part(english, address):
+    words = f"thank you for calling my email address is {address} and that is all".split()
+    (expected,) = (word for word in english.format(Transcript(" ".join(words))).words if word.kind)
+    (found,) = (word for word in fed(english, words, 1)[0] if word.kind)
+    assert found.text.rstrip(",.") == expected.text.rstrip(",.")
+
+
+def test_capitals_among_small_letters_are_kept():
+    written, _ = fed(scripted(**SCRIPT), "we went to see the FBI".split(), 1)
+    assert texts(written) == "We went to see the FBI."

@@ -216,6 +216,9 @@ VERBEAM_API verbeam_status verbeam_stream_feed_batch(verbeam_stream* const* stre
                                                      const verbeam_emissions* chunks, size_t count,
                                                      verbeam_update** updates);
 
+/* Makes the tentative words final, as at a pause. The stream goes on, and so do its frames. */
+VERBEAM_API verbeam_status verbeam_stream_flush(verbeam_stream* stream, verbeam_update** update);
+
 VERBEAM_API void verbeam_update_free(verbeam_update* update);
 
 /* Ends the utterance. The stream takes no more chunks, and must still be freed. */
@@ -265,6 +268,7 @@ typedef struct verbeam_written {
   const verbeam_word* words;
   const char* const* kinds; /* of each word, such as "money" or "card"; NULL for a plain word */
   size_t word_count;
+  const char* const* speakers; /* of each word; NULL where none was given */
 } verbeam_written;
 
 /* White space stays as it is. The words' seconds and confidences are NaN, and their frames 0. */
@@ -278,7 +282,13 @@ VERBEAM_API verbeam_status verbeam_format_words(const verbeam_formatter* formatt
                                                 const verbeam_word* words, size_t count,
                                                 verbeam_written** written);
 
-/* The same two for arrays of `count` items, on several threads. Free each of the results. */
+/* The same with a name, or NULL, for each word's speaker. Each turn is a text of its own. */
+VERBEAM_API verbeam_status verbeam_format_turns(const verbeam_formatter* formatter,
+                                                const verbeam_word* words,
+                                                const char* const* speakers, size_t count,
+                                                verbeam_written** written);
+
+/* The first two for arrays of `count` items, on several threads. Free each of the results. */
 VERBEAM_API verbeam_status verbeam_format_batch(const verbeam_formatter* formatter,
                                                 const char* const* texts, size_t count,
                                                 verbeam_written** written);
@@ -291,7 +301,7 @@ VERBEAM_API void verbeam_written_free(verbeam_written* written);
 
 /* Live text ----------------------------------------------------------------------------------- */
 
-/* A text that is formatted as it arrives. It stays 8 words behind, or up to 64 in a long number. */
+/* A text that is formatted as it arrives. */
 typedef struct verbeam_live verbeam_live;
 
 VERBEAM_API verbeam_status verbeam_live_create(const verbeam_formatter* formatter,
@@ -303,7 +313,18 @@ VERBEAM_API void verbeam_live_free(verbeam_live* live);
 VERBEAM_API verbeam_status verbeam_live_feed(verbeam_live* live, const verbeam_word* words,
                                              size_t count, verbeam_written** written);
 
-/* Ends the sentence and gives the rest. The text may then go on, as after a long silence. */
+/* The same for an update's final words, which it settles sooner with the help of the tentative
+ * ones. `silence` is the seconds since the last word, or 0. `speaker` may be NULL; a new one ends
+ * the sentence. For another recogniser's words, fill in an update yourself. */
+VERBEAM_API verbeam_status verbeam_live_feed_update(verbeam_live* live,
+                                                    const verbeam_update* update, double silence,
+                                                    const char* speaker, verbeam_written** written);
+
+/* The written words that follow the final ones, as things stand. They may change. */
+VERBEAM_API verbeam_status verbeam_live_tentative(const verbeam_live* live,
+                                                  verbeam_written** tentative);
+
+/* Ends the sentence and gives the rest. The text may then go on with another. */
 VERBEAM_API verbeam_status verbeam_live_finish(verbeam_live* live, verbeam_written** written);
 
 /* The words that have not been given out yet, as they were fed. */

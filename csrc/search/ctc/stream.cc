@@ -7,6 +7,7 @@
 #include "emissions/fetch.h"
 #include "search/ctc/expand.h"
 #include "search/finish.h"
+#include "search/flush.h"
 
 namespace verbeam {
 namespace {
@@ -173,10 +174,10 @@ void Stream::advance(Updates& out) {
   } else {
     decoder_->search(setup_.rules, pruned_, beam_);
   }
-  report(out);
+  report(out, false);
 }
 
-void Stream::report(Updates& out) {
+void Stream::report(Updates& out, bool flushed) {
   thread_local std::pair<std::vector<Step>, Transcript> scratch;
   auto& path = scratch.first;
   Transcript& written = scratch.second;
@@ -192,7 +193,9 @@ void Stream::report(Updates& out) {
   written.text.clear();
   written.words.clear();
   written.tokens.clear();
-  const Extent settled = write_path(setup_, path, agreed, written);
+  std::vector<Step> ended;
+  if (flushed) ended = ended_path(std::span(path).first(last + 1));
+  const Extent settled = write_path(setup_, ended.empty() ? path : ended, agreed, written);
   // From the steps, since a closed vocabulary does not show a word until it is whole.
   const auto speech_end_before = [&](size_t step) {
     for (; step > 0; --step) {
@@ -227,6 +230,15 @@ Updates Stream::feed(const Emissions& chunk) {
   const InterruptScope uninterrupted(nullptr);
   Updates updates;
   advance(updates);
+  return updates;
+}
+
+Updates Stream::flush() {
+  const Claim claim(*this);
+  const InterruptScope uninterrupted(nullptr);
+  keep_best_ending(setup_.rules, beam_);
+  Updates updates;
+  report(updates, true);
   return updates;
 }
 

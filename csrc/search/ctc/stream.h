@@ -19,6 +19,9 @@ class Stream {
   // If any chunk is rejected, no stream advances.
   static std::vector<Updates> feed_batch(const Decoder& decoder, std::span<Stream* const> streams,
                                          std::span<const Emissions> chunks);
+  // Ends the open word and keeps only the best hypothesis, so that all its words are final. The
+  // frames count on, and the LM still sees those words.
+  Updates flush();
   Transcript finish();
 
  private:
@@ -31,7 +34,7 @@ class Stream {
   void search_long_chunk();
   void warm() const;  // prefetches what advance() will touch
   void advance(Updates& out);
-  void report(Updates& out);
+  void report(Updates& out, bool flushed);
 
   std::shared_ptr<const Decoder> decoder_;
   std::shared_ptr<const Boost> boost_;

@@ -2,50 +2,206 @@
 
 #include <algorithm>
 
+#include "base/error.h"
+#include "text/format/pauses.h"
+#include "text/format/turns.h"
+#include "text/grammar/characters.h"
+
 namespace verbeam::formatting {
 namespace {
 
-// How many of the written words are final, of which the first `given` were already.
-size_t final_count(std::span<const Origin> origins, size_t given, size_t spoken_count) {
-  size_t ripe = given, whole = given;
-  while (ripe < origins.size() && origins[ripe].last + LiveText::kLookahead <= spoken_count) {
-    if (!origins[ripe++].unbroken) whole = ripe;
-  }
-  const size_t lag = spoken_count - (whole ? origins[whole - 1].last : 0);
-  // A run this long is left in words, so it can be cut anywhere.
-  return lag > LiveText::kMaxLag ? ripe : whole;
+// A tagger takes the end of its input for the end of a sentence, and so starts none just before it.
+// This many earlier words, said again, stand in for the speech that is to come.
+constexpr size_t kEchoWords = 16;
+
+bool has_small_letter(const TimedWord& word) { return letters::cases(word.text).lower; }
+
+bool ends_in_mark(std::string_view text) {
+  return text.size() > 1 && kSearchMarks.find(text.back()) != kSearchMarks.npos;
+}
+
+// The tagger knows numbers as they are said, so that is how it looks back on them. Strings of
+// digits are left out: the grammar takes a long run of number words for one that was cut.
+bool is_remembered_as_said(const TimedWord& word) {
+  return !word.kind.empty() && word.kind != "card" && word.kind != "telephone" &&
+         word.kind != "digits";
+}
+
+// It must not make a number with the last real word, or be a fellow of one.
+bool may_echo(const Formatter& formatter, const TimedWord& word) {
+  const bool is_plain = std::ranges::all_of(word.text, is_ascii_letter) || !formatter.language;
+  return word.kind.empty() && is_plain &&
+         !(formatter.language &&
+           formatter.language->grammar().is_number_word(letters::lower(word.text)));
 }
 
 }  // namespace
 
-std::vector<TimedWord> LiveText::advance(std::span<const TimedWord> added, bool open_ended) {
-  std::vector<TimedWord> all = words_;
-  all.insert(all.end(), added.begin(), added.end());
-  TimedText spoken = TimedText::from_words(all);
-  Text text = spoken.request();
-  text.frozen = given_;
-  text.open_ended = open_ended;
-  size_t count = given_;
-  if (spoken.words.size() - given_ > (open_ended ? kLookahead : 0)) {
-    formatter_->format({&text, 1}, 1);
-    count =
-        open_ended ? final_count(text.origins, given_, spoken.words.size()) : text.origins.size();
-  }
-  if (count <= given_) {
-    words_ = std::move(spoken.words);
-    return {};
+// The words as they stand, with any guessed ones, before or after the formatter has run.
+struct LiveText::Draft {
+  // The first written word that starts at this spoken word or later.
+  size_t written_from(size_t word) const {
+    return std::ranges::lower_bound(text.origins, word, {}, &Origin::first) - text.origins.begin();
   }
 
-  const std::vector<TimedWord> written = spoken.written_words(text);
-  std::vector<TimedWord> settled(written.begin() + given_, written.begin() + count);
+  TimedText spoken;
+  Text text;
+  size_t said;  // the spoken words before the echo
+};
+
+LiveText::Draft LiveText::draft(size_t guessed, End ending) const {
+  const bool open_ended = ending != End::kClosed;
+  Draft made{{{}, words_}, {}, words_.size() + guessed};
+  std::vector<TimedWord>& words = made.spoken.words;
+  words.insert(words.end(), guess_.begin(), guess_.begin() + guessed);
+  if (ending == End::kEchoed && formatter_->heads && formatter_->punctuation) {
+    for (size_t at = 0; at < given_ && words.size() < made.said + kEchoWords; ++at) {
+      if (!may_echo(*formatter_, words_[at])) continue;
+      words.emplace_back().text = writes_small_ ? words_[at].text : letters::upper(words_[at].text);
+    }
+  }
+  made.spoken.text = joined(words);
+  made.text = made.spoken.request();
+  made.text.frozen = given_;
+  made.text.open_ended = open_ended;
+  // "FBI" alone would pass for a text in capitals, and be recased. Boosted words keep theirs.
+  if (writes_small_ && std::ranges::none_of(std::span(words).subspan(given_), has_small_letter)) {
+    for (Origin& origin : std::span(made.text.origins).subspan(given_)) origin.boosted = true;
+  }
+  float& pause = made.text.origins[made.said - 1].pause;
+  if (const auto& end = words[made.said - 1].end; guessed == guess_.size()) {
+    pause = open_ended ? silence_ : 0;
+  } else if (end && guess_[guessed].start) {
+    pause = static_cast<float>(*guess_[guessed].start - *end);
+  }
+  return made;
+}
+
+size_t LiveText::guessed_in_turn() const {
+  const auto is_other = [&](const TimedWord& word) { return changes_speaker(speaker_, word); };
+  return std::ranges::find_if(guess_, is_other) - guess_.begin();
+}
+
+void LiveText::add(std::span<const TimedWord> words, std::vector<TimedWord>& settled) {
+  writes_small_ |= std::ranges::any_of(
+      words, [](const TimedWord& word) { return !word.boosted && has_small_letter(word); });
+  while (!words.empty()) {
+    if (changes_speaker(speaker_, words.front())) {
+      settle_all(settled);
+      words_.clear();
+      given_ = 0;
+      speaker_.clear();
+    }
+    size_t count = 0;
+    for (; count < words.size() && !changes_speaker(speaker_, words[count]); ++count) {
+      if (speaker_.empty()) speaker_ = words[count].speaker;
+    }
+    // The first may be a piece of the last pending word, or stand against the last word.
+    const bool is_pending = words_.size() > given_;
+    std::vector<TimedWord> joint(words_.end() - !words_.empty(), words_.end());
+    const size_t old = joint.size();
+    joint.insert(joint.end(), words.begin(), words.begin() + count);
+    if (old && !is_pending && leading_spaces_) joint.front().text += ' ';
+    const TimedText parted = TimedText::from_words(joint, {}, leading_spaces_);
+    leading_spaces_ += leading_spaces(words.first(count));
+    if (is_pending) words_.back() = parted.words.front();
+    words_.insert(words_.end(), parted.words.begin() + old, parted.words.end());
+    words = words.subspan(count);
+  }
+}
+
+// Gives out the written words before `end`.
+void LiveText::settle(const Draft& draft, size_t end, std::vector<TimedWord>& settled) {
+  const std::vector<TimedWord> written = draft.spoken.written_words(draft.text);
   std::vector<TimedWord> kept(words_.begin(), words_.begin() + given_);
-  kept.insert(kept.end(), settled.begin(), settled.end());
-  const size_t context = std::min(kept.size(), kContext);
-  kept.erase(kept.begin(), kept.end() - context);
-  kept.insert(kept.end(), spoken.words.begin() + text.origins[count - 1].last, spoken.words.end());
+  size_t said = given_;
+  for (size_t at = draft.written_from(given_); at < end; ++at) {
+    const TimedWord& word = settled.emplace_back(written[at]);
+    const size_t last = draft.text.origins[at].last;
+    if (is_remembered_as_said(word)) {
+      kept.insert(kept.end(), words_.begin() + said, words_.begin() + last);
+      std::string& text = kept.back().text;
+      if (ends_in_mark(word.text) && !ends_in_mark(text)) text += word.text.back();
+    } else {
+      kept.push_back(word);
+    }
+    said = last;
+  }
+  given_ = std::min(kept.size(), kContext);
+  kept.erase(kept.begin(), kept.end() - given_);
+  kept.insert(kept.end(), words_.begin() + said, words_.end());
   words_ = std::move(kept);
-  given_ = context;
+}
+
+void LiveText::settle_all(std::vector<TimedWord>& settled) {
+  guess_.clear();
+  if (pending().empty()) return;
+  Draft all = draft(0, End::kClosed);
+  formatter_->format({&all.text, 1}, 1);
+  settle(all, all.text.origins.size(), settled);
+  words_.resize(given_);
+}
+
+void LiveText::settle_ripe(std::vector<TimedWord>& settled) {
+  if (pending().empty()) return;
+  Draft open = draft(guessed_in_turn(), End::kEchoed);
+  const size_t heard = words_.size(), ripe = ripe_end(*formatter_, open.text, heard, open.said);
+  if (ripe == given_) return;
+  formatter_->format({&open.text, 1}, 1);
+
+  const std::vector<Origin>& origins = open.text.origins;
+  const size_t first = open.written_from(given_);
+  size_t end = first, whole = first;
+  while (end < origins.size() && origins[end].last <= ripe) {
+    if (!origins[end++].unbroken) whole = end;
+  }
+  const size_t lag = heard - (whole > first ? origins[whole - 1].last : given_);
+  // A run this long is left in words, so it can be cut anywhere.
+  if (lag <= kMaxLag && ripe < open.said) end = whole;
+  if (end > first) settle(open, end, settled);
+}
+
+std::vector<TimedWord> LiveText::feed(std::span<const TimedWord> words,
+                                      std::span<const TimedWord> guess, double silence) {
+  if (!(silence >= 0)) reject("the silence must be 0 seconds or more, not ", silence);
+  LiveText next = *this;
+  std::vector<TimedWord> settled;
+  next.add(words, settled);
+  next.guess_ = TimedText::from_words(guess, {}, next.leading_spaces_).words;
+  next.silence_ = static_cast<float>(std::min<double>(silence, kLongestPauseInNumber));
+  const bool is_news =
+      !words.empty() || next.silence_ > kFluentPause || next.guess_.size() != guess_.size();
+  if (is_news) next.settle_ripe(settled);
+  *this = std::move(next);
   return settled;
+}
+
+std::vector<TimedWord> LiveText::finish() {
+  LiveText next = *this;
+  std::vector<TimedWord> settled;
+  next.settle_all(settled);
+  *this = std::move(next);
+  return settled;
+}
+
+std::vector<TimedWord> LiveText::tentative() const {
+  LiveText ahead = *this;
+  std::vector<TimedWord> written;
+  ahead.guess_.clear();
+  ahead.leading_spaces_ = 0;
+  ahead.add(guess_, written);
+  if (ahead.pending().empty()) return written;
+  Draft all = ahead.draft(0, End::kOpen);
+  formatter_->format({&all.text, 1}, 1);
+  const size_t before = written.size();
+  const std::vector<TimedWord> words = all.spoken.written_words(all.text);
+  written.insert(written.end(), words.begin() + all.written_from(ahead.given_), words.end());
+  // The tagger takes the text's end for a sentence's, which in fluent speech it seldom is.
+  if (written.size() > before && silence_ <= kFluentPause && ends_in_mark(written.back().text) &&
+      !ends_in_mark(all.spoken.words[all.said - 1].text)) {
+    written.back().text.pop_back();
+  }
+  return written;
 }
 
 }  // namespace verbeam::formatting

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "text/format/ripeness.h"
 #include "text/format/timed_words.h"
 
 namespace verbeam::formatting {
@@ -12,29 +13,42 @@ namespace verbeam::formatting {
 // has changed nothing. One thread uses it at a time.
 class LiveText {
  public:
-  // A word is given out once this many have followed it. The end of a number may take more.
-  static constexpr size_t kLookahead = 8;
-  static constexpr size_t kMaxLag = kLongestSpan + 2 * kLookahead;
+  static constexpr size_t kMaxLag = kLongestSpan + 16;
 
   explicit LiveText(std::shared_ptr<const Formatter> formatter)
       : formatter_(std::move(formatter)) {}
 
-  // Adds whole words, and gives those that have become final.
-  std::vector<TimedWord> feed(std::span<const TimedWord> words) { return advance(words, true); }
+  // Adds whole words, and gives those that have become final. `guess` is the recogniser's at what
+  // follows them, and `silence` the seconds since the last of both. A new speaker ends the text.
+  std::vector<TimedWord> feed(std::span<const TimedWord> words,
+                              std::span<const TimedWord> guess = {}, double silence = 0);
   // Ends the sentence and gives the rest. The text may then go on.
-  std::vector<TimedWord> finish() { return advance({}, false); }
+  std::vector<TimedWord> finish();
   // The spoken words that have not been given out yet.
   std::span<const TimedWord> pending() const { return std::span(words_).subspan(given_); }
+  // Those and the guess, written.
+  std::vector<TimedWord> tentative() const;
 
  private:
-  // How many written words the models look back on.
-  static constexpr size_t kContext = 24;
+  struct Draft;
+  enum class End { kClosed, kOpen, kEchoed };
 
-  std::vector<TimedWord> advance(std::span<const TimedWord> added, bool open_ended);
+  void add(std::span<const TimedWord> words, std::vector<TimedWord>& settled);
+  Draft draft(size_t guessed, End ending) const;
+  void settle_ripe(std::vector<TimedWord>& settled);
+  void settle_all(std::vector<TimedWord>& settled);
+  void settle(const Draft& draft, size_t end, std::vector<TimedWord>& settled);
+  size_t guessed_in_turn() const;
 
   std::shared_ptr<const Formatter> formatter_;
-  std::vector<TimedWord> words_;  // the last `given_` written words, and then the pending ones
+  // `given_` words that the models look back on, and then the pending ones.
+  std::vector<TimedWord> words_;
   size_t given_ = 0;
+  std::vector<TimedWord> guess_;
+  float silence_ = 0;
+  std::string speaker_;
+  size_t leading_spaces_ = 0;
+  bool writes_small_ = false;  // the recogniser has used a small letter
 };
 
 }  // namespace verbeam::formatting

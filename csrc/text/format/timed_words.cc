@@ -4,6 +4,7 @@
 
 #include "base/unicode.h"
 #include "base/unspaced.h"
+#include "text/format/turns.h"
 
 namespace verbeam::formatting {
 namespace {
@@ -18,17 +19,22 @@ bool is_unchanged(std::string_view written, std::string_view given) {
          written.find_first_not_of(kSearchMarks, given.size()) == written.npos;
 }
 
+void extend(TimedWord& word, const TimedWord& next) {
+  if (!word.start) word.start = next.start;
+  if (!word.start_frame) word.start_frame = next.start_frame;
+  if (next.end) word.end = next.end;
+  if (next.end_frame) word.end_frame = next.end_frame;
+  if (word.speaker.empty()) word.speaker = next.speaker;
+  word.boosted |= next.boosted;
+  // A number is wrong if any of its words is.
+  if (next.confidence && (!word.confidence || *next.confidence < *word.confidence)) {
+    word.confidence = next.confidence;
+  }
+}
+
 TimedWord merged(std::string_view text, const char* kind, std::span<const TimedWord> sources) {
   TimedWord word = sources.front();
-  for (const TimedWord& source : sources.subspan(1)) {
-    word.end = source.end;
-    word.end_frame = source.end_frame;
-    word.boosted |= source.boosted;
-    // A number is wrong if any of its words is.
-    if (source.confidence && (!word.confidence || *source.confidence < *word.confidence)) {
-      word.confidence = source.confidence;
-    }
-  }
+  for (const TimedWord& source : sources.subspan(1)) extend(word, source);
   // Its spoken words told what it is better than its digits can.
   const bool keeps_kind = !word.kind.empty() && (!kind || is_unchanged(text, word.text));
   if (sources.size() > 1 || !keeps_kind) word.kind = kind ? kind : "";
@@ -45,6 +51,18 @@ std::string joined(std::span<const TimedWord> words, bool spaces_all) {
     text += word.text;
   }
   return text;
+}
+
+// One stray space says little, so it joins only a piece that could hardly start a word.
+bool continues_word(std::string_view piece, size_t leading_spaces) {
+  const bool starts_with_sign = std::string_view("-.,:%'/").find(piece[0]) != piece.npos;
+  return leading_spaces >= (starts_with_sign ? 1 : 2);
+}
+
+void take_written(TimedText& timed, Text& formatted) {
+  timed.words = timed.written_words(formatted);
+  const bool attaches = std::ranges::any_of(timed.words, is_attached);
+  timed.text = attaches ? joined(timed.words, false) : std::move(formatted.text);
 }
 
 // Follows words through the text that they came from.
@@ -81,18 +99,37 @@ TimedText TimedText::from_text(std::string text) {
   return timed;
 }
 
-TimedText TimedText::from_words(std::span<const TimedWord> words, std::string_view written) {
+size_t leading_spaces(std::span<const TimedWord> words) {
+  return std::ranges::count_if(words, [](const TimedWord& word) {
+    return word.text.starts_with(' ') && word.text.find_first_not_of(' ') != word.text.npos;
+  });
+}
+
+std::string joined(std::span<const TimedWord> words) { return joined(words, false); }
+
+TimedText TimedText::from_words(std::span<const TimedWord> words, std::string_view written,
+                                size_t spaces_before) {
   TimedText timed;
   timed.words.reserve(words.size());
   Spacing spacing(written);
+  const size_t spaces = spaces_before + leading_spaces(words);
   std::string_view touching;  // the last part, unless white space followed it
   for (const TimedWord& word : words) {
     TimedWord part = word;
     for (const std::string_view text : unicode::words_in(word.text)) {
-      const bool usually = text.data() == word.text.data() && !takes_space(touching, text);
+      const bool touches = text.data() == word.text.data();
+      const bool is_piece = touches && !touching.empty() && continues_word(text, spaces) &&
+                            needs_space(touching, text) &&
+                            !changes_speaker(timed.words.back().speaker, word);
+      const bool usually = is_piece || (touches && !takes_space(touching, text));
       part.text = text;
       part.attached = spacing.pass(text).value_or(word.attached.value_or(usually));
-      timed.words.push_back(part);
+      if (is_piece && *part.attached) {
+        extend(timed.words.back(), part);
+        timed.words.back().text += text;
+      } else {
+        timed.words.push_back(part);
+      }
       touching = text;
     }
     if (!word.text.ends_with(touching)) touching = {};
@@ -132,14 +169,30 @@ void format_timed(const Formatter& formatter, std::span<TimedText> texts, int th
   const auto bytes_of = [&](size_t item) { return texts[item].text.size(); };
   in_parts(texts.size(), bytes_of, [&](size_t begin, size_t end) {
     std::vector<Text> requests;
-    for (size_t item = begin; item < end; ++item) requests.push_back(texts[item].request());
-    formatter.format(requests, threads);
+    std::vector<std::vector<TimedText>> turns(end - begin);
     for (size_t item = begin; item < end; ++item) {
-      Text& formatted = requests[item - begin];
-      TimedText& timed = texts[item];
-      timed.words = timed.written_words(formatted);
-      const bool attaches = std::ranges::any_of(timed.words, is_attached);
-      timed.text = attaches ? joined(timed.words, false) : std::move(formatted.text);
+      if (has_several_speakers(texts[item].words)) {
+        turns[item - begin] = turns_of(texts[item].words);
+        for (const TimedText& turn : turns[item - begin]) requests.push_back(turn.request());
+      } else {
+        requests.push_back(texts[item].request());
+      }
+    }
+    formatter.format(requests, threads);
+    auto formatted = requests.begin();
+    for (size_t item = begin; item < end; ++item) {
+      TimedText& whole = texts[item];
+      if (turns[item - begin].empty()) {
+        take_written(whole, *formatted++);
+        continue;
+      }
+      whole = {};
+      for (TimedText& turn : turns[item - begin]) {
+        take_written(turn, *formatted++);
+        if (turn.words.empty()) continue;
+        whole.text += whole.text.empty() ? turn.text : ' ' + turn.text;
+        std::ranges::move(turn.words, std::back_inserter(whole.words));
+      }
     }
   });
 }

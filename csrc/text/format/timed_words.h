@@ -29,7 +29,10 @@ struct TimedText {
   // Another recogniser's words may hold spaces, or nothing else. Each part gets the word's times.
   // Spaces stand where `written` has them, as far as that is made of the words. Past that, they
   // stand where the words hold them, and where they are usual.
-  static TimedText from_words(std::span<const TimedWord> words, std::string_view written = {});
+  // Whisper puts a space before each word, so there a piece with none, as "-800" after " 1", is
+  // part of the word before. `spaces_before` counts such spaces in words that came earlier.
+  static TimedText from_words(std::span<const TimedWord> words, std::string_view written = {},
+                              size_t spaces_before = 0);
 
   // What the formatter takes.
   Text request() const;
@@ -41,7 +44,12 @@ struct TimedText {
   std::vector<TimedWord> words;
 };
 
-// Formats them in place.
+// How many of the words have white space before their text.
+size_t leading_spaces(std::span<const TimedWord> words);
+
+std::string joined(std::span<const TimedWord> words);
+
+// Formats them in place. Each speaker's turn is a text of its own.
 void format_timed(const Formatter& formatter, std::span<TimedText> texts, int threads);
 
 // Batches go to the formatter in parts of about this much text, which is enough to fill a GPU, and

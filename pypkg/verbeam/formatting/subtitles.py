@@ -3,27 +3,58 @@
 import html
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from verbeam._core import single_words, unspaced_parts
-from verbeam.decoding.transcript import Transcript, Word
+from verbeam.decoding.transcript import Transcript
 from verbeam.files import utterance_id
+from verbeam.formatting.timed_text import SENTENCE_END, Timed, timed_turns, units
 
 LINE_LENGTH = 42
-LONGEST_CUE = 7.0
-# A pause of this many seconds ends a cue, as the end of a sentence does.
+# A pause of this many seconds ends a cue.
 BREAKING_PAUSE = 0.8
-# If the next cue leaves room, a cue stays this long after its last word, and for a second in all.
-_LINGER, _SHORTEST_CUE = 0.3, 1.0
-# Letters that come one by one are joined up to this many.
-_LONGEST_UNIT = 16
+# In seconds. A cue stays for _LINGER after its last word, and comes up to _LEAD before its first if
+# it needs the time. A gap shorter than _FLICKER is closed to the least allowed.
+_LINGER, _LEAD, _FLICKER = 0.3, 0.5, 0.5
+# Speakers who overlap by less than this many seconds take turns on the screen.
+_SLIGHT_OVERLAP = 0.25
+# What a way to cut a phrase pays, where each cue costs 1. Two sentences share a cue only to keep
+# to the limits.
+_SHARED_COST, _TOO_SHORT_COST, _TOO_FAST_COST = 3.0, 12.0, 4.0
 
-_SENTENCE_END = re.compile(r"[.?!…。？！][\"'”’»)\]」』）》]*$")
-_CLAUSE_END = re.compile(r"[.,:;—–，、；：][\"'”’»)\]」』）》]*$")
-_OPENING_MARK = re.compile(r"[“‘(\[「『（《]")
+_CLAUSE_END = re.compile(r"[.?!,:;—–。？！，、；：][\"'”’»)\]」』）》]*$")
 _TITLE = re.compile(r"(?:Mr|Mrs|Ms|Dr|Prof|St|[A-Z])\.")
+
+
+@dataclass(frozen=True)
+class CueLimits:
+    """Times are in seconds, and `reading_speed` is in characters a second."""
+
+    line_length: int = LINE_LENGTH
+    min_duration: float = 5 / 6
+    max_duration: float = 7.0
+    reading_speed: float = 20.0
+    gap: float = 2 / 24
+
+    def __post_init__(self) -> None:
+        if self.line_length < 1:
+            raise ValueError(f"the line length must be 1 or more, not {self.line_length}")
+        for name, value in ("shortest duration", self.min_duration), ("gap", self.gap):
+            if not 0 <= value < math.inf:
+                raise ValueError(f"the {name} must be 0 seconds or more, not {value}")
+        if not self.max_duration >= max(self.min_duration, 0.01):
+            raise ValueError(
+                f"the longest duration must be above 0 and no less than the shortest, "
+                f"{self.min_duration:.3g}, not {self.max_duration}"
+            )
+        if not self.reading_speed > 0:
+            raise ValueError(f"the reading speed must be above 0, not {self.reading_speed}")
+
+    def time_to_read(self, characters: int) -> float:
+        return min(max(self.min_duration, characters / self.reading_speed), self.max_duration)
 
 
 class Cue(NamedTuple):
@@ -32,113 +63,110 @@ class Cue(NamedTuple):
     lines: list[str]
 
 
-class _Timed(NamedTuple):
-    text: str
-    start: float
-    end: float
-    gap: str  # what the text has before it: a space, or nothing
-    inside: bool = False  # it is a later part of a word
+class SpeakerCue(NamedTuple):
+    speaker: str | None
+    cue: Cue
 
 
-def cues(transcript: Transcript, line_length: int = LINE_LENGTH) -> list[Cue]:
-    """Cues of one or two lines, which break at sentences and pauses and never overlap."""
-    if line_length < 1:
-        raise ValueError(f"the line length must be 1 or more, not {line_length}")
-    parts = _units(part for word in _timed(transcript) for part in _parts(word))
-    groups = [group for phrase in _phrases(parts) for group in _fitted(phrase, line_length)]
-    starts = [group[0].start for group in groups] + [math.inf]
-    # Players drop a cue with no length, which words that share their times would make.
-    for at in range(1, len(groups)):
-        starts[at] = max(starts[at], starts[at - 1] + 0.01)
-    return [
-        Cue(
-            start,
-            min(max(group[-1].end + _LINGER, start + _SHORTEST_CUE), following),
-            _lines(group, line_length),
-        )
-        for group, (start, following) in zip(groups, pairwise(starts), strict=True)
-    ]
+class _Said(NamedTuple):
+    """Some of one speaker's words, and what stands before them on the screen."""
+
+    words: list[Timed]
+    speaker: str | None
+    label: str
+
+    def start(self) -> float:
+        return self.words[0].start
 
 
-def to_srt(transcript: Transcript, line_length: int = LINE_LENGTH) -> str:
+def cues(transcript: Transcript, line_length: int = LINE_LENGTH, **limits: float) -> list[Cue]:
+    """Cues of one or two lines, in order of their starts. `limits` are those of `CueLimits`."""
+    return [cue for _, cue in speaker_cues(transcript, line_length, **limits)]
+
+
+def speaker_cues(
+    transcript: Transcript, line_length: int = LINE_LENGTH, **limits: float
+) -> list[SpeakerCue]:
+    """The same, each with its speaker."""
+    return _cues(transcript, CueLimits(line_length, **limits), labelled=False)
+
+
+def to_srt(transcript: Transcript, line_length: int = LINE_LENGTH, **limits: float) -> str:
+    found = _cues(transcript, CueLimits(line_length, **limits), labelled=True)
     return "".join(
         f"{number}\n{_interval(cue, ',')}\n" + "\n".join(cue.lines) + "\n\n"
-        for number, cue in enumerate(cues(transcript, line_length), 1)
+        for number, (_, cue) in enumerate(found, 1)
     )
 
 
-def to_webvtt(transcript: Transcript, line_length: int = LINE_LENGTH) -> str:
-    return "WEBVTT\n\n" + "".join(
-        f"{_interval(cue, '.')}\n" + html.escape("\n".join(cue.lines), quote=False) + "\n\n"
-        for cue in cues(transcript, line_length)
-    )
+def to_webvtt(transcript: Transcript, line_length: int = LINE_LENGTH, **limits: float) -> str:
+    blocks = ["WEBVTT"]
+    for speaker, cue in speaker_cues(transcript, line_length, **limits):
+        voice = f"<v {html.escape(_name(speaker), quote=False)}>" if _name(speaker) else ""
+        text = html.escape("\n".join(cue.lines), quote=False)
+        blocks.append(f"{_interval(cue, '.')}\n{voice}{text}")
+    return "\n\n".join(blocks) + "\n\n"
 
 
-def to_ctm(transcript: Transcript, recording: str, channel: int = 1) -> str:
+def to_ctm(transcript: Transcript, recording: str, channel: int | str = 1) -> str:
     """A row for each word: recording, channel, start, length, word and any confidence."""
+    turns = timed_turns(transcript)
+    words = [word for turn in turns for word in turn.words]
+    if len(turns) > 1:
+        words.sort(key=lambda word: word.start)
     rows = []
-    words, _ = single_words(transcript, Word)
-    for timed, word in zip(_timed(transcript), words, strict=True):
+    for word in words:
         confidence = "" if word.confidence is None else f" {word.confidence:.3f}"
-        times = f"{timed.start:.3f} {timed.end - timed.start:.3f}"
-        rows.append(f"{utterance_id(recording)} {channel} {times} {timed.text}{confidence}\n")
+        times = f"{word.start:.3f} {word.end - word.start:.3f}"
+        rows.append(f"{utterance_id(recording)} {channel} {times} {word.text}{confidence}\n")
     return "".join(rows)
 
 
-def _timed(transcript: Transcript) -> list[_Timed]:
-    words: list[_Timed] = []
-    for (text, start, end, *_), attached in zip(*single_words(transcript, Word), strict=True):
-        if start is None or end is None:
-            raise ValueError(f"the word {text!r} has no time in seconds: give the frame's length")
-        if not 0 <= start <= end < math.inf:
-            raise ValueError(f"the word {text!r} cannot last from {start} to {end} seconds")
-        words.append(_Timed(text, start, end, "" if attached else " "))
-    return words
+def _name(speaker: str | None) -> str:
+    name = " ".join((speaker or "").split())
+    return f"Speaker {name}" if name.isdecimal() else name
 
 
-def _parts(word: _Timed) -> Iterator[_Timed]:
-    """A word of an unspaced script may be a whole sentence. Its parts share its time evenly."""
-    if word.text.isascii():
-        yield word
-        return
-    pace, rest = (word.end - word.start) / len(word.text), len(word.text)
-    for text in unspaced_parts(word.text):
-        inside = rest < len(word.text)
-        start = word.end - pace * rest if inside else word.start
-        rest -= len(text)
-        yield _Timed(text, start, word.end - pace * rest, "" if inside else word.gap, inside)
+def _cues(transcript: Transcript, limits: CueLimits, labelled: bool) -> list[SpeakerCue]:
+    turns = timed_turns(transcript)
+    phrases = [
+        _Said(words, speaker, f"[{_name(speaker)}]" if labelled and _name(speaker) else "")
+        for speaker, turn in turns
+        for words in _phrases(units(turn))
+    ]
+    # One speaker's words keep their order, whatever their times say.
+    in_order = _Said.start if len(turns) > 1 else lambda _: 0.0
+    phrases.sort(key=in_order)
+    groups = []
+    starts = [phrase.start() for phrase in phrases] + [math.inf]
+    silent_since = -limits.gap
+    for at, phrase in enumerate(phrases):
+        end = phrase.words[-1].end
+        following = starts[bisect_left(starts, end - _SLIGHT_OVERLAP, at + 1)]
+        for words in _fitted(phrase, silent_since, following, limits):
+            groups.append(phrase._replace(words=words))
+        silent_since = max(silent_since, end)
+    groups.sort(key=in_order)
+    return list(_placed(groups, limits))
 
 
-def _units(parts: Iterable[_Timed]) -> list[_Timed]:
-    """Joins parts that no line may come between, as a letter and its tone mark."""
-    units: list[_Timed] = []
-    for part in parts:
-        last = units[-1].text if units and not part.gap else ""
-        if 0 < len(last) < _LONGEST_UNIT and (
-            _OPENING_MARK.match(last[-1]) or len(unspaced_parts(last[-1] + part.text[0])) == 1
-        ):
-            units[-1] = units[-1]._replace(text=last + part.text, end=part.end)
-        else:
-            units.append(part)
-    return units
-
-
-def _phrases(words: list[_Timed]) -> Iterator[list[_Timed]]:
+def _phrases(words: list[Timed]) -> Iterator[list[Timed]]:
     begin = 0
     for at, (word, following) in enumerate(pairwise(words), 1):
-        # Within a text in small letters every stop counts; after "p.m." only a capital tells.
-        abbreviated = "." in word.text.rstrip(".") and following.text[0].islower()
-        ends = _SENTENCE_END.search(word.text) and not abbreviated
-        if (
-            ends and not _TITLE.fullmatch(word.text)
-        ) or following.start - word.end >= BREAKING_PAUSE:
+        if following.start - word.end >= BREAKING_PAUSE:
             yield words[begin:at]
             begin = at
-    if words:
-        yield words[begin:]
+    yield words[begin:]
 
 
-def _break_cost(word: _Timed, following: _Timed) -> float:
+def _ends_sentence(word: Timed, following: Timed) -> bool:
+    if not SENTENCE_END.search(word.text) or _TITLE.fullmatch(word.text):
+        return False
+    # Within a text in small letters every stop counts; after "p.m." only a capital tells.
+    return not ("." in word.text.rstrip(".") and following.text[0].islower())
+
+
+def _break_cost(word: Timed, following: Timed) -> float:
     if _TITLE.fullmatch(word.text) or word.text[-1].isdigit():
         return 2.0
     if _CLAUSE_END.search(word.text):
@@ -146,25 +174,46 @@ def _break_cost(word: _Timed, following: _Timed) -> float:
     return 2.0 if following.inside else max(0.8 - following.start + word.end, 0.0)
 
 
-def _fitted(words: list[_Timed], line_length: int) -> list[list[_Timed]]:
-    """The cheapest way to cut a phrase into cues: few, of like size, and ending at commas."""
+def _fitted(
+    phrase: _Said, silent_since: float, following: float, limits: CueLimits
+) -> list[list[Timed]]:
+    """The cheapest way to cut a phrase into cues: readable in the time that each can have, one to
+    a sentence, few, of like size, and ending at commas."""
+    words, line_length = phrase.words, limits.line_length
+    label = len(phrase.label) and len(phrase.label) + 1
+    cuts = [0.0, *map(_break_cost, words, words[1:]), 0.0]
+    stops = [*map(_ends_sentence, words, words[1:]), False]
+    # A cue may have all the silence after it, and half of that before it.
+    ends_before = [silent_since, *(word.end for word in words)]
+    earliest = [
+        word.start - min(max(word.start - end - limits.gap, 0) / 2, _LEAD)
+        for word, end in zip(words, ends_before, strict=False)
+    ]
+    latest = [start - limits.gap for start in [*(word.start for word in words), following]]
     costs, begins = [0.0], [0]
-    cuts = [0.0, *map(_break_cost, words, words[1:])]
     for end in range(1, len(words) + 1):
         choices: list[tuple[float, int]] = []
-        line, lines, size, gap = 0, 1, 0, 0
+        line, lines, size, gap, shared = 0, 1, 0, 0, 0
         for begin in range(end - 1, -1, -1):
-            width = len(words[begin].text)
-            if line and line + gap + width > line_length:
-                line, lines, gap = 0, lines + 1, 0
-            line += gap + width
-            gap = len(words[begin].gap)
-            size += gap + width
-            if choices and (lines > 2 or words[end - 1].end - words[begin].start > LONGEST_CUE):
+            word = words[begin]
+            if line and line + gap + len(word.text) > line_length:
+                line, lines = 0, lines + 1
+            size += gap + len(word.text)
+            line += (gap if line else 0) + len(word.text)
+            gap = len(word.gap)
+            too_wide = lines + (label + line > line_length) > 2
+            if choices and (too_wide or words[end - 1].end - word.start > limits.max_duration):
                 break
-            choices.append(
-                (costs[begin] + 1 + cuts[begin] + (size / (2 * line_length)) ** 2, begin)
-            )
+            cost = costs[begin] + 1 + cuts[begin] + (size / (2 * line_length)) ** 2
+            shared += bool(choices) and stops[begin]
+            if shared:
+                cost += _SHARED_COST * shared + 2 * (cuts[begin] + cuts[end])
+            room = max(latest[end] - earliest[begin], 0)
+            if room < limits.min_duration:
+                cost += _TOO_SHORT_COST
+            if room * limits.reading_speed < size + label:
+                cost += _TOO_FAST_COST * (2 - room * limits.reading_speed / (size + label))
+            choices.append((cost, begin))
         cost, begin = min(choices)
         costs.append(cost)
         begins.append(begin)
@@ -175,7 +224,41 @@ def _fitted(words: list[_Timed], line_length: int) -> list[list[_Timed]]:
     return groups[::-1]
 
 
-def _lines(words: Sequence[_Timed], line_length: int) -> list[str]:
+def _at_least(seconds: float) -> int:
+    """In milliseconds, as files have them. The one to spare keeps a checker's floats within it."""
+    return math.floor(seconds * 1000) + 1 if seconds else 0
+
+
+def _placed(groups: list[_Said], limits: CueLimits) -> Iterator[SpeakerCue]:
+    """A cue takes what it needs of the silence after it, and then of that before it."""
+    gap, longest = _at_least(limits.gap), min(limits.max_duration, 1e9) * 1000
+    starts = [round(group.start() * 1000) for group in groups]
+    # Players drop a cue with no length, which words that share their times would make.
+    for at in range(1, len(groups)):
+        starts[at] = max(starts[at], starts[at - 1] + 10)
+    cleared = -gap
+    for at, (words, speaker, label) in enumerate(groups):
+        if label:
+            words = [words[0]._replace(text=label), words[0]._replace(gap=" "), *words[1:]]
+        lines = _lines(words, limits.line_length)
+        start, spoken_end = starts[at], round(words[-1].end * 1000)
+        following = math.inf
+        for later in range(at + 1, len(groups)):
+            overlaps = starts[later] < spoken_end - _SLIGHT_OVERLAP * 1000
+            if groups[later].speaker == speaker or not overlaps:
+                following = starts[later]
+                break
+        needed = min(_at_least(limits.time_to_read(len(" ".join(lines)))), longest)
+        end = max(spoken_end + _LINGER * 1000, start + needed)
+        if following - end < max(_FLICKER * 1000, gap):
+            end = max(following - gap, start + 10)
+        end = min(end, max(start + longest, spoken_end))
+        start = min(start, max(end - needed, start - _LEAD * 1000, cleared + gap))
+        cleared = max(cleared, round(end))
+        yield SpeakerCue(speaker, Cue(round(start) / 1000, round(end) / 1000, lines))
+
+
+def _lines(words: Sequence[Timed], line_length: int) -> list[str]:
     texts = [word.gap + word.text for word in words]
     if len(whole := "".join(texts).lstrip()) <= line_length or len(texts) == 1:
         return [whole]
