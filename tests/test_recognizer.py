@@ -1,13 +1,16 @@
 import json
+import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from tiny_audio import noise, save_model, soundfile, torch, transformers
+from tiny_audio import PIECES, noise, save_model, save_transducer, soundfile, torch, transformers
 from tiny_media import talk
-from verbeam import Formatter, Recognizer
+from verbeam import Decoder, Formatter, Recognizer
 from verbeam.cli.main import main
 from verbeam.pipeline import left_to_model
+from verbeam.transducer_recording import search_recording
+from verbeam.transducers import ParakeetTransducer
 
 
 @pytest.fixture(scope="module")
@@ -95,3 +98,58 @@ def test_bad_requests(model, recognizer):
     with pytest.raises(ValueError, match="nbest"):
         recognizer.transcribe(np.zeros(10), nbest=0)
     assert recognizer.transcribe([]).text == ""
+
+
+@pytest.fixture(scope="module")
+def tdt(tmp_path_factory):
+    return save_transducer(tmp_path_factory.mktemp("tdt"))
+
+
+@pytest.mark.parametrize("kind", ["TDT", "RNNT"])
+def test_a_transducer_decodes_its_encoders_output(tmp_path, kind, recwarn):
+    folder = save_transducer(tmp_path, kind)
+    network = getattr(transformers, f"ParakeetFor{kind}").from_pretrained(folder)
+    samples = talk(1, [(0, 4)], 4)
+    inputs = transformers.ParakeetFeatureExtractor()(samples, return_tensors="pt")
+    encoded = network.encoder(**inputs)
+    chunks = [encoded.last_hidden_state[0, encoded.attention_mask[0].bool()].detach().numpy()]
+    decoder = Decoder(PIECES, frame_seconds=0.08)
+    recognizer = Recognizer(folder, device="cpu")
+    for nbest in 1, 3:
+        expected = search_recording(decoder, ParakeetTransducer(network), chunks, ["abba"], nbest)
+        assert recognizer.transcribe(samples, ["abba"], nbest=nbest) == expected
+        assert expected.words
+        assert recognizer.transcribe([], nbest=nbest).text == ""
+    assert not [warning for warning in recwarn if "language model" in str(warning.message)]
+
+
+def test_a_transducers_own_marks_and_numbers_are_left_alone(tdt):
+    text = "The one five we. 15, we paid five dollars"
+    recognizer = Recognizer(tdt, written={"itn": True, "punctuation": True})
+    assert recognizer.decoder.lm is None
+    assert recognizer.formatter.format(text) == text
+
+
+def test_a_transducers_memory_does_not_grow_with_the_recording(tdt, tmp_path, monkeypatch):
+    monkeypatch.setattr("verbeam.transducer_recording._BYTES_IN_MEMORY", 1000)
+    recognizer = Recognizer(tdt, window_seconds=5)
+
+    def peak(seconds):
+        noise(path := tmp_path / "a.wav", seconds)
+        tracemalloc.start()
+        transcript = recognizer.transcribe(path)
+        kept, most = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        assert seconds - 5 < transcript.words[-1].end <= seconds + 0.4
+        return most - kept
+
+    assert peak(20) + 1e6 > peak(100)
+
+
+@pytest.mark.parametrize("config", ['{"model_type": "whisper"}', '{"lang_ids": []}'])
+def test_another_kind_of_model_is_pointed_elsewhere(tmp_path, capsys, config):
+    (tmp_path / "config.json").write_text(config)
+    assert main(["transcribe", str(noise(tmp_path / "a.wav", 1)), "--model", str(tmp_path)]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    for name in "CTC", "Parakeet TDT", "compat.transformers.BoostLogitsProcessor", "verbeam format":
+        assert name in line

@@ -42,3 +42,27 @@ def noise(path, seconds, rate=16_000):
     Path(path).parent.mkdir(exist_ok=True)
     soundfile.write(path, samples, rate)
     return path
+
+
+PIECES = ["<unk>", "▁", "▁we", "▁The", "▁one", "▁five", *"abcAB.,0123456789", "<blank>"]
+
+
+def save_transducer(folder, kind="TDT"):
+    """Like Parakeet's, its tokens have marks, capitals and digits."""
+    tokenizers = pytest.importorskip("tokenizers")
+    torch.manual_seed(0)
+    encoder = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1}
+    encoder |= {"num_attention_heads": 1, "subsampling_conv_channels": 4}
+    blank = len(PIECES) - 1
+    config = getattr(transformers, f"Parakeet{kind}Config")(
+        vocab_size=len(PIECES), blank_token_id=blank, decoder_hidden_size=16, encoder_config=encoder
+    )
+    network = getattr(transformers, f"ParakeetFor{kind}")(config).eval().requires_grad_(False)
+    for weight in network.parameters():
+        weight.normal_(0, 0.5)
+    network.joint.head.bias[[0, blank]] = torch.tensor([-50.0, 3.0])
+    network.save_pretrained(folder)
+    transformers.ParakeetFeatureExtractor().save_pretrained(folder)
+    pieces = tokenizers.Tokenizer(tokenizers.models.Unigram([(piece, 0) for piece in PIECES], 0))
+    transformers.ParakeetTokenizer(tokenizer_object=pieces).save_pretrained(folder)
+    return folder

@@ -6,7 +6,7 @@
 import string
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,6 +15,10 @@ from verbeam.decoding.emission_files import EmissionHeader, Matrix
 from verbeam.decoding.transcript import Transcript
 from verbeam.formatting.formatter import Formatter
 from verbeam.speakers import conversation
+from verbeam.transducer_recording import search_recording
+
+if TYPE_CHECKING:
+    from verbeam.transducers import Transducer
 
 Keywords = dict[str, Any]
 # Each speaker's frames, in chunks. A recording that is heard as one has the speaker None.
@@ -54,8 +58,11 @@ def stored(matrix: Matrix) -> Heard:
 
 @dataclass(frozen=True)
 class Pipeline:
+    """With a `transducer`, the frames are its encoder's output."""
+
     decoder: Decoder
     formatter: Formatter | None = None
+    transducer: "Transducer | None" = None
 
     def transcribe(self, heard: Heard, boost: BoostSource = None, nbest: int = 1) -> Transcript:
         compiled = None if boost is None else self.decoder.compile_boost(boost)
@@ -78,6 +85,8 @@ class Pipeline:
 
     def _search(self, chunks: Iterable[Matrix], boost: BoostSource, nbest: int) -> Transcript:
         """The frames are held whole only if the search cannot stream."""
+        if self.transducer:
+            return search_recording(self.decoder, self.transducer, chunks, boost, nbest)
         if nbest != 1 or self.decoder.backend == "flashlight":
             return self.decoder.decode(self._whole(chunks), boost, nbest)
         stream = self.decoder.stream(boost)

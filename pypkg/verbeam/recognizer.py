@@ -58,7 +58,7 @@ class Recognizer:
         lm = self._default_lm() if lm == "auto" else lm
         self.decoder = make_decoder(settings | {"lm": lm}, self._model.header, threads)
         self.formatter = self._formatter(written, default_tagger, threads)
-        self._pipeline = Pipeline(self.decoder, self.formatter)
+        self._pipeline = Pipeline(self.decoder, self.formatter, self._model.transducer)
 
     def transcribe(
         self,
@@ -85,8 +85,8 @@ class Recognizer:
         return audio if isinstance(audio, Recording) else Recording(os.fspath(audio))
 
     def _default_lm(self) -> str | None:
-        """The English LM is of spoken words, and has been seen to help models that write those."""
-        if left_to_model(self._tokens):
+        """The English LM is of spoken words, and has been seen to help CTC models of those."""
+        if self._model.transducer or left_to_model(self._tokens):
             return None
         if not has_models():
             cause = "this build has no embedded models"

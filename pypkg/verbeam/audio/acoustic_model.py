@@ -1,4 +1,4 @@
-"""Hugging Face CTC models."""
+"""Hugging Face CTC models and transducers."""
 
 import difflib
 import math
@@ -15,6 +15,7 @@ from verbeam.audio.windows import Frames, windowed_frames
 from verbeam.decoding.emission_files import EmissionHeader
 from verbeam.extras import require
 from verbeam.pretrained import load_pretrained
+from verbeam.transducers import ParakeetTransducer
 
 DEFAULT_MODEL = "facebook/wav2vec2-base-960h"
 WINDOW_SECONDS = 30.0
@@ -27,6 +28,15 @@ MIN_SECONDS = 0.25
 PROBE_SECONDS = 1.2
 _LISTED_LANGUAGES = 8
 
+_CTC = "AutoModelForCTC"
+_TRANSDUCERS = {"parakeet_tdt": "AutoModelForTDT", "parakeet_rnnt": "AutoModelForRNNT"}
+_SUPPORTED = (
+    "verbeam runs transformers' CTC models, such as wav2vec2, HuBERT, MMS and Parakeet CTC, and "
+    "its Parakeet TDT and RNN-T. For Whisper and models like it, boost phrases in `generate` with "
+    "verbeam.compat.transformers.BoostLogitsProcessor; `verbeam format` writes numbers, marks and "
+    "capitals in any recogniser's text"
+)
+
 # Told each share of a sound that has just been heard.
 Progress = Callable[[float], object]
 
@@ -35,6 +45,7 @@ class AcousticModel:
     """A model from the Hugging Face hub or a folder. Its weights must be in safetensors files.
 
     `language` chooses the adapter and the tokens of a model that has many, as MMS does.
+    `transducer` is a transducer's predictor and joint, and None for a CTC model.
     """
 
     def __init__(
@@ -58,6 +69,8 @@ class AcousticModel:
             self._model.to(device or ("cuda" if self._torch.cuda.is_available() else "cpu"))
         except (RuntimeError, AssertionError) as error:
             raise ValueError(f"cannot use the device {device}: {error}") from None
+        is_transducer = self._model.config.model_type in _TRANSDUCERS
+        self.transducer = ParakeetTransducer(self._model) if is_transducer else None
         self.device = str(self._model.device)
         self.sample_rate: int = self._features.sampling_rate
 
@@ -69,8 +82,8 @@ class AcousticModel:
             raise ValueError(f"the frames of {name} do not divide {PROBE_SECONDS} seconds evenly")
         self._window = round(window_seconds * self.sample_rate / self._stride)
 
-        self._tokens = _tokens(tokenizer, columns=long.shape[1])
         config = self._model.config
+        self._tokens = _tokens(tokenizer, config.vocab_size if is_transducer else long.shape[1])
         self._blank: int | None = getattr(config, "blank_token_id", None)
         if self._blank is None:
             self._blank = self._column(tokenizer.pad_token, config.pad_token_id)
@@ -102,15 +115,25 @@ class AcousticModel:
         }
 
     def frames(self, blocks: Iterable[Samples]) -> Iterator[Frames]:
-        """[T, V] chunks of log-probabilities, for mono audio at `sample_rate`."""
+        """Chunks of log-probabilities or of an encoder's output, for a channel at `sample_rate`."""
         return windowed_frames(
             blocks,
             self._run,
             stride=self._stride,
             window=self._window,
             overlap=round(self._window * OVERLAP),
-            quietness=lambda frames: frames[:, self.header.blank],
+            quietness=self._quietness,
         )
+
+    def _quietness(self, frames: Frames) -> Frames:
+        if self.transducer is None:
+            return frames[:, self.header.blank]
+        # At the start of a text, any speech is worth a token.
+        model = self.transducer
+        start = model.predict(np.array([model.blank]), np.zeros((1, model.state_size), np.float32))
+        logits = model.join(frames, start.repeat(len(frames), axis=0))[:, : len(self._tokens)]
+        quietness: Frames = logits[:, model.blank] - np.logaddexp.reduce(logits, axis=1)
+        return quietness
 
     def _column(self, token: object, otherwise: int | None = None) -> int | None:
         known = token is not None and str(token) in self._tokens
@@ -120,12 +143,18 @@ class AcousticModel:
         padded = np.pad(samples, (0, max(0, round(MIN_SECONDS * self.sample_rate) - len(samples))))
         inputs = self._features(padded, sampling_rate=self.sample_rate, return_tensors="pt")
         with self._torch.inference_mode():
-            logits = self._model(**inputs.to(self._model.device)).logits[0]
+            inputs = inputs.to(self._model.device)
+            if self.transducer:
+                outputs = self._model.encoder(**inputs).last_hidden_state[0].float()
+            else:
+                outputs = self._model(**inputs).logits[0].float().log_softmax(-1)
             # Parakeet's features end in a masked frame, for which its own decoding writes nothing.
             if "attention_mask" in inputs and hasattr(self._model, "_get_output_attention_mask"):
-                mask = self._model._get_output_attention_mask(inputs["attention_mask"], len(logits))
-                logits = logits[mask[0]]
-            frames: Frames = logits.float().log_softmax(-1).cpu().numpy()
+                mask = self._model._get_output_attention_mask(
+                    inputs["attention_mask"], len(outputs)
+                )
+                outputs = outputs[mask[0]]
+            frames: Frames = outputs.cpu().numpy()
         return frames[: math.ceil(len(frames) * len(samples) / len(padded))]
 
 
@@ -150,7 +179,7 @@ def writes_english(name: str, tokens: Iterable[str]) -> bool:
 
 
 def listed_tokens(name: str) -> list[str]:
-    """A model's tokens, without loading its weights. There are none for an unknown name."""
+    """A model's tokens, without loading its weights. There are none if they cannot be read."""
     transformers = require("transformers", "audio")
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
@@ -172,27 +201,55 @@ def hub_revision(name: str) -> str | None:
         return None
 
 
-def _load(name: str, language: str | None) -> tuple[Any, Any, Any]:
-    if name.startswith((".", "/")) and not Path(name).is_dir():
+def check_model(name: str, needs_ctc: str | None = None) -> str:
+    """The class that loads it, from its configuration alone. `needs_ctc` names work that does."""
+    if name.startswith((".", "/", "~")) and not Path(name).is_dir():
         raise FileNotFoundError(f"there is no model folder {name}")
+    transformers = require("transformers", "audio")
+    try:
+        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+    except OSError as error:
+        raise ValueError(f"cannot load {name}: {_reason(error)}") from None
+    except ValueError:
+        raise ValueError(f"transformers has no model like {name}. {_SUPPORTED}") from None
+    if config.model_type in _TRANSDUCERS:
+        if needs_ctc:
+            raise no_emissions(name, needs_ctc)
+        return _TRANSDUCERS[config.model_type]
+    if type(config) not in transformers.MODEL_FOR_CTC_MAPPING:
+        raise ValueError(f"cannot run {name}, a {config.model_type} model. {_SUPPORTED}")
+    return _CTC
+
+
+def no_emissions(name: str, work: str) -> ValueError:
+    return ValueError(
+        f"{work} needs a CTC model's emissions, and {name} is a transducer: "
+        f"use one such as {DEFAULT_MODEL} or nvidia/parakeet-ctc-0.6b"
+    )
+
+
+def _reason(error: Exception) -> str:
+    # That advice is for whoever calls transformers.
+    return str(error).strip().partition("\n")[0].partition(" Please do not set")[0]
+
+
+def _load(name: str, language: str | None) -> tuple[Any, Any, Any]:
+    auto_class = check_model(name)
     transformers = require("transformers", "audio")
     # Its notices are meant for people who train; a weight that is really missing is caught below.
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        model, lacking = load_pretrained(transformers, "AutoModelForCTC", name)
+        model, lacking = load_pretrained(transformers, auto_class, name)
         features = transformers.AutoFeatureExtractor.from_pretrained(name, trust_remote_code=False)
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         _choose_language(model, tokenizer, language)
     except (OSError, ValueError, require("safetensors", "audio").SafetensorError) as error:
-        reason = str(error).strip().partition("\n")[0]
-        # That advice is for whoever calls transformers.
-        reason = reason.partition(" Please do not set")[0]
-        raise ValueError(f"cannot load {name} as a CTC model: {reason}") from None
+        raise ValueError(f"cannot load {name}: {_reason(error)}") from None
     # The mask embedding is used in training only.
     missing = sorted(key for key in lacking if "masked_spec_embed" not in key)
     if missing:
-        raise ValueError(f"{name} is not a trained CTC model: it has no weights for {missing[0]}")
+        raise ValueError(f"{name} is not trained to write text: it has no weights for {missing[0]}")
     return model.eval(), features, tokenizer
 
 

@@ -2,7 +2,7 @@
 
 import argparse
 
-from verbeam.audio.acoustic_model import DEFAULT_MODEL, WINDOW_SECONDS, hub_revision
+from verbeam.audio.acoustic_model import DEFAULT_MODEL, WINDOW_SECONDS, check_model, hub_revision
 from verbeam.audio.channels import MODES
 from verbeam.jobs.recordings import PATH_FIELD, AudioOptions
 
@@ -19,7 +19,7 @@ def add_audio_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--model",
         default=DEFAULT_MODEL,
-        help="a Hugging Face CTC model's name or folder (default: %(default)s)",
+        help="a Hugging Face model's name or folder (default: %(default)s)",
     )
     group.add_argument(
         "--model-language", metavar="CODE", help="for a model with an adapter for each, as MMS"
@@ -42,7 +42,9 @@ def add_audio_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def audio_options(arguments: argparse.Namespace) -> AudioOptions:
+def audio_options(arguments: argparse.Namespace, needs_ctc: str | None = None) -> AudioOptions:
+    """Refuses a model that cannot do the work, before any weights are fetched."""
+    check_model(arguments.model, needs_ctc)
     revision = hub_revision(arguments.model)
     return AudioOptions(
         arguments.model,

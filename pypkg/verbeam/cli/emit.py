@@ -30,4 +30,5 @@ def run(arguments: argparse.Namespace) -> None:
     refuse_overwriting([*arguments.audio, *arguments.manifest], arguments.output)
     check_writable(arguments.output)
     with closing(plan_recordings(arguments.audio, arguments.manifest)) as plan:
-        emit(audio_options(arguments), plan, arguments.output, arguments.dtype, arguments.threads)
+        audio = audio_options(arguments, needs_ctc="emit")
+        emit(audio, plan, arguments.output, arguments.dtype, arguments.threads)

@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+from verbeam import Decoder
+from verbeam.transducer_recording import search_recording
+
+TOKENS = ["<blank>", "▁We", "▁met", "▁Yes", "▁No", "ted", "."]
+BLANK, STOP = 0, TOKENS.index(".")
+
+
+class Forgetful:
+    """A frame names its token, and whether a text that has had a full stop still hears it.
+
+    A new text also hears the token of a third column. The state is the last token, and whether
+    there has been a stop.
+    """
+
+    blank, state_size, durations = BLANK, 2, (1,)
+
+    def predict(self, tokens, states):
+        return np.stack([tokens, np.maximum(states[:, 1], tokens == STOP)], axis=1)
+
+    def join(self, frames, states):
+        token, sure, early = frames.T.astype(int)
+        token = np.where((states[:, 1] == 0) | (sure == 1), token, BLANK)
+        token = np.where((states[:, 0] == BLANK) & (early > 0), early, token)
+        token = np.where(token == states[:, 0], BLANK, token)
+        return 20.0 * np.eye(len(TOKENS) + 1)[token]
+
+
+def frames(*parts):
+    """Numbers are silences. Tokens in a list are heard whatever came before."""
+    rows = []
+    for part in parts:
+        if isinstance(part, int):
+            rows += [[BLANK, 1, 0]] * part
+        else:
+            rows += [[TOKENS.index(token), isinstance(part, list), 0] for token in part]
+    return np.array(rows, np.float32)
+
+
+def search(encoded, nbest=1):
+    decoder = Decoder(TOKENS, frame_seconds=0.08)
+    return search_recording(decoder, Forgetful(), np.array_split(encoded, 3), None, nbest)
+
+
+@pytest.mark.parametrize("nbest", [1, 2])
+def test_sentences_that_the_predictor_passes_over_are_found(nbest):
+    skipped = ("▁No", "ted", "."), 600, ("▁We", "▁met", "."), 12
+    encoded = frames(["▁We", "▁met", "."], 5, *skipped, ["▁Yes", "."], 20, ("▁No", "."))
+    assert Decoder(TOKENS).decode_transducer(Forgetful(), encoded).text == "We met. Yes."
+    found = search(encoded, nbest)
+    assert found.text == "We met. Noted. We met. Yes. No."
+    assert found.timesteps == np.flatnonzero(encoded[:, 0]).tolist()
+    assert found.tokens == encoded[found.timesteps, 0].tolist()
+    assert [word.start_frame for word in found.words] == [0, 1, 8, 611, 612, 626, 648]
+    assert found.words[3].start == pytest.approx(611 * 0.08)
+
+
+@pytest.mark.parametrize("early", [1, 2, 3])
+def test_a_word_that_a_new_text_hears_sooner_is_not_doubled(early):
+    encoded = frames(["▁We", "."], 20, ["▁No", "ted", "."])
+    encoded[22 - early, 2] = TOKENS.index("▁No")
+    assert search(encoded).text == "We. Noted."
+
+
+def test_silence_changes_nothing():
+    encoded = frames(30, ["▁We", "▁met"], 40, ["▁Yes", "."], 700)
+    assert search(encoded) == Decoder(TOKENS, frame_seconds=0.08).decode_transducer(
+        Forgetful(), encoded
+    )
