@@ -1,6 +1,7 @@
 import json
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -153,3 +154,34 @@ def test_another_kind_of_model_is_pointed_elsewhere(tmp_path, capsys, config):
     (line,) = capsys.readouterr().err.splitlines()
     for name in "CTC", "Parakeet TDT", "compat.transformers.BoostLogitsProcessor", "verbeam format":
         assert name in line
+
+
+def test_what_needs_emissions_refuses_a_transducer(tdt, tmp_path, capsys):
+    audio = str(noise(tmp_path / "a.wav", 1))
+    (script := tmp_path / "a.txt").write_text("we")
+    for words in ["emit", audio, "-o", str(tmp_path / "e.npz")], ["align", audio, str(script)]:
+        assert main([*words, "--model", str(tdt)]) == 1
+        assert "is a transducer: use one such as facebook/" in capsys.readouterr().err
+    with pytest.raises(ValueError, match="alignment needs a CTC model"):
+        Recognizer(tdt).align(audio, "we")
+    assert main(["transcribe", audio, "--model", str(tdt)]) == 0
+
+
+def test_audio_and_its_stored_emissions_align_alike(
+    model, recognizer, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    heard = recognizer.transcribe(noise("a.wav", 3))
+    Path("a.txt").write_text(text := heard.text.capitalize())
+    aligned = recognizer.align("a.wav", text)
+    assert [word.start for word in aligned.words] == pytest.approx(
+        [word.start for word in heard.words], abs=0.15
+    )
+    assert main(["emit", "a.wav", "--model", str(model), "--dtype", "float32", "-o", "a.npz"]) == 0
+    assert recognizer.align("a.npz", Path("a.txt")) == aligned
+    Path("a.srt").write_text(f"1\n00:01:00,000 --> 00:01:01,000\n{text}\n")
+    assert main(["align", "a.wav", "a.srt", "--model", str(model)]) == 0
+    assert capsys.readouterr().out == recognizer.retime("a.wav", Path("a.srt"))
+    assert recognizer.retime("a.wav", Path("a.srt").read_text()).startswith("1\n00:00:00,")
+    with pytest.raises(ValueError, match="SRT or WebVTT"):
+        recognizer.retime("a.wav", "a.srt")

@@ -12,7 +12,7 @@ import numpy as np
 
 from verbeam.decoding.decoder import BoostSource, Decoder
 from verbeam.decoding.emission_files import EmissionHeader, Matrix
-from verbeam.decoding.transcript import Transcript
+from verbeam.decoding.transcript import Transcript, Word
 from verbeam.formatting.formatter import Formatter
 from verbeam.speakers import conversation
 from verbeam.transducer_recording import search_recording
@@ -49,11 +49,16 @@ def suited_style(style: Mapping[str, Any], tokens: Iterable[str], default_tagger
     return {**style, **done, "model": style.get("model") or default_tagger}
 
 
-def stored(matrix: Matrix) -> Heard:
-    """For [frames, tokens], or [channels, frames, tokens]."""
+def stored(matrix: Matrix, channel: int | str = "auto") -> Heard:
+    """For [frames, tokens], or [channels, frames, tokens], of which a number chooses one."""
+    channels = matrix if matrix.ndim == 3 else matrix[None]
+    if isinstance(channel, int):
+        if not 1 <= channel <= len(channels):
+            raise ValueError(f"the emissions have no channel {channel}, only {len(channels)}")
+        return {None: [channels[channel - 1]]}
     if matrix.ndim == 2:
         return {None: [matrix]}
-    return {str(number): [channel] for number, channel in enumerate(matrix, 1)}
+    return {str(number): [frames] for number, frames in enumerate(channels, 1)}
 
 
 @dataclass(frozen=True)
@@ -82,6 +87,28 @@ class Pipeline:
             found = iter(self.decoder.decode_batch(channels, boost=boost, nbest=nbest))
         said = ({speaker: next(found) for speaker in heard} for heard in recordings)
         return self._written([_merged(each, nbest) for each in said])
+
+    def align(self, heard: Heard, text: str) -> Transcript:
+        """With several speakers, each frame is that of the one who is least silent in it."""
+        matrices = list(map(self._whole, heard.values()))
+        if None in heard:
+            return self.decoder.align(matrices[0], text)
+        quiet = [self.decoder.token_set.blank, self.decoder.token_set.separator]
+        columns = [column for column in quiet if column is not None]
+        silences = np.stack([np.exp(each[:, columns], dtype=float).sum(1) for each in matrices])
+        merged, chosen = matrices[0].copy(), silences.argmin(axis=0)
+        for index, matrix in enumerate(matrices):
+            merged[chosen == index] = matrix[chosen == index]
+        aligned, speakers = self.decoder.align(merged, text), list(heard)
+
+        def attributed(word: Word) -> Word:
+            if word.start_frame is None:
+                return word
+            silence = silences[:, word.start_frame : word.end_frame].sum(axis=1)
+            return word._replace(speaker=speakers[silence.argmin()])
+
+        path = aligned.score, aligned.tokens, aligned.timesteps
+        return Transcript(aligned.text, *path, map(attributed, aligned.words))
 
     def _search(self, chunks: Iterable[Matrix], boost: BoostSource, nbest: int) -> Transcript:
         """The frames are held whole only if the search cannot stream."""

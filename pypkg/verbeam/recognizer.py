@@ -10,20 +10,24 @@ from verbeam.audio.acoustic_model import (
     WINDOW_SECONDS,
     AcousticModel,
     Progress,
+    no_emissions,
     writes_english,
 )
 from verbeam.audio.channels import Channel
 from verbeam.audio.recording import Recording, SampleArray, Sound
 from verbeam.decoding.decoder import BoostSource
+from verbeam.decoding.emission_files import EMISSION_SUFFIXES, EmissionHeader, MatrixReader, Survey
 from verbeam.decoding.language_model import LanguageModel
 from verbeam.decoding.settings import checked
 from verbeam.decoding.transcript import Transcript
 from verbeam.embedded import LARGE_TAGGER, has_models
-from verbeam.files import StrPath
+from verbeam.files import StrPath, plain_suffix
 from verbeam.formatting.base_models import base_folder
 from verbeam.formatting.formatter import Formatter
 from verbeam.formatting.model_folder import read_model
-from verbeam.pipeline import Pipeline, left_to_model, make_decoder, suited_style
+from verbeam.formatting.subtitle_files import Subtitles
+from verbeam.pipeline import Heard, Pipeline, left_to_model, make_decoder, stored, suited_style
+from verbeam.scripts import as_script, spoken_text
 
 Written = bool | Mapping[str, Any] | Formatter
 
@@ -74,8 +78,46 @@ class Recognizer:
 
         `progress` is told each share of the audio that has been heard.
         """
-        heard = self._model.hear(self._sound(audio, sample_rate), channel, progress)
+        heard = self._hear(audio, channel, sample_rate, progress)
         return self._pipeline.transcribe(heard, boost, nbest)
+
+    def align(
+        self,
+        audio: Any,
+        text: str | os.PathLike[str] | Subtitles,
+        *,
+        channel: Channel = "auto",
+        sample_rate: int | None = None,
+        progress: Progress | None = None,
+    ) -> Transcript:
+        """A `Word` for each word of a script or of subtitles, with no times if it was not said.
+
+        A str is the text itself, and a `Path` names its file.
+        """
+        if self._model.transducer:
+            raise no_emissions(self._model.name, "alignment")
+        script = spoken_text(as_script(text))
+        return self._pipeline.align(self._hear(audio, channel, sample_rate, progress), script)
+
+    def retime(self, audio: Any, subtitles: str | os.PathLike[str], **options: Any) -> str:
+        """The same SRT or WebVTT with the times of the audio. The `options` are `align`'s."""
+        script = as_script(subtitles)
+        if not isinstance(script, Subtitles):
+            raise ValueError("expected the text of SRT or WebVTT subtitles, or a Path to them")
+        return script.retimed(self.align(audio, script, **options))
+
+    def _hear(
+        self, audio: Any, channel: Channel, sample_rate: int | None, progress: Progress | None
+    ) -> Heard:
+        if not isinstance(audio, str | os.PathLike) or plain_suffix(audio) not in EMISSION_SUFFIXES:
+            return self._model.hear(self._sound(audio, sample_rate), channel, progress)
+        survey, path = Survey(), os.fspath(audio)
+        found = list(survey.utterances(path))
+        if len(found) != 1:
+            raise ValueError(f"{path} holds {len(found)} utterances, not one")
+        if self._model.transducer or survey.header not in (self._model.header, EmissionHeader()):
+            raise ValueError(f"{path} holds the emissions of another model than {self._model.name}")
+        return stored(MatrixReader().read(path, found[0].member, found[0].row), channel)
 
     def _sound(self, audio: Any, sample_rate: int | None) -> Sound:
         if not isinstance(audio, str | os.PathLike | Recording):

@@ -9,11 +9,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from verbeam.decoding.transcript import Transcript, Word
+from verbeam.formatting.timed_text import SENTENCE_END
 
 # A speaker gives way, at a pause of this many seconds, to one who has begun. The longer the other
 # has waited, the shorter a pause will do, and after _LONGEST_WAIT any does.
 _TURN_PAUSE, _LONGEST_WAIT = 0.6, 10.0
-_SENTENCE_END = re.compile(r"[.?!…。？！][\"'”’»)\]」』]*$")
 
 LABEL_START = "[speaker:"
 LABEL = re.compile(r"(\[speaker:[^\s\]]+\])")
@@ -81,7 +81,7 @@ def _in_turns(queues: list[deque[Word]]) -> Iterator[Word]:
         return (queue[0].start or 0) if queue else math.inf
 
     # Where the model has marked sentences, a pause within one must be twice as long.
-    marked = any(_SENTENCE_END.search(word.text) for queue in queues for word in queue)
+    marked = any(SENTENCE_END.search(word.text) for queue in queues for word in queue)
     while any(queues):
         speaking, *others = sorted(queues, key=next_start)
         waiting_since = min(map(next_start, others), default=math.inf)
@@ -91,5 +91,5 @@ def _in_turns(queues: list[deque[Word]]) -> Iterator[Word]:
             resumes = next_start(speaking)
             if speaking and resumes > waiting_since:
                 pause = _TURN_PAUSE * (1 + marked) * (1 - (resumes - waiting_since) / _LONGEST_WAIT)
-                if resumes - (word.end or 0) >= pause or _SENTENCE_END.search(word.text):
+                if resumes - (word.end or 0) >= pause or SENTENCE_END.search(word.text):
                     break

@@ -117,7 +117,7 @@ class _Search:
         kept = [w for w in found.words if _first_frame(w) < stop and any(map(str.isalnum, w.text))]
         if not kept:
             return Transcript("")
-        span = range(_first_frame(kept[0]), min(kept[-1].end_frame or 0, stop))
+        span = range(_first_frame(kept[0]), stop)
         path = [step for step in zip(found.timesteps, found.tokens, strict=True) if step[0] in span]
         words = [self._moved(word, begin, end) for word in kept]
         return Transcript(

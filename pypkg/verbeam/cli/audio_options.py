@@ -1,4 +1,4 @@
-"""The flags that name recordings and an acoustic model, for `transcribe` and `emit`."""
+"""The flags that name recordings and an acoustic model, for the commands that hear audio."""
 
 import argparse
 
@@ -15,6 +15,10 @@ def add_audio_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="*",
         help="audio or video files, or their folders; - is standard input",
     )
+    add_model_arguments(parser)
+
+
+def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("acoustic model")
     group.add_argument(
         "--model",

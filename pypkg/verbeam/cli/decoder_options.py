@@ -64,4 +64,4 @@ def decoder_keywords(arguments: argparse.Namespace) -> dict[str, Any]:
     """`Decoder`'s keywords for the flags that were given, but for the threads."""
     flags = {name: getattr(arguments, name, None) for name in (*NUMBERS, *OTHERS)}
     keywords = {name: value for name, value in flags.items() if value is not None}
-    return keywords | ({"lm": None} if arguments.lm == "none" else {})
+    return keywords | ({"lm": None} if flags["lm"] == "none" else {})

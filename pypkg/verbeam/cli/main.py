@@ -19,6 +19,7 @@ COMMANDS = {
     "transcribe": "turn audio files into text",
     "emit": "store an acoustic model's emissions for audio files",
     "decode": "turn stored emissions into text",
+    "align": "time each word of a script, or mend the times of subtitles",
     "tune": "find the best weights for a language model",
     "lm": "build, mix or compile a language model",
     "lexicon": "write a flashlight lexicon for a token set",

@@ -4,20 +4,29 @@ import argparse
 from collections.abc import Sequence
 
 from verbeam.files import names_folder, plain_suffix
-from verbeam.formatting.subtitles import LINE_LENGTH
+from verbeam.formatting.subtitles import CueLimits
 from verbeam.jobs.outputs import Output
 from verbeam.jobs.transcript_formats import SUBTITLES, TranscriptFormat
+
+_CUE_LIMITS = {
+    "line_length": (int, "N", "characters in a line"),
+    "min_duration": (float, "SECONDS", "the shortest cue, where the speech leaves room"),
+    "max_duration": (float, "SECONDS", "the longest cue"),
+    "reading_speed": (float, "X", "the most characters a second, where the speech leaves room"),
+    "gap": (float, "SECONDS", "the least time between cues"),
+}
 
 
 def add_subtitle_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("subtitles")
-    group.add_argument(
-        "--line-length",
-        type=int,
-        default=LINE_LENGTH,
-        metavar="N",
-        help="characters in a line (default: %(default)s)",
-    )
+    for name, (kind, metavar, summary) in _CUE_LIMITS.items():
+        group.add_argument(
+            f"--{name.replace('_', '-')}",
+            type=kind,
+            default=getattr(CueLimits, name),
+            metavar=metavar,
+            help=f"{summary} (default: %(default).3g)",
+        )
 
 
 def named_format(flag: str | None, output: str, choices: Sequence[str]) -> str | None:
@@ -30,7 +39,8 @@ def transcript_format(
     arguments: argparse.Namespace, name: str, nbest: int = 1, channel: int | str = 1
 ) -> TranscriptFormat:
     number = channel if isinstance(channel, int) else 1
-    return TranscriptFormat(name, nbest, arguments.line_length, number)
+    limits = CueLimits(**{limit: getattr(arguments, limit) for limit in _CUE_LIMITS})
+    return TranscriptFormat(name, nbest, limits, number)
 
 
 def chosen_output(

@@ -75,7 +75,7 @@ def read_matrix(reader: MatrixReader, entry: Entry) -> Matrix:
 def plan_emissions(paths: Iterable[str], manifests: Iterable[str]) -> tuple[Plan, EmissionHeader]:
     paths = expand_folders(paths, EMISSION_SUFFIXES)
     with closing(Catalogue()) as catalogue:
-        plan = Plan(file_items(paths, manifests, PATH_FIELD, catalogue.items))
+        plan = Plan(file_items(paths, manifests, [PATH_FIELD], catalogue.items))
     plan.require_unique_ids()
     return plan, catalogue.survey.header
 

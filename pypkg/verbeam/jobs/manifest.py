@@ -5,7 +5,7 @@ import os
 import re
 import unicodedata
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -41,6 +41,7 @@ class Row(NamedTuple):
     id: str | None
     fields: dict[str, Any]
     number: int = 0
+    manifest: str = ""
 
     def ids(self, part: str = "") -> tuple[str, tuple[str, ...]]:
         """Its id and spare ids: the one given, or the file's name, its path, and that numbered."""
@@ -73,10 +74,13 @@ def read_manifest(manifest: str) -> Iterator[Line]:
 def file_items(
     paths: Iterable[str],
     manifests: Iterable[str],
-    field: str,
+    names: Sequence[str],
     items: Callable[[Row], Iterable[Item]],
 ) -> Iterator[Item]:
-    """The `items` of each named file, and then of each file under `field` in the manifests."""
+    """The `items` of each named file, and then of each file in the manifests.
+
+    A line's file is under the first of the `names` that it has.
+    """
 
     def guarded(row: Row, place: str = "") -> Iterator[Item]:
         try:
@@ -92,14 +96,16 @@ def file_items(
         if path != "-":
             # A slip in a name should stop the command at once.
             Path(path).stat()
-        yield from guarded(Row(path, None, {field: path}))
+        yield from guarded(Row(path, None, {names[0]: path}))
     for manifest in manifests:
         for line in read_manifest(manifest):
             key = None
             try:
-                fields = line.fields() if line.is_json else _listed_fields(line, field)
+                fields = line.fields() if line.is_json else _listed_fields(line, names[0])
                 key = given_id(fields)
-                row = Row(_locate(text_field(fields, field), manifest), key, fields, line.number)
+                field = next((name for name in names if name in fields), names[0])
+                path = locate(text_field(fields, field), manifest)
+                row = Row(path, key, fields, line.number, manifest)
             except ITEM_ERRORS as error:
                 yield Item(key or "", place=line.place, error=reason(error))
             else:
@@ -157,7 +163,7 @@ def _existing(path: str, manifest: str) -> list[str]:
     return [place for place in dict.fromkeys([path, beside]) if os.path.exists(place)]  # noqa: PTH110
 
 
-def _locate(path: str, manifest: str) -> str:
+def locate(path: str, manifest: str) -> str:
     found = _candidates(path, manifest) if path.strip() not in ("", "-") else []
     if len(found) > 1 and not Path(found[0]).samefile(found[1]):
         raise ValueError(f"both {found[0]} and {found[1]} exist: give the whole path")

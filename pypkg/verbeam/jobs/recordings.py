@@ -69,7 +69,7 @@ def open_recording(entry: Entry) -> Recording:
 def plan_recordings(paths: Iterable[str], manifests: Iterable[str]) -> Plan:
     """An item's cost is its size in bytes."""
     plan = Plan(
-        file_items(expand_folders(paths, AUDIO_SUFFIXES), manifests, PATH_FIELD, recording_items)
+        file_items(expand_folders(paths, AUDIO_SUFFIXES), manifests, [PATH_FIELD], recording_items)
     )
     plan.require_unique_ids()
     return plan

@@ -2,18 +2,18 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from verbeam.decoding.transcript import Transcript, Word
 from verbeam.files import utterance_id
-from verbeam.formatting.subtitles import LINE_LENGTH, to_ctm, to_srt, to_webvtt
+from verbeam.formatting.subtitles import CueLimits, to_ctm, to_srt, to_webvtt
 from verbeam.jobs.manifest import given_id, json_line, kaldi_line
 from verbeam.speakers import has_speakers, labelled, turns
 
 Fields = dict[str, Any]
 
-SUBTITLES: dict[str, Callable[[Transcript, int], str]] = {"srt": to_srt, "vtt": to_webvtt}
+SUBTITLES: dict[str, Callable[..., str]] = {"srt": to_srt, "vtt": to_webvtt}
 TIMED = (*SUBTITLES, "ctm")
 FORMATS = ("text", "jsonl", "json", "nemo", *TIMED)
 
@@ -22,7 +22,7 @@ FORMATS = ("text", "jsonl", "json", "nemo", *TIMED)
 class TranscriptFormat:
     name: str = "text"
     nbest: int = 1
-    line_length: int = LINE_LENGTH
+    cue_limits: CueLimits = field(default_factory=CueLimits)
     channel: int = 1
 
     def __post_init__(self) -> None:
@@ -30,8 +30,6 @@ class TranscriptFormat:
             raise ValueError(
                 f"{self.name} holds one transcript of an utterance, so it has no --nbest"
             )
-        if self.line_length < 1:
-            raise ValueError(f"--line-length must be 1 or more, not {self.line_length}")
 
     def require_seconds(self, frame_seconds: float | None) -> None:
         if self.name in TIMED and frame_seconds is None:
@@ -52,7 +50,7 @@ class TranscriptFormat:
         if self.name == "ctm":
             return self._ctm(key, transcript)
         if self.name in SUBTITLES:
-            return SUBTITLES[self.name](transcript, self.line_length)
+            return SUBTITLES[self.name](transcript, **vars(self.cue_limits))
         record = {"id": key, **_record(transcript)}
         if self.nbest > 1:
             record["alternatives"] = [_record(other) for other in transcript.alternatives]
@@ -66,8 +64,7 @@ class TranscriptFormat:
         for word in transcript.words:
             said.setdefault(utterance_id(word.speaker or str(self.channel)), []).append(word)
         return "".join(
-            to_ctm(Transcript.from_words(said[speaker]), key, speaker)  # type: ignore[arg-type]
-            for speaker in sorted(said)
+            to_ctm(Transcript.from_words(said[speaker]), key, speaker) for speaker in sorted(said)
         )
 
 
