@@ -7,6 +7,7 @@ searched again, as a text of its own.
 
 import tempfile
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import IO, TYPE_CHECKING
 
 import numpy as np
@@ -68,7 +69,7 @@ class _Search:
     def __init__(
         self, decoder: Decoder, model: "Transducer", frames: _StoredFrames, boost: BoostSource
     ) -> None:
-        self._new_stream = lambda: decoder.transducer_stream(model, boost)
+        self._new_stream = partial(decoder.transducer_stream, model, boost)
         self._frame_seconds = decoder.frame_seconds
         self._names = decoder.token_set.names
         self._frames = frames

@@ -43,8 +43,12 @@ def run(files, tmp_path, monkeypatch, request):
     namespace = workspace.names()
 
     def run_block(block):
-        if re.search(r"verbeam (transcribe|emit)\b", block.code):
-            monkeypatch.setenv("HF_HUB_CACHE", str(request.getfixturevalue("hub_cache")))
+        if re.search(r"verbeam (transcribe|emit|align)\b|\bRecognizer\(", block.code):
+            cache = str(request.getfixturevalue("hub_cache"))
+            monkeypatch.setenv("HF_HUB_CACHE", cache)
+            # This process read the variables when it imported the library.
+            monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", cache)
+            monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
         blocks.run(block, namespace)
 
     return run_block

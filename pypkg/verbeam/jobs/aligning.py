@@ -43,7 +43,8 @@ class AlignTask:
     batch_cost: ClassVar[float] = 1 << 20
 
     def files(self) -> list[str]:
-        return list(filter(None, [self.audio and self.audio.model, self.decoder.get("tokens")]))
+        named = self.audio.model if self.audio else self.decoder.get("tokens")
+        return [named] if named else []
 
     def wants_gpu(self) -> bool | None:
         return self.audio.wants_gpu() if self.audio else False
