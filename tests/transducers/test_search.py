@@ -164,6 +164,23 @@ def test_a_phrase_reaches_far_for_a_word_that_is_said_but_not_into_a_pause():
         assert decoder.decode_transducer(model, frames, ["quillofar"]).text == text
 
 
+def test_an_lm_cannot_gain_by_silencing_the_model(word_lm):
+    class Shy(ScriptedTransducer):
+        """It says no more after an apostrophe."""
+
+        def predict(self, tokens, states):
+            return np.maximum(states, tokens[:, None] == LETTERS.index("'"))
+
+        def join(self, frames, states):
+            return super().join(np.where(states, frames_of([None]), frames), states)
+
+    frames = spoken("we met X xa xb xc the salt", X={None: 0, "'": -0.5})
+    decoder = verbeam.Decoder(LETTERS, word_lm)
+    assert decoder.decode_transducer(Shy(LETTERS), frames).text == "we met xa xb xc the salt"
+    unpruned = decoder.replace(beam_threshold=np.inf)
+    assert unpruned.decode_transducer(Shy(LETTERS), frames).text == "we met '"
+
+
 def test_times_and_confidence():
     class Slow(ScriptedTransducer):
         durations = (3,)

@@ -19,7 +19,7 @@ constexpr float kNbestMargin = 15;
 
 }  // namespace
 
-Setup Decoder::setup(const Model& model, const Boost* boost, size_t nbest) const {
+Plan Decoder::plan(const Model& model, const Boost* boost, size_t nbest) const {
   Rules usual = rules_for(*scorer_, settings_);
   if (model.facts.blank != usual.lexicon.blank) {
     reject("the model's blank is token ", model.facts.blank, ", but the decoder's is ",
@@ -32,15 +32,15 @@ Setup Decoder::setup(const Model& model, const Boost* boost, size_t nbest) const
   const bool scores_text = rules.lm.order || scorer_->lexicon().knows_words() || rules.word_score ||
                            rules.separator_score;
   const bool margins_are_defaults = settings_.widen_for_nbest;
+  if (margins_are_defaults && !scores_text) rules.beam_margin = kMarginWithoutLm;
+  const Score margin_of_last = rules.beam_margin;
   if (margins_are_defaults && nbest > 1) {
     rules.token_margin = std::max(rules.token_margin, kNbestMargin);
     rules.beam_margin = std::max(rules.beam_margin, to_score(kNbestMargin));
-  } else if (margins_are_defaults && !scores_text) {
-    rules.beam_margin = kMarginWithoutLm;
   }
   // Where nothing can lead away from the greedy path, no other need be followed.
   if (nbest == 1 && !setup.boost && (!scores_text || rules.beam_size == 1)) rules.max_tokens = 1;
-  return setup;
+  return {setup, nbest, margin_of_last};
 }
 
 std::vector<Transcript> Decoder::decode(const Model& model, const Utterance& utterance,
@@ -57,16 +57,16 @@ std::vector<std::vector<Transcript>> Decoder::decode_batch(const Model& model,
 std::vector<std::vector<Transcript>> Decoder::decode(const Model& model,
                                                      std::span<const Utterance> utterances,
                                                      size_t nbest, bool names_items) const {
-  std::deque<Setup> setups;
+  std::deque<Plan> plans;
   std::deque<Search> searches;
   std::vector<Task> tasks;
   for (const Utterance& utterance : utterances) {
-    const Setup& own = setups.emplace_back(setup(model, utterance.boost, nbest));
+    const Plan& own = plans.emplace_back(plan(model, utterance.boost, nbest));
     tasks.push_back({&searches.emplace_back(own, model.facts), utterance.encoded, true});
   }
   run_rounds(model, tasks, settings_.threads, names_items);
   std::vector<std::vector<Transcript>> found;
-  for (Search& search : searches) found.push_back(finish(search.setup(), search.beam(), nbest));
+  for (Search& search : searches) found.push_back(finish(search.plan(), search.beam(), nbest));
   return found;
 }
 

@@ -25,7 +25,7 @@ class Decoder {
                                                     size_t nbest) const;
 
   // Rejects a model that does not fit the tokens.
-  Setup setup(const Model& model, const Boost* boost, size_t nbest) const;
+  Plan plan(const Model& model, const Boost* boost, size_t nbest) const;
   int threads() const { return settings_.threads; }
 
  private:

@@ -179,7 +179,7 @@ class Rounds {
     frames_.resize(count, any.frames.width);
     states_.resize(count, model_.facts.state_size);
     logits_.resize(count,
-                   any.search->setup().rules.lexicon.token_count + model_.facts.durations.size());
+                   any.search->plan().rules.lexicon.token_count + model_.facts.durations.size());
     for (size_t row = 0; row < count; ++row) {
       const auto [active, prediction] = joins_[first + row];
       const size_t frame = active->search->frame() - active->first_frame;

@@ -12,17 +12,20 @@ namespace {
 constexpr int kRecentTokens = 2, kTokenBits = 20;
 // Enough to find a token's margin among those that differ from it only in case.
 constexpr uint32_t kTokensForMargin = 4;
+// A guide that has been outside the beam for this long, or lags this far, has lost its way.
+constexpr uint32_t kGuidesFrames = 64;
+constexpr Score kGuidesLag = 1000 * kNat;
 constexpr size_t kStepSlack = 256;
 
 }  // namespace
 
-Search::Search(const Setup& setup, const ModelFacts& facts) : setup_(&setup), facts_(&facts) {
-  beam_.start(setup.rules);
-  tracks_.push_back({{}, std::make_shared<Prediction>(Prediction{1, setup.rules.lexicon.blank})});
+Search::Search(const Plan& plan, const ModelFacts& facts) : plan_(&plan), facts_(&facts) {
+  beam_.start(plan.rules);
+  tracks_.push_back({{}, std::make_shared<Prediction>(Prediction{1, plan.rules.lexicon.blank})});
 }
 
 PruneRule Search::prune_rule() const {
-  const PruneRule rule = setup_->rules.prune_rule();
+  const PruneRule rule = plan_->rules.prune_rule();
   return {std::max(rule.margin, static_cast<float>(to_nats(kClearMargin))),
           std::max(rule.max_tokens, kTokensForMargin)};
 }
@@ -49,30 +52,48 @@ std::span<Prediction* const> Search::due(std::vector<Prediction*>& unknown) {
 }
 
 void Search::take(std::span<const Choices> choices) {
-  setup_->boost ? take<true>(choices) : take<false>(choices);
+  plan_->boost ? take<true>(choices) : take<false>(choices);
 }
 
 template <bool kBoost>
 void Search::take(std::span<const Choices> choices) {
   candidates_.clear();
   top_ = INT32_MIN;
+  if (const Track& guide = tracks_[guide_.index]; guide.place.frame == frame_) {
+    note_guides_word(choices[guide.join].tokens.front());
+  }
   for (uint32_t from = 0; from < tracks_.size(); ++from) {
     const Track& track = tracks_[from];
     if (track.place.frame == frame_) {
       expand<kBoost>(from, choices[track.join]);
     } else {
-      offer<kBoost>(
-          {{beam_.hypotheses[from].state, kNoEntry, kNoWord, 0, false}, track.place, from});
+      offer<kBoost>({{beam_.hypotheses[from].state, kNoEntry, kNoWord, 0, false},
+                     track.place,
+                     from,
+                     from == guide_.index});
     }
   }
   select<kBoost>();
   advance_beam();
 }
 
+void Search::note_guides_word(Survivor taken) {
+  const Rules& rules = plan_->rules;
+  const Token& token = rules.lexicon.tokens[taken.token];
+  const bool unmarked = rules.lexicon.words_end_anywhere || token.before != Edge::kPlain;
+  if (!token.starts_word && !(unmarked && token.key.size)) return;
+  // An infinite threshold asks for no pruning, and silence may be the way past a suppressed phrase.
+  const State& state = beam_.hypotheses[guide_.index].state;
+  if (rules.beam_margin == to_score(kWidestMargin) ||
+      (plan_->boost && may_dodge<true>(rules, state)))
+    return;
+  guide_.word_starts[0] = std::exchange(guide_.word_starts[1], frame_ + 1);
+}
+
 // Steps 2 and 3.
 template <bool kBoost>
 void Search::expand(uint32_t from, const Choices& choices) {
-  const Rules& rules = setup_->rules;
+  const Rules& rules = plan_->rules;
   const Hypothesis& hypothesis = beam_.hypotheses[from];
   const State& state = hypothesis.state;
   const Place place = tracks_[from].place;
@@ -87,24 +108,25 @@ void Search::expand(uint32_t from, const Choices& choices) {
     const bool best = rank == 0, weak = token.score < usual;
     if (!best && !place.has_letter && !(is_letter(likeliest) && is_letter(token))) continue;
     if (weak && pauses && rules.lexicon.tokens[token.token].starts_word) continue;
+    const bool guides = best && from == guide_.index;
     const Place next = place_after(place, token.token, choices.duration);
     if (token.token != rules.lexicon.blank) {
       DirectLm lm;
       advance<kBoost>(rules, lm, PastSteps{beam_.steps.data(), hypothesis}, state,
                       {token.token, token.score, best, weak}, [&](const Move& move) {
-                        offer<kBoost>({move, next, from, margin_of(token, choices)});
+                        offer<kBoost>({move, next, from, guides, margin_of(token, choices)});
                       });
     } else if (best || may_dodge<kBoost>(rules, state) ||
                (!in_run(state) && (!weak || reach_of<kBoost>(rules, state) > state.score))) {
       Move move{state, kNoEntry, kNoWord, 0, false};
       move.state.score += token.score;
-      offer<kBoost>({move, next, from});
+      offer<kBoost>({move, next, from, guides});
     }
   }
 }
 
 Search::Place Search::place_after(Place place, uint32_t token, uint32_t duration) const {
-  const LexiconView& lexicon = setup_->rules.lexicon;
+  const LexiconView& lexicon = plan_->rules.lexicon;
   const bool emits = token != lexicon.blank;
   if (emits) {
     constexpr uint64_t kMask = (uint64_t{1} << kRecentTokens * kTokenBits) - 1;
@@ -119,7 +141,7 @@ Search::Place Search::place_after(Place place, uint32_t token, uint32_t duration
 
 Score Search::margin_of(Survivor token, const Choices& choices) const {
   const auto key = [&](Survivor of) {
-    return setup_->lexicon->bytes(setup_->rules.lexicon.tokens[of.token].key);
+    return plan_->lexicon->bytes(plan_->rules.lexicon.tokens[of.token].key);
   };
   const auto same = [&](Survivor other) { return key(other) == key(token); };
   const Score own = std::ranges::find_if(choices.tokens, same)->score;
@@ -130,9 +152,11 @@ Score Search::margin_of(Survivor token, const Choices& choices) const {
 // The top only rises, so a candidate that it rules out now stays out.
 template <bool kBoost>
 void Search::offer(const Candidate& candidate) {
-  const Rules& rules = setup_->rules;
+  const Rules& rules = plan_->rules;
   const State& state = candidate.move.state;
-  if (!within_beam<kBoost>(rules, state, top_)) return;
+  const bool is_silent =
+      !candidate.move.emits && beam_.hypotheses[candidate.from].token_end < guide_.word_starts[0];
+  if (!candidate.guides && (is_silent || !within_beam<kBoost>(rules, state, top_))) return;
   top_ = std::max(top_, standing<kBoost>(rules, state));
   Candidate& added = candidates_.emplace_back(candidate);
   const Place& place = candidate.place;
@@ -147,26 +171,44 @@ void Search::offer(const Candidate& candidate) {
 // Step 4.
 template <bool kBoost>
 void Search::select() {
-  const Rules& rules = setup_->rules;
-  std::erase_if(candidates_, [&](const Candidate& candidate) {
-    return !within_beam<kBoost>(rules, candidate.move.state, top_);
-  });
+  const Rules& rules = plan_->rules;
   std::ranges::stable_sort(candidates_, std::greater{}, [&](const Candidate& candidate) {
     return rank_of<kBoost>(rules, candidate.move.state, top_, 0);
   });
+  const Candidate guide = *std::ranges::find_if(candidates_, &Candidate::guides);
   std::unordered_map<uint64_t, uint32_t> keys, futures;
+  Score floor = top_ - rules.beam_margin;
   size_t count = 0;
   for (size_t at = 0; at < candidates_.size() && count < rules.beam_size; ++at) {
     const Candidate& candidate = candidates_[at];
-    if (keys[candidate.key]++ == 0 && futures[candidate.future]++ < most_per_future(rules)) {
-      candidates_[count++] = candidate;
+    const State& state = candidate.move.state;
+    if (reach_of<kBoost>(rules, state) < floor || keys[candidate.key]++ > 0) continue;
+    const size_t texts = ++futures[candidate.future];
+    if (texts > plan_->nbest) continue;
+    if (texts == plan_->nbest) {
+      floor = std::max(floor, standing<kBoost>(rules, state) - plan_->margin_of_last);
     }
+    candidates_[count++] = candidate;
   }
   candidates_.resize(count);
+  choose_guide(guide);
+}
+
+void Search::choose_guide(const Candidate& guide) {
+  const auto heir = std::ranges::find(candidates_, guide.place, &Candidate::place);
+  guide_.index = static_cast<uint32_t>(heir - candidates_.begin());
+  if (heir != candidates_.end()) {
+    guide_.last_in_beam = frame_;
+  } else if (frame_ - guide_.last_in_beam <= kGuidesFrames &&
+             guide.move.state.score > top_ - kGuidesLag) {
+    candidates_.push_back(guide);
+  } else {
+    guide_ = {.last_in_beam = frame_};
+  }
 }
 
 void Search::advance_beam() {
-  const Rules& rules = setup_->rules;
+  const Rules& rules = plan_->rules;
   WordRivals rivals;
   for (Candidate& candidate : candidates_) {
     candidate.move.state.score -= top_;
@@ -175,7 +217,7 @@ void Search::advance_beam() {
   std::vector<Hypothesis> hypotheses;
   std::vector<Track> tracks;
   uint32_t earliest = UINT32_MAX;
-  for (const auto& [move, place, index, margin, future, key] : candidates_) {
+  for (const auto& [move, place, index, guides, margin, future, key] : candidates_) {
     const Hypothesis& from = beam_.hypotheses[index];
     const auto step = static_cast<uint32_t>(beam_.steps.size());
     Hypothesis& next = hypotheses.emplace_back(hypothesis_after(rules, from, move, key, step));

@@ -1,8 +1,8 @@
 // The beam search of one utterance, for RNN-T and TDT.
 //
-// A token costs what it lies below the model's likeliest token there. So the
-// greedy path costs nothing, and only the scorer can lead away from it. By probability, paths with
-// fewer tokens would gain, and at times the empty one would win.
+// A token costs what it lies below the model's likeliest token there. So the greedy path costs
+// nothing, and only the scorer can lead away from it. By probability, paths with fewer tokens would
+// gain, and at times the empty one would win.
 //
 // Each hypothesis waits at a frame. In a round:
 //
@@ -14,6 +14,11 @@
 //     word starts with a token that survives only for boosting's sake.
 //  4. Of the hypotheses with one frame, one future in the scorer and the same last few tokens, the
 //     best stays. Then all are pruned together, whatever their frames.
+//
+// After an unusual token a model may fall silent for the rest of a sentence, and an LM would reward
+// that. So one hypothesis, the guide, takes only likeliest tokens and escapes pruning, and any
+// other that stays silent through two of its words is dropped. A better one that the model can
+// hardly tell from the guide takes over from it.
 //
 // No round depends on later frames, so the chunking changes no result.
 #pragma once
@@ -31,13 +36,18 @@ struct Choices {
   uint32_t duration;             // the likeliest, in frames; 0 for RNN-T
 };
 
+struct Plan : Setup {
+  size_t nbest;
+  Score margin_of_last;  // how far the beam reaches below the last of the n best
+};
+
 // A copy goes on by itself.
 class Search {
  public:
-  // The setup and the facts must outlast it.
-  Search(const Setup& setup, const ModelFacts& facts);
+  // The plan and the facts must outlast it.
+  Search(const Plan& plan, const ModelFacts& facts);
 
-  const Setup& setup() const { return *setup_; }
+  const Plan& plan() const { return *plan_; }
   Beam& beam() { return beam_; }
   // The earliest frame at which a hypothesis waits. A round needs it to be under beam().frames.
   uint32_t frame() const { return frame_; }
@@ -60,16 +70,25 @@ class Search {
     uint32_t symbols = 0;  // taken in that frame
     uint64_t recent = 0;   // its last tokens
     bool has_letter = false;
+
+    bool operator==(const Place&) const = default;
   };
   struct Track {
     Place place;
     std::shared_ptr<Prediction> prediction;
     uint32_t join = 0;  // its index among the due predictions
   };
+  struct Guide {
+    uint32_t index = 0;
+    // One past the frames of its last two words, the earlier first. 0 for none.
+    uint32_t word_starts[2] = {};
+    uint32_t last_in_beam = 0;  // a frame
+  };
   struct Candidate {
     Move move;
     Place place;
     uint32_t from;
+    bool guides;
     Score margin = 0;  // of its token over the best that spells something else
     uint64_t future = 0, key = 0;
   };
@@ -82,15 +101,18 @@ class Search {
   void offer(const Candidate& candidate);
   template <bool kBoost>
   void select();
+  void choose_guide(const Candidate& guide);
+  void note_guides_word(Survivor token);
   void advance_beam();
   Place place_after(Place place, uint32_t token, uint32_t duration) const;
   Score margin_of(Survivor token, const Choices& choices) const;
 
-  const Setup* setup_;
+  const Plan* plan_;
   const ModelFacts* facts_;
   Beam beam_;
   std::vector<Track> tracks_;  // one for each hypothesis
   Predictions predictions_;
+  Guide guide_;
   uint32_t frame_ = 0;
   // Of the round.
   std::vector<Prediction*> due_;

@@ -30,8 +30,8 @@ Stream::Stream(Decoder decoder, std::shared_ptr<const Model> model,
     : decoder_(std::move(decoder)),
       model_(std::move(model)),
       boost_(std::move(boost)),
-      setup_(decoder_.setup(*model_, boost_.get(), 1)),
-      search_(setup_, model_->facts),
+      plan_(decoder_.plan(*model_, boost_.get(), 1)),
+      search_(plan_, model_->facts),
       final_words_(keep_history) {}
 
 Updates Stream::feed(const Emissions& chunk) {
@@ -58,7 +58,7 @@ Updates Stream::feed(std::span<Stream* const> streams, std::span<const Emissions
     const auto claim = [&] {
       claims.emplace_back(stream);
       if (!stream.model_->is_same(*first.model_) ||
-          stream.setup_.rules.lexicon.token_count != first.setup_.rules.lexicon.token_count) {
+          stream.plan_.rules.lexicon.token_count != first.plan_.rules.lexicon.token_count) {
         reject("the streams of a batch must have one model, and one number of tokens");
       }
     };
@@ -70,7 +70,7 @@ Updates Stream::feed(std::span<Stream* const> streams, std::span<const Emissions
   for (size_t item = 0; item < streams.size(); ++item) {
     Stream& stream = *streams[item];
     stream.search_ = std::move(copies[item]);
-    stream.final_words_.report(stream.setup_, stream.search_.beam(), updates);
+    stream.final_words_.report(stream.plan_, stream.search_.beam(), updates);
   }
   return updates;
 }
@@ -79,7 +79,7 @@ Transcript Stream::finish() {
   const Claim claim(*this);
   finished_ = true;
   search_.end();
-  return final_words_.finish(setup_, verbeam::finish(setup_, search_.beam(), 1).front());
+  return final_words_.finish(plan_, verbeam::finish(plan_, search_.beam(), 1).front());
 }
 
 }  // namespace verbeam::transducer

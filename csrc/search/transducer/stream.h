@@ -28,7 +28,7 @@ class Stream {
   Decoder decoder_;
   std::shared_ptr<const Model> model_;
   std::shared_ptr<const Boost> boost_;
-  const Setup setup_;
+  const Plan plan_;
   Search search_;
   FinalWords final_words_;
   bool finished_ = false;
