@@ -47,11 +47,11 @@ def _first_state(model):
 
 
 def _logits(model, frame, state):
-    """The tokens' logits less the best, and the likeliest duration."""
+    """The tokens' log-probabilities, and the likeliest duration."""
     logits = model.join(frame[None], state)[0].astype(np.float32)
     count = len(logits) - len(model.durations)
     duration = model.durations[logits[count:].argmax()] if model.durations else 0
-    return logits[:count] - logits[:count].max(), duration
+    return logits[:count] - np.logaddexp.reduce(logits[:count]), duration
 
 
 def _after(model, frame, symbols, token, duration):
@@ -89,6 +89,6 @@ def every_path(model, frames, letters):
                 continue
             later = state if token == model.blank else model.predict(np.array([token]), state)
             place = _after(model, frame, symbols, token, duration)
-            yield from go_on(*place, later, (*path, (token, token == best)), score + float(cost))
+            yield from go_on(*place, later, (*path, (token, token == best)), score + float(cost) * (token != best))
 
     return go_on(0, 0, _first_state(model), (), 0.0)

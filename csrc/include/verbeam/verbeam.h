@@ -225,6 +225,57 @@ VERBEAM_API void verbeam_update_free(verbeam_update* update);
 VERBEAM_API verbeam_status verbeam_stream_finish(verbeam_stream* stream,
                                                  verbeam_transcript** transcript);
 
+/* Transducers --------------------------------------------------------------------------------- */
+
+/* An RNN-T or a TDT; see docs/transducers.md. Each call is a batch of `rows` rows, which lie one
+ * after another, and comes on the thread that called the library. It returns 0, or anything else to
+ * fail with VERBEAM_INVALID. A stream copies the struct, and uses `context` until it is freed. */
+typedef struct verbeam_transducer {
+  void* context;
+  /* Writes the state after each token. A text starts with the blank, after a state of zeros. */
+  int (*predict)(void* context, size_t rows, const uint32_t* tokens, const float* states,
+                 float* next_states);
+  /* Writes a logit for each token, the blank among them, and then for each duration. */
+  int (*join)(void* context, size_t rows, const float* frames, const float* states, float* logits);
+  size_t frame_width, state_size, logit_count; /* the floats in a row of each */
+  const uint32_t* durations;                   /* in frames; none for RNN-T */
+  size_t duration_count;
+  uint32_t blank;
+  uint32_t max_symbols; /* the most tokens in one frame; 0 for 10 */
+} verbeam_transducer;
+
+/* These are like their namesakes above. `encoded` and each chunk are the encoder's output, as
+ * [frames, frame_width] on the host. The items of a batch share each call of the model. */
+VERBEAM_API verbeam_status verbeam_decode_transducer(const verbeam_decoder* decoder,
+                                                     const verbeam_transducer* model,
+                                                     const verbeam_emissions* encoded,
+                                                     const verbeam_boost* boost, size_t nbest,
+                                                     verbeam_transcript** transcript);
+VERBEAM_API verbeam_status verbeam_decode_transducer_batch(const verbeam_decoder* decoder,
+                                                           const verbeam_transducer* model,
+                                                           const verbeam_emissions* encoded,
+                                                           const verbeam_boost* const* boosts,
+                                                           size_t count, size_t nbest,
+                                                           verbeam_transcript** transcripts);
+
+typedef struct verbeam_transducer_stream verbeam_transducer_stream;
+
+VERBEAM_API verbeam_status verbeam_transducer_stream_create(const verbeam_decoder* decoder,
+                                                            const verbeam_transducer* model,
+                                                            const verbeam_boost* boost,
+                                                            int keep_history,
+                                                            verbeam_transducer_stream** stream);
+VERBEAM_API void verbeam_transducer_stream_free(verbeam_transducer_stream* stream);
+VERBEAM_API verbeam_status verbeam_transducer_stream_feed(verbeam_transducer_stream* stream,
+                                                          const verbeam_emissions* chunk,
+                                                          verbeam_update** update);
+/* The streams must have one model. */
+VERBEAM_API verbeam_status verbeam_transducer_stream_feed_batch(
+    verbeam_transducer_stream* const* streams, const verbeam_emissions* chunks, size_t count,
+    verbeam_update** updates);
+VERBEAM_API verbeam_status verbeam_transducer_stream_finish(verbeam_transducer_stream* stream,
+                                                            verbeam_transcript** transcript);
+
 /* Formatters ---------------------------------------------------------------------------------- */
 
 /* What a formatter is made from, with the names, meanings and defaults of Python's Formatter. */

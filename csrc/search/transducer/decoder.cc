@@ -11,9 +11,6 @@ namespace {
 
 // A transducer is surer of its own spelling than a CTC model is, so a phrase reaches further.
 constexpr float kFurtherReach = 3;
-// Each hypothesis costs calls of the model, and without an LM only a phrase that is about to start
-// can make up for a lag.
-constexpr Score kMarginWithoutLm = 3 * kNat;
 // A second search would call the model again, so n-best takes wide margins from the start.
 constexpr float kNbestMargin = 15;
 
@@ -32,7 +29,8 @@ Plan Decoder::plan(const Model& model, const Boost* boost, size_t nbest) const {
   const bool scores_text = rules.lm.order || scorer_->lexicon().knows_words() || rules.word_score ||
                            rules.separator_score;
   const bool margins_are_defaults = settings_.widen_for_nbest;
-  if (margins_are_defaults && !scores_text) rules.beam_margin = kMarginWithoutLm;
+  // Each hypothesis costs calls of the model, and one that lags seldom catches up.
+  if (margins_are_defaults) rules.beam_margin /= 2;
   const Score margin_of_last = rules.beam_margin;
   if (margins_are_defaults && nbest > 1) {
     rules.token_margin = std::max(rules.token_margin, kNbestMargin);

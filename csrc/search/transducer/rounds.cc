@@ -66,16 +66,23 @@ uint32_t likeliest(std::span<const float> logits, uint32_t frame) {
   return first;
 }
 
-void prune(std::span<const float> logits, uint32_t first, PruneRule rule,
-           std::vector<Survivor>& kept) {
-  kept.clear();
+void prune(std::span<const float> logits, uint32_t first, PruneRule rule, Choices& choices) {
+  // Tokens further down add next to nothing to the sum of probabilities.
+  constexpr float kSummedMargin = 15;
   const float best = logits[first], floor = rule.floor(best);
+  const float lowest = std::min(floor, best - kSummedMargin);
+  std::vector<Survivor>& kept = choices.tokens;
+  kept.clear();
+  float mass = 0;
   for (uint32_t at = 0; at < logits.size(); ++at) {
+    if (logits[at] < lowest) continue;
+    mass += std::exp(logits[at] - best);
     if (logits[at] < floor) continue;
     Survivor& added = kept.emplace_back(survivor_of(at, logits[at], best));
-    // Ties are common in half precision, and the greedy choice must win them.
+    // Rounding must not put another before it.
     if (at != first) added.score = std::min(added.score, -1);
   }
+  choices.likeliest = to_score(-std::log(mass));
   const size_t count = std::min<size_t>(kept.size(), rule.max_tokens);
   std::ranges::partial_sort(kept, kept.begin() + count, ranks_before);
   kept.resize(count);
@@ -197,7 +204,7 @@ class Rounds {
     const std::vector<int64_t>& durations = model_.facts.durations;
     const std::span<const float> tokens = logits.first(logits.size() - durations.size());
     check_not_probabilities(tokens);
-    prune(tokens, likeliest(tokens, search.frame()), search.prune_rule(), choices.tokens);
+    prune(tokens, likeliest(tokens, search.frame()), search.prune_rule(), choices);
     choices.duration = 0;
     if (durations.empty()) return;
     const uint32_t index = likeliest(logits.last(durations.size()), search.frame());

@@ -108,18 +108,19 @@ void Search::expand(uint32_t from, const Choices& choices) {
     const bool best = rank == 0, weak = token.score < usual;
     if (!best && !place.has_letter && !(is_letter(likeliest) && is_letter(token))) continue;
     if (weak && pauses && rules.lexicon.tokens[token.token].starts_word) continue;
+    const Score score = best ? 0 : token.score + choices.likeliest;
     const bool guides = best && from == guide_.index;
     const Place next = place_after(place, token.token, choices.duration);
     if (token.token != rules.lexicon.blank) {
       DirectLm lm;
       advance<kBoost>(rules, lm, PastSteps{beam_.steps.data(), hypothesis}, state,
-                      {token.token, token.score, best, weak}, [&](const Move& move) {
+                      {token.token, score, best, weak}, [&](const Move& move) {
                         offer<kBoost>({move, next, from, guides, margin_of(token, choices)});
                       });
     } else if (best || may_dodge<kBoost>(rules, state) ||
                (!in_run(state) && (!weak || reach_of<kBoost>(rules, state) > state.score))) {
       Move move{state, kNoEntry, kNoWord, 0, false};
-      move.state.score += token.score;
+      move.state.score += score;
       offer<kBoost>({move, next, from, guides});
     }
   }

@@ -1,8 +1,9 @@
 // The beam search of one utterance, for RNN-T and TDT.
 //
-// A token costs what it lies below the model's likeliest token there. So the greedy path costs
-// nothing, and only the scorer can lead away from it. By probability, paths with fewer tokens would
-// gain, and at times the empty one would win.
+// The model's likeliest token costs nothing, and any other its negative log-probability. So the
+// greedy path is the best until the scorer leads away from it. Were every token to pay, paths with
+// fewer would gain, and at times the empty one would win. Were the others to pay only their lag
+// behind the likeliest, a model that has lost its way would say any boosted phrase for a trifle.
 //
 // Each hypothesis waits at a frame. In a round:
 //
@@ -33,6 +34,7 @@ namespace verbeam::transducer {
 // The pruned output of one join.
 struct Choices {
   std::vector<Survivor> tokens;  // best first
+  Score likeliest;               // the log-probability of the first
   uint32_t duration;             // the likeliest, in frames; 0 for RNN-T
 };
 
