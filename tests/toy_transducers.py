@@ -89,6 +89,11 @@ def every_path(model, frames, letters):
                 continue
             later = state if token == model.blank else model.predict(np.array([token]), state)
             place = _after(model, frame, symbols, token, duration)
-            yield from go_on(*place, later, (*path, (token, token == best)), score + float(cost) * (token != best))
+            yield from go_on(
+                *place,
+                later,
+                (*path, (token, token == best)),
+                score + float(cost) * (token != best),
+            )
 
     return go_on(0, 0, _first_state(model), (), 0.0)

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +11,8 @@ pytest.importorskip("markdown_it")
 
 from manual import blocks, stand_in_model, workspace
 from manual.workspace import ROOT
+from synthetic import LETTERS
+from tiny_onnx import write_zipformer
 
 PAGES = [ROOT / "README.md", ROOT / "examples" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCKS = [block for page in PAGES for block in blocks.read_blocks(page)]
@@ -49,6 +52,8 @@ def run(files, tmp_path, monkeypatch, request):
             # This process read the variables when it imported the library.
             monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", cache)
             monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+        if "onnxruntime" in block.code:
+            write_zipformer(Path.cwd(), len(LETTERS))
         blocks.run(block, namespace)
 
     return run_block

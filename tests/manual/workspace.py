@@ -92,6 +92,7 @@ def names():
         "verbeam": verbeam,
         "decoder": decoder,
         "emissions": frames,
+        "encoded": frames,
         "batch": np.stack([frames] * 3),
         "lengths": np.array([len(frames), 14, 0]),
         "chunks": np.array_split(frames, 3),
