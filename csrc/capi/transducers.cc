@@ -163,6 +163,16 @@ verbeam_status verbeam_transducer_stream_feed_batch(verbeam_transducer_stream* c
   });
 }
 
+verbeam_status verbeam_transducer_stream_flush(verbeam_transducer_stream* stream,
+                                               verbeam_update** update) {
+  return guarded([&] {
+    auto& made = output(update, "update");
+    verbeam_transducer_stream& self = required(stream, "stream");
+    const Updates flushed = self.stream.flush();
+    made = new OwnedUpdate(flushed.updates.front(), flushed.words, self.frame_seconds);
+  });
+}
+
 verbeam_status verbeam_transducer_stream_finish(verbeam_transducer_stream* stream,
                                                 verbeam_transcript** transcript) {
   return guarded([&] {

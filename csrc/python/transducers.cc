@@ -113,6 +113,11 @@ struct BoundStream {
     return results.update(fed.updates.front(), Results::share(fed));
   }
 
+  py::object flush() {
+    Updates flushed = without_gil([&] { return stream.flush(); });
+    return results.update(flushed.updates.front(), Results::share(flushed));
+  }
+
   py::object finish() {
     std::vector<Transcript> found;
     found.push_back(without_gil([&] { return stream.finish(); }));
@@ -188,6 +193,7 @@ void bind_transducers(py::module_& module) {
       .def("join", &join);
   py::class_<BoundStream>(module, "TransducerStream")
       .def("feed", &BoundStream::feed)
+      .def("flush", &BoundStream::flush)
       .def("finish", &BoundStream::finish)
       .def_static("feed_batch", &BoundStream::feed_batch);
   py::class_<BoundDecoder>(module, "TransducerDecoder")

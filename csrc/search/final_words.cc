@@ -2,13 +2,11 @@
 
 #include <algorithm>
 
+#include "search/flush.h"
 #include "search/moves.h"
 
 namespace verbeam {
 namespace {
-
-// Small, so that many streams fit in the cache together.
-constexpr size_t kStepSlack = 32;
 
 // Ends the open word as it stands, without asking the LM.
 Step provisional_end(const Rules& rules, const Hypothesis& best, uint32_t frame) {
@@ -25,7 +23,21 @@ Step provisional_end(const Rules& rules, const Hypothesis& best, uint32_t frame)
 
 }  // namespace
 
-void FinalWords::report(const Setup& setup, Beam& beam, Updates& out) {
+FinalWords::FinalWords(bool keep_history) : keep_history_(keep_history) {
+  if (!keep_history_) return;
+  // A sentence's worth, to spare the many small steps of growth.
+  history_.text.reserve(128);
+  history_.words.reserve(24);
+  history_.tokens.reserve(128);
+}
+
+void FinalWords::warm() const {
+  prefetch(history_.text.data() + history_.text.size());
+  prefetch(history_.words.data() + history_.words.size());
+  prefetch(history_.tokens.data() + history_.tokens.size());
+}
+
+void FinalWords::report(const Setup& setup, Beam& beam, bool flushed, Updates& out) {
   thread_local std::pair<std::vector<Step>, Transcript> scratch;
   auto& path = scratch.first;
   Transcript& written = scratch.second;
@@ -42,7 +54,9 @@ void FinalWords::report(const Setup& setup, Beam& beam, Updates& out) {
   written.text.clear();
   written.words.clear();
   written.tokens.clear();
-  const Extent settled = write_path(setup, path, agreed, written);
+  std::vector<Step> ended;
+  if (flushed) ended = ended_path(std::span(path).first(last + 1));
+  const Extent settled = write_path(setup, ended.empty() ? path : ended, agreed, written);
   // From the steps, since a closed vocabulary does not show a word until it is whole.
   const auto speech_end_before = [&](size_t step) {
     for (; step > 0; --step) {
@@ -60,6 +74,7 @@ void FinalWords::report(const Setup& setup, Beam& beam, Updates& out) {
   speech_end_ = speech_end_before(settled.step);
 
   if (keep_history_) append(setup, written, settled.words, settled.tokens, history_);
+  if (setup.lexicon->blank_is_guess()) blank_check_.add(written.blank_check);
   beam.offset += settled.refund;
   beam.root = settled.step == last ? best.step : path[settled.step + 1].parent;
   beam.collect(setup.rules, kStepSlack);

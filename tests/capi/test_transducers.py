@@ -71,8 +71,9 @@ def test_results_equal_pythons(word_lm, durations):
     for name, arguments, chunk in (
         ("feed", (stream, c.byref(items[0])), batch[0]),
         ("feed_batch", (c_library._pointers([stream]), c.byref(items[1]), 1), batch[1]),
+        ("flush", (stream,), None),
     ):
-        update = own.feed(chunk)
+        update = own.flush() if chunk is None else own.feed(chunk)
         (found,) = results(c_library._update, f"transducer_stream_{name}", *arguments)
         assert found == (update.final, update.tentative, update.trailing_silence)
     assert results(read, "transducer_stream_finish", stream) == [own.finish()]

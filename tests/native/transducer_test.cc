@@ -96,6 +96,14 @@ TEST_F(Transducers, ChunksChangeNothingAndARefusedOneLeavesNoTrace) {
     EXPECT_EQ(fed.text, whole.text);
     EXPECT_EQ(fed.tokens, whole.tokens);
     EXPECT_EQ(fed.score, whole.score);
+
+    transducer::Stream flushed(decoder, model, boost, false);
+    for (size_t first = 0; first < frames.rows; first += 7) {
+      flushed.feed(rows_of(frames, first, 7));
+      const Update update = flushed.flush().updates.front();
+      EXPECT_EQ(update.final_end, update.end);
+    }
+    EXPECT_EQ(flushed.finish().text, "");
   }
 }
 

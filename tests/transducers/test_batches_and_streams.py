@@ -64,6 +64,20 @@ def test_any_chunking_gives_the_whole_result(search, model, size, boost):
         stream.feed(frames)
 
 
+@pytest.mark.parametrize("boost", [None, BOOST])
+def test_flushes_anywhere_give_each_word_once(search, model, boost):
+    frames, stream, final = model.frames(0, 120), search.transducer_stream(model, boost), []
+    for chunk in np.array_split(frames, 17):
+        final += stream.feed(chunk).final
+        update = stream.flush()
+        assert update.tentative == []
+        final += update.final
+    transcript = stream.finish()
+    assert final == transcript.words != []
+    if boost is None and search.lm is None:
+        assert transcript.tokens == search.decode_transducer(model, frames).tokens
+
+
 def test_updates():
     stream = verbeam.Decoder(LETTERS).transducer_stream(ScriptedTransducer(LETTERS))
     update = stream.feed(spoken("go on"))

@@ -273,6 +273,8 @@ VERBEAM_API verbeam_status verbeam_transducer_stream_feed(verbeam_transducer_str
 VERBEAM_API verbeam_status verbeam_transducer_stream_feed_batch(
     verbeam_transducer_stream* const* streams, const verbeam_emissions* chunks, size_t count,
     verbeam_update** updates);
+VERBEAM_API verbeam_status verbeam_transducer_stream_flush(verbeam_transducer_stream* stream,
+                                                           verbeam_update** update);
 VERBEAM_API verbeam_status verbeam_transducer_stream_finish(verbeam_transducer_stream* stream,
                                                             verbeam_transcript** transcript);
 

@@ -12,8 +12,7 @@
 namespace verbeam {
 namespace {
 
-// Small, so that many streams fit in the cache together.
-constexpr size_t kStepSlack = 32;
+constexpr size_t kStepSlack = FinalWords::kStepSlack;
 
 // The search of a longer chunk can be interrupted.
 constexpr size_t kLongChunkFrames = 256;
@@ -54,40 +53,13 @@ class Runs {
   int threads_;
 };
 
-// Ends the open word as it stands, without asking the LM.
-Step provisional_end(const Rules& rules, const Hypothesis& best, uint32_t frame) {
-  Move move{best.state, kEmptyEntry, kNoWord, 0, true};
-  move.state.token = kNoToken;
-  if (const NodeId node = best.state.node; node != kRoot) {
-    const uint32_t entry = node == kOffTrie ? kNoValue : rules.lexicon.trie.nodes[node].value;
-    move.entry = entry == kNoValue ? kUnknownEntry : entry;
-    const WordId word = entry == kNoValue ? kUnknownWord : rules.lexicon.entry(entry).lm_word;
-    if (rules.lm.order) move.log10 = usable_unigram(rules.lm, word);
-  }
-  return step_of(best, move, frame, WordRivals{});
-}
-
 }  // namespace
 
-// Sole use of a stream for the length of a call.
-class Stream::Claim {
+class Stream::Claim : StreamClaim {
  public:
-  explicit Claim(Stream& stream) {
-    if (stream.in_use_.exchange(true, std::memory_order_acquire)) {
-      reject("the stream is in use: feed it from one thread at a time, and once in a batch");
-    }
-    in_use_.reset(&stream.in_use_);
-    if (stream.finished_) reject("the stream is finished; start another");
-    stream.blank_check_.verify();
+  explicit Claim(Stream& stream) : StreamClaim(stream.status_) {
+    stream.final_words_.blank_check().verify();
   }
-
- private:
-  struct Release {
-    void operator()(std::atomic<bool>* flag) const {
-      flag->store(false, std::memory_order_release);
-    }
-  };
-  std::unique_ptr<std::atomic<bool>, Release> in_use_;
 };
 
 Stream::Stream(std::shared_ptr<const Decoder> decoder, std::shared_ptr<const Boost> boost,
@@ -95,15 +67,9 @@ Stream::Stream(std::shared_ptr<const Decoder> decoder, std::shared_ptr<const Boo
     : decoder_(std::move(decoder)),
       boost_(std::move(boost)),
       setup_(decoder_->setup(boost_.get(), 1)),
-      keep_history_(keep_history) {
+      final_words_(keep_history) {
   beam_.steps.reserve(4 * kStepSlack);
   beam_.start(setup_.rules);
-  if (keep_history_) {
-    // A sentence's worth, to spare the many small steps of growth.
-    history_.text.reserve(128);
-    history_.words.reserve(24);
-    history_.tokens.reserve(128);
-  }
 }
 
 void Stream::prune(const Emissions& chunk) {
@@ -160,9 +126,7 @@ void Stream::warm() const {
   prefetch_bytes(&beam_.steps.back() + 1 - recent, (recent + 8) * sizeof(Step));
   prefetch_bytes(pruned_.survivors, 4 * kCacheLine);
   prefetch(pruned_.ends);
-  prefetch(history_.text.data() + history_.text.size());
-  prefetch(history_.words.data() + history_.words.size());
-  prefetch(history_.tokens.data() + history_.tokens.size());
+  final_words_.warm();
 }
 
 void Stream::advance(Updates& out) {
@@ -174,49 +138,7 @@ void Stream::advance(Updates& out) {
   } else {
     decoder_->search(setup_.rules, pruned_, beam_);
   }
-  report(out, false);
-}
-
-void Stream::report(Updates& out, bool flushed) {
-  thread_local std::pair<std::vector<Step>, Transcript> scratch;
-  auto& path = scratch.first;
-  Transcript& written = scratch.second;
-  const Hypothesis& best = beam_.best();
-  beam_.trace(best.step, path);
-  size_t agreed = path.size() - 1;
-  for (uint32_t step = best.step, common = beam_.common_step(); step != common; --agreed) {
-    step = path[agreed].parent;
-  }
-  const size_t last = path.size() - 1;
-  path.push_back(provisional_end(setup_.rules, best, beam_.frames));
-
-  written.text.clear();
-  written.words.clear();
-  written.tokens.clear();
-  std::vector<Step> ended;
-  if (flushed) ended = ended_path(std::span(path).first(last + 1));
-  const Extent settled = write_path(setup_, ended.empty() ? path : ended, agreed, written);
-  // From the steps, since a closed vocabulary does not show a word until it is whole.
-  const auto speech_end_before = [&](size_t step) {
-    for (; step > 0; --step) {
-      const uint32_t token = path[step - 1].token;
-      if (token != kNoToken && setup_.rules.lexicon.tokens[token].key.size)
-        return path[step].previous_end;
-    }
-    return speech_end_;
-  };
-  const auto begin = static_cast<uint32_t>(out.words.words.size());
-  append(setup_, written, written.words.size(), 0, out.words);
-  out.updates.push_back({begin, begin + static_cast<uint32_t>(settled.words),
-                         static_cast<uint32_t>(out.words.words.size()),
-                         beam_.frames - speech_end_before(last + 1)});
-  speech_end_ = speech_end_before(settled.step);
-
-  if (keep_history_) append(setup_, written, settled.words, settled.tokens, history_);
-  if (setup_.lexicon->blank_is_guess()) blank_check_.add(written.blank_check);
-  beam_.offset += settled.refund;
-  beam_.root = settled.step == last ? best.step : path[settled.step + 1].parent;
-  beam_.collect(setup_.rules, kStepSlack);
+  final_words_.report(setup_, beam_, false, out);
 }
 
 Updates Stream::feed(const Emissions& chunk) {
@@ -238,7 +160,7 @@ Updates Stream::flush() {
   const InterruptScope uninterrupted(nullptr);
   keep_best_ending(setup_.rules, beam_);
   Updates updates;
-  report(updates, true);
+  final_words_.report(setup_, beam_, true, updates);
   return updates;
 }
 
@@ -285,16 +207,14 @@ std::vector<Updates> Stream::feed_batch(const Decoder& decoder, std::span<Stream
 Transcript Stream::finish() {
   const Claim claim(*this);
   Transcript rest = std::move(verbeam::finish(setup_, beam_, 1).front());
-  rest.blank_check.add(blank_check_);
+  rest.blank_check.add(final_words_.blank_check());
   rest.blank_check.verify();
-  append(setup_, rest, rest.words.size(), rest.tokens.size(), history_);
-  history_.score = rest.score;
-  finished_ = true;
+  status_.finished = true;
   beam_ = {};
   ahead_.reset();
   pruner_ = {};
   from_device_ = std::vector<char>();
-  return std::move(history_);
+  return final_words_.finish(setup_, rest);
 }
 
 }  // namespace verbeam

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <atomic>
 #include <optional>
 
 #include "search/ctc/cuda/batch.h"
 #include "search/ctc/decoder.h"
-#include "search/updates.h"
+#include "search/final_words.h"
+#include "search/stream_claim.h"
 
 namespace verbeam {
 
@@ -34,7 +34,6 @@ class Stream {
   void search_long_chunk();
   void warm() const;  // prefetches what advance() will touch
   void advance(Updates& out);
-  void report(Updates& out, bool flushed);
 
   std::shared_ptr<const Decoder> decoder_;
   std::shared_ptr<const Boost> boost_;
@@ -45,12 +44,8 @@ class Stream {
   std::optional<cuda::Outcome> searched_;  // in place of pruned_, from a search on a device
   std::vector<char> from_device_;          // the data of either
   std::unique_ptr<Beam> ahead_;            // the beam after pruned_, if that is long
-  Transcript history_;
-  BlankCheck blank_check_;   // of the final words
-  uint32_t speech_end_ = 0;  // of the final words
-  bool keep_history_;
-  bool finished_ = false;
-  std::atomic<bool> in_use_{false};
+  FinalWords final_words_;
+  StreamStatus status_;
 };
 
 }  // namespace verbeam

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "search/flush.h"
 #include "search/moves.h"
 
 namespace verbeam::transducer {
@@ -237,10 +238,23 @@ void Search::advance_beam() {
   if (std::exchange(frame_, earliest) != earliest) predictions_.forget_old(earliest);
 }
 
-void Search::end() {
+// The last token's may reach past the frames that have come.
+void Search::cut_durations() {
   for (Hypothesis& hypothesis : beam_.hypotheses) {
     hypothesis.token_end = std::min(hypothesis.token_end, beam_.frames);
   }
+}
+
+void Search::flush() {
+  cut_durations();
+  const Track kept = tracks_[keep_best_ending(plan_->rules, beam_)];
+  tracks_.assign(1, kept);
+  frame_ = kept.place.frame;
+  guide_ = {.last_in_beam = frame_};
+}
+
+void Search::end() {
+  cut_durations();
   tracks_.clear();
   predictions_ = {};
   candidates_ = std::vector<Candidate>();

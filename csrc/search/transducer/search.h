@@ -62,6 +62,8 @@ class Search {
   // Ends it, with the choices for each of those.
   void take(std::span<const Choices> choices);
 
+  // See keep_best_ending(). The predictor goes on from the text that is kept.
+  void flush();
   // No more frames will come. Only the beam is then of use.
   void end();
 
@@ -106,6 +108,7 @@ class Search {
   void choose_guide(const Candidate& guide);
   void note_guides_word(Survivor token);
   void advance_beam();
+  void cut_durations();
   Place place_after(Place place, uint32_t token, uint32_t duration) const;
   Score margin_of(Survivor token, const Choices& choices) const;
 

@@ -5,26 +5,6 @@
 
 namespace verbeam::transducer {
 
-// Sole use of a stream for the length of a call.
-class Stream::Claim {
- public:
-  explicit Claim(Stream& stream) {
-    if (stream.in_use_.exchange(true, std::memory_order_acquire)) {
-      reject("the stream is in use: feed it from one thread at a time, and once in a batch");
-    }
-    in_use_.reset(&stream.in_use_);
-    if (stream.finished_) reject("the stream is finished; start another");
-  }
-
- private:
-  struct Release {
-    void operator()(std::atomic<bool>* flag) const {
-      flag->store(false, std::memory_order_release);
-    }
-  };
-  std::unique_ptr<std::atomic<bool>, Release> in_use_;
-};
-
 Stream::Stream(Decoder decoder, std::shared_ptr<const Model> model,
                std::shared_ptr<const Boost> boost, bool keep_history)
     : decoder_(std::move(decoder)),
@@ -49,14 +29,14 @@ Updates Stream::feed_batch(std::span<Stream* const> streams, std::span<const Emi
 Updates Stream::feed(std::span<Stream* const> streams, std::span<const Emissions> chunks,
                      bool names_items) {
   const Stream& first = *streams.front();
-  std::vector<Claim> claims;
+  std::vector<StreamClaim> claims;
   std::vector<Search> copies;
   std::vector<Task> tasks;
   copies.reserve(streams.size());  // the tasks point into it
   for (size_t item = 0; item < streams.size(); ++item) {
     Stream& stream = *streams[item];
     const auto claim = [&] {
-      claims.emplace_back(stream);
+      claims.emplace_back(stream.status_);
       if (!stream.model_->is_same(*first.model_) ||
           stream.plan_.rules.lexicon.token_count != first.plan_.rules.lexicon.token_count) {
         reject("the streams of a batch must have one model, and one number of tokens");
@@ -70,14 +50,22 @@ Updates Stream::feed(std::span<Stream* const> streams, std::span<const Emissions
   for (size_t item = 0; item < streams.size(); ++item) {
     Stream& stream = *streams[item];
     stream.search_ = std::move(copies[item]);
-    stream.final_words_.report(stream.plan_, stream.search_.beam(), updates);
+    stream.final_words_.report(stream.plan_, stream.search_.beam(), false, updates);
   }
   return updates;
 }
 
+Updates Stream::flush() {
+  const StreamClaim claim(status_);
+  search_.flush();
+  Updates updates;
+  final_words_.report(plan_, search_.beam(), true, updates);
+  return updates;
+}
+
 Transcript Stream::finish() {
-  const Claim claim(*this);
-  finished_ = true;
+  const StreamClaim claim(status_);
+  status_.finished = true;
   search_.end();
   return final_words_.finish(plan_, verbeam::finish(plan_, search_.beam(), 1).front());
 }

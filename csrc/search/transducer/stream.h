@@ -1,8 +1,7 @@
 #pragma once
 
-#include <atomic>
-
 #include "search/final_words.h"
+#include "search/stream_claim.h"
 #include "search/transducer/decoder.h"
 
 namespace verbeam::transducer {
@@ -17,11 +16,11 @@ class Stream {
   Updates feed(const Emissions& chunk);
   // The streams must have one model. If any chunk is rejected, none advances.
   static Updates feed_batch(std::span<Stream* const> streams, std::span<const Emissions> chunks);
+  // Keeps only the best hypothesis, so that all its words are final.
+  Updates flush();
   Transcript finish();
 
  private:
-  class Claim;
-
   static Updates feed(std::span<Stream* const> streams, std::span<const Emissions> chunks,
                       bool names_items);
 
@@ -31,8 +30,7 @@ class Stream {
   const Plan plan_;
   Search search_;
   FinalWords final_words_;
-  bool finished_ = false;
-  std::atomic<bool> in_use_{false};
+  StreamStatus status_;
 };
 
 }  // namespace verbeam::transducer

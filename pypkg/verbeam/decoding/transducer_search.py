@@ -19,6 +19,10 @@ class TransducerStream:
         """Take the encoder's next [frames, width] output."""
         return self.native.feed(frames_on_host(chunk))
 
+    def flush(self) -> Update:
+        """Make the tentative words final, as at a pause."""
+        return self.native.flush()
+
     def finish(self) -> Transcript:
         """End the utterance. Without history, the Transcript holds what was not yet final."""
         return self.native.finish()
