@@ -1,5 +1,7 @@
 #include "python/arrays.h"
 
+#include <pybind11/numpy.h>
+
 #include <string_view>
 #include <utility>
 
@@ -47,12 +49,32 @@ Borrower::~Borrower() {
   for (Py_buffer& buffer : buffers_) PyBuffer_Release(&buffer);
 }
 
+void Borrower::keep(py::handle array) {
+  (first_kept_ ? kept_.emplace_back() : first_kept_) = py::reinterpret_borrow<py::object>(array);
+}
+
+// NumPy takes longer to describe a buffer than a short chunk takes to search. Its type is told by
+// name, so that it is never imported.
+std::optional<Borrower::Array> Borrower::from_numpy(py::handle array) {
+  PyTypeObject* type = Py_TYPE(array.ptr());
+  if (PyType_HasFeature(type, Py_TPFLAGS_HEAPTYPE) ||
+      std::string_view(type->tp_name) != "numpy.ndarray") {
+    return {};
+  }
+  const auto& fields = *py::detail::array_proxy(array.ptr());
+  const auto& element = *py::detail::array_descriptor_proxy(fields.descr);
+  if (element.byteorder != '=' || (element.type != 'f' && element.type != 'e')) return {};
+  keep(array);
+  const DType dtype = element.type == 'f' ? DType::kFloat32 : DType::kFloat16;
+  return describe<Array>(fields.data, dtype, fields.nd, fields.dimensions, fields.strides, 1);
+}
+
 std::optional<Borrower::Array> Borrower::from_buffer(py::handle array) {
   if (!PyObject_CheckBuffer(array.ptr())) return {};
-  Py_buffer& buffer = buffers_.emplace_back();
+  Py_buffer& buffer = buffers_.emplace_front();
   if (PyObject_GetBuffer(array.ptr(), &buffer, PyBUF_RECORDS_RO) != 0) {
     PyErr_Clear();
-    buffers_.pop_back();
+    buffers_.pop_front();
     return {};
   }
   std::string_view format = buffer.format;
@@ -93,8 +115,10 @@ uintptr_t Borrower::stream_of(py::handle array, int device) {
 }
 
 Borrower::Array Borrower::borrow(py::handle array) {
+  if (const auto viewed = from_numpy(array)) return *viewed;
   if (const auto viewed = from_buffer(array)) return *viewed;
-  const py::handle exported = exported_.emplace_back(arrays_module().attr("export")(array));
+  const py::object exported = arrays_module().attr("export")(array);
+  keep(exported);
   if (!PyCapsule_CheckExact(exported.ptr())) return from_buffer(exported).value();
   Array borrowed = from_capsule(exported);
   Emissions& matrix = borrowed.last_axes;

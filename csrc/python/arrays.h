@@ -1,6 +1,6 @@
 #pragma once
 
-#include <deque>
+#include <forward_list>
 #include <optional>
 #include <vector>
 
@@ -29,12 +29,15 @@ class Borrower {
   };
 
   Array borrow(py::handle array);
+  void keep(py::handle array);
+  std::optional<Array> from_numpy(py::handle array);
   std::optional<Array> from_buffer(py::handle array);
   static Array from_capsule(py::handle capsule);
   uintptr_t stream_of(py::handle array, int device);
 
-  std::deque<Py_buffer> buffers_;
-  std::vector<py::object> exported_;
+  std::forward_list<Py_buffer> buffers_;
+  py::object first_kept_;  // most calls have one array, and so allocate nothing
+  std::vector<py::object> kept_;
   // Asking for a stream is slow, so arrays of one type on one device share the answer.
   std::pair<PyTypeObject*, int> asked_{nullptr, kHost};
   uintptr_t stream_ = 0;

@@ -30,10 +30,18 @@ py::object make_capsule(Transcript transcript) {
   return capsule;
 }
 
-// Instances of the named tuple `type`, whose fields are in this order.
-py::list words(py::handle capsule, py::type type, py::handle frame_seconds, size_t begin,
-               size_t end) {
+py::handle word_type() {
+  PYBIND11_CONSTINIT static py::gil_safe_call_once_and_store<py::object> storage;
+  const auto find = []() -> py::object {
+    return py::module_::import("verbeam.decoding.transcript").attr("Word");
+  };
+  return storage.call_once_and_store_result(find).get_stored();
+}
+
+// Instances of Word, whose fields are in this order.
+py::list words(py::handle capsule, py::handle frame_seconds, size_t begin, size_t end) {
   const Transcript& transcript = open_capsule(capsule);
+  const py::handle type = word_type();
   const bool timed = !frame_seconds.is_none();
   const double period = timed ? frame_seconds.cast<double>() : 0;
   const auto seconds = [&](uint32_t frame) -> py::object {
@@ -99,6 +107,89 @@ py::list token_column(py::handle capsule) {
   return list;
 }
 
+// The two types below are read for each chunk or item, where a call through Python and pybind11
+// would cost as much as the search. So they use Python's own slots.
+template <class Make>
+PyObject* from_slot(Make make) noexcept {
+  try {
+    return make().release().ptr();
+  } catch (...) {
+    py::detail::try_translate_exceptions();
+    return nullptr;
+  }
+}
+
+struct UpdateObject {
+  PyObject base;
+  PyObject *words, *frame_seconds;  // a capsule, and a float or None
+  Update update;
+};
+
+template <uint32_t Update::* kBegin, uint32_t Update::* kEnd>
+PyObject* words_of_update(PyObject* self, void*) {
+  const auto& held = *reinterpret_cast<UpdateObject*>(self);
+  if (held.update.*kBegin == held.update.*kEnd) return PyList_New(0);
+  return from_slot([&] {
+    return words(held.words, held.frame_seconds, held.update.*kBegin, held.update.*kEnd);
+  });
+}
+
+PyObject* silence_frames(PyObject* self, void*) {
+  return PyLong_FromUnsignedLong(reinterpret_cast<UpdateObject*>(self)->update.trailing_silence);
+}
+
+PyObject* silence_seconds(PyObject* self, void*) {
+  const auto& held = *reinterpret_cast<UpdateObject*>(self);
+  if (!held.frame_seconds || held.frame_seconds == Py_None) Py_RETURN_NONE;
+  return PyFloat_FromDouble(held.update.trailing_silence * PyFloat_AsDouble(held.frame_seconds));
+}
+
+void free_update(PyObject* self) {
+  const auto& held = *reinterpret_cast<UpdateObject*>(self);
+  Py_XDECREF(held.words);
+  Py_XDECREF(held.frame_seconds);
+  PyTypeObject* type = Py_TYPE(self);
+  type->tp_free(self);
+  Py_DECREF(type);
+}
+
+py::object update_base() {
+  static PyGetSetDef fields[] = {
+      {"final", words_of_update<&Update::begin, &Update::final_end>, nullptr,
+       "The words that have just become final.", nullptr},
+      {"tentative", words_of_update<&Update::final_end, &Update::end>, nullptr,
+       "The best guess at what follows the final words; its last word may be unfinished.", nullptr},
+      {"trailing_silence", silence_frames, nullptr, "The frames since the last word.", nullptr},
+      {"trailing_silence_seconds", silence_seconds, nullptr,
+       "The same in seconds, or None if the frame's length is unknown.", nullptr},
+      {}};
+  PyType_Slot slots[] = {
+      {Py_tp_getset, fields}, {Py_tp_dealloc, reinterpret_cast<void*>(free_update)}, {}};
+  PyType_Spec spec{"verbeam._core.UpdateFields", sizeof(UpdateObject), 0,
+                   Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE, slots};
+  return own(PyType_FromSpec(&spec));
+}
+
+// As functools.cached_property: once the words are in the transcript's dict, they hide this.
+PyObject* words_on_demand(PyObject* self, PyObject* transcript, PyObject*) {
+  if (!transcript || transcript == Py_None) return Py_NewRef(self);
+  static PyObject* const native = PyUnicode_InternFromString("_native");
+  static PyObject* const frame_seconds = PyUnicode_InternFromString("_frame_seconds");
+  static PyObject* const name = PyUnicode_InternFromString("words");
+  return from_slot([&] {
+    const py::object capsule = py::getattr(transcript, native);
+    py::list list = words(capsule, py::getattr(transcript, frame_seconds), 0, SIZE_MAX);
+    py::setattr(transcript, name, list);
+    return list;
+  });
+}
+
+py::object words_descriptor() {
+  PyType_Slot slots[] = {{Py_tp_descr_get, reinterpret_cast<void*>(words_on_demand)}, {}};
+  PyType_Spec spec{"verbeam._core.WordsOnDemand", sizeof(PyObject), 0, Py_TPFLAGS_DEFAULT, slots};
+  return own(PyType_FromSpec(&spec));
+}
+
 }  // namespace
 
 py::object named_tuple(py::handle type, std::span<py::object> values) {
@@ -125,26 +216,19 @@ void Results::Slot::set(py::handle object, py::handle value) const {
 }
 
 Results::Results(py::type transcript, py::type update, py::object frame_seconds)
-    : transcript_{transcript, {transcript.attr("_native")}, {transcript.attr("_frame_seconds")}},
-      update_{update, {update.attr("_native")}, {update.attr("_frame_seconds")}},
+    : transcript_(transcript),
+      update_(std::move(update)),
+      native_{transcript.attr("_native")},
+      seconds_{transcript.attr("_frame_seconds")},
       text_{transcript.attr("text")},
       score_{transcript.attr("score")},
-      begin_{update.attr("_begin")},
-      final_end_{update.attr("_final_end")},
-      end_{update.attr("_end")},
-      trailing_silence_{update.attr("trailing_silence")},
       frame_seconds_(std::move(frame_seconds)) {}
-
-py::object Results::holding(const Kind& kind, py::handle capsule) const {
-  py::object object = instance_of(kind.type);
-  kind.frame_seconds.set(object, frame_seconds_);
-  kind.native.set(object, capsule);
-  return object;
-}
 
 py::object Results::one(Transcript transcript) const {
   const py::object text = text_of(transcript.text), score = py::float_(transcript.score);
-  py::object object = holding(transcript_, make_capsule(std::move(transcript)));
+  py::object object = instance_of(transcript_);
+  native_.set(object, make_capsule(std::move(transcript)));
+  seconds_.set(object, frame_seconds_);
   text_.set(object, text);
   score_.set(object, score);
   return object;
@@ -181,17 +265,17 @@ py::list Results::transcripts(std::vector<std::vector<Transcript>> batch) const 
 py::object Results::share(Updates& updates) { return make_capsule(std::move(updates.words)); }
 
 py::object Results::update(const Update& update, py::handle words) const {
-  py::object object = holding(update_, words);
-  begin_.set(object, py::int_(update.begin));
-  final_end_.set(object, py::int_(update.final_end));
-  end_.set(object, py::int_(update.end));
-  trailing_silence_.set(object, py::int_(update.trailing_silence));
+  py::object object = instance_of(update_);
+  auto& held = *reinterpret_cast<UpdateObject*>(object.ptr());
+  held.words = words.inc_ref().ptr();
+  held.frame_seconds = frame_seconds_.inc_ref().ptr();
+  held.update = update;
   return object;
 }
 
 void bind_results(py::module_& module) {
-  module.def("words", &words, py::arg(), py::arg(), py::arg(), py::arg("begin") = 0,
-             py::arg("end") = SIZE_MAX);
+  module.attr("UpdateFields") = update_base();
+  module.attr("WordsOnDemand") = words_descriptor();
   module.def("word_frames", &word_frames);
   module.def("tokens", &token_column<&TimedToken::token>);
   module.def("timesteps", &token_column<&TimedToken::frame>);

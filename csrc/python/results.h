@@ -12,6 +12,7 @@ namespace verbeam::python {
 // objects are filled in directly; each keeps a capsule from which it builds the rest on demand.
 class Results {
  public:
+  // `update` derives from UpdateFields.
   Results(py::type transcript, py::type update, py::object frame_seconds);
 
   // The first, with all of them as its alternatives.
@@ -27,16 +28,11 @@ class Results {
     py::object descriptor;
     void set(py::handle object, py::handle value) const;
   };
-  struct Kind {
-    py::type type;
-    Slot native, frame_seconds;
-  };
 
-  py::object holding(const Kind& kind, py::handle capsule) const;
   py::object one(Transcript transcript) const;
 
-  Kind transcript_, update_;
-  Slot text_, score_, begin_, final_end_, end_, trailing_silence_;
+  py::type transcript_, update_;
+  Slot native_, seconds_, text_, score_;
   py::object frame_seconds_;
 };
 

@@ -1,9 +1,10 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Enum
 from io import BufferedIOBase
-from typing import Any, Literal
+from typing import Any, Literal, final
 
 from _typeshed import SupportsWrite
+from typing_extensions import disjoint_base
 
 from verbeam.decoding.phrases import Phrase
 from verbeam.decoding.transcript import Transcript, Update, Word
@@ -165,14 +166,22 @@ HAS_GPU_EMULATOR: bool
 def simd_name() -> str: ...
 def gpu_counts() -> dict[str, int]: ...
 def plant_gpu_fault(fault: int) -> None: ...
-def words(
-    transcript: object,
-    word: type[Word],
-    frame_seconds: float | None,
-    begin: int = ...,
-    end: int = ...,
-    /,
-) -> list[Word]: ...
+
+@disjoint_base
+class UpdateFields:
+    @property
+    def final(self) -> list[Word]: ...
+    @property
+    def tentative(self) -> list[Word]: ...
+    @property
+    def trailing_silence(self) -> int: ...
+    @property
+    def trailing_silence_seconds(self) -> float | None: ...
+
+@final
+class WordsOnDemand:
+    def __get__(self, transcript: object, owner: type | None = None, /) -> list[Word]: ...
+
 def word_frames(transcripts: list[object], /) -> list[list[tuple[str, tuple[int, int]]]]: ...
 def holds_probabilities(emissions: object, /) -> bool: ...
 def tokens(transcript: object, /) -> list[int]: ...

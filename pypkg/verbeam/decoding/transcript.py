@@ -58,9 +58,7 @@ class Transcript:
         listed = list(words)
         return cls(_core.joined(word.text for word in listed), words=listed)
 
-    @cached_property
-    def words(self) -> list[Word]:
-        return _core.words(self._native, Word, self._frame_seconds)
+    words = _core.WordsOnDemand()
 
     @cached_property
     def tokens(self) -> list[int]:
@@ -89,33 +87,10 @@ class Transcript:
         return f"Transcript({self.text!r}, score={self.score:.3f})"
 
 
-class Update:
-    """What one chunk did to a stream. `trailing_silence` counts the frames since the last word."""
+class Update(_core.UpdateFields):
+    """What one chunk did to a stream: its `final` and `tentative` words, and the silence since."""
 
-    __slots__ = ("_begin", "_end", "_final_end", "_frame_seconds", "_native", "trailing_silence")
-
-    trailing_silence: int
-    _begin: int
-    _final_end: int
-    _end: int
-    _frame_seconds: float | None
-    _native: object
-
-    @property
-    def final(self) -> list[Word]:
-        """The words that have just become final."""
-        if self._begin == self._final_end:
-            return []
-        return _core.words(self._native, Word, self._frame_seconds, self._begin, self._final_end)
-
-    @property
-    def tentative(self) -> list[Word]:
-        """The best guess at what follows the final words; its last word may be unfinished."""
-        return _core.words(self._native, Word, self._frame_seconds, self._final_end, self._end)
-
-    @property
-    def trailing_silence_seconds(self) -> float | None:
-        return self._frame_seconds and self.trailing_silence * self._frame_seconds
+    __slots__ = ()
 
     def __repr__(self) -> str:
         final, tentative = ([word.text for word in words] for words in (self.final, self.tentative))
