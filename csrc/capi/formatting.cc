@@ -82,11 +82,15 @@ void format_into(const verbeam_formatter& formatter, std::span<TimedText> texts,
   hand_over(results, out);
 }
 
+TimedText with_text(std::vector<TimedWord> words) {
+  return {formatting::joined(words), std::move(words)};
+}
+
 // `step` advances a copy, so that the words are not lost if there is no memory for the result.
 template <class Step>
 verbeam_written* advanced(verbeam_live& live, Step step) {
   formatting::LiveText next = live.text;
-  auto* written = new OwnedWritten(TimedText::from_words(step(next)));
+  auto* written = new OwnedWritten(with_text(step(next)));
   live.text = std::move(next);
   return written;
 }
@@ -193,7 +197,7 @@ verbeam_status verbeam_live_feed_update(verbeam_live* live, const verbeam_update
 verbeam_status verbeam_live_tentative(const verbeam_live* live, verbeam_written** tentative) {
   return guarded([&] {
     auto& made = output(tentative, "tentative");
-    made = new OwnedWritten(TimedText::from_words(required(live, "live").text.tentative()));
+    made = new OwnedWritten(with_text(required(live, "live").text.tentative()));
   });
 }
 

@@ -6,11 +6,14 @@
 #include <utility>
 
 #include "base/for_item.h"
+#include "base/host_device.h"
 #include "emissions/placement.h"
 #include "python/dlpack.h"
 
 namespace verbeam::python {
 namespace {
+
+constexpr size_t kCacheLine = 64, kHeadBytes = 1024;
 
 // `strides` are in units of `unit` bytes.
 template <class Array, class Size>
@@ -132,7 +135,12 @@ Emissions Borrower::matrix(py::handle array) {
     reject("emissions must have two axes, [frames, tokens], not ", borrowed.axes,
            borrowed.axes == 3 ? "; a batch goes to decode_batch or feed_batch" : "");
   }
-  return borrowed.last_axes;
+  // The first frames can be on their way from memory while the call is set up.
+  const Emissions& matrix = borrowed.last_axes;
+  if (matrix.device == kHost && matrix.frames) {
+    for (size_t at = 0; at < kHeadBytes; at += kCacheLine) prefetch(matrix.data + at);
+  }
+  return matrix;
 }
 
 std::vector<Emissions> Borrower::batch(py::handle arrays, py::handle lengths) {

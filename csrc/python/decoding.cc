@@ -58,6 +58,29 @@ struct BoundStream {
   }
 };
 
+PyObject* feed_stream(PyObject* self, PyObject* const* arguments, Py_ssize_t count,
+                      PyObject* names) {
+  return from_slot([&] {
+    const Py_ssize_t named = names ? PyTuple_GET_SIZE(names) : 0;
+    if (count + named != 1 || (named && utf8(PyTuple_GET_ITEM(names, 0)) != "chunk")) {
+      throw py::type_error("feed() takes one argument, `chunk`");
+    }
+    const auto held = reinterpret_cast<py::detail::instance*>(self)->get_value_and_holder();
+    if (!held.holder_constructed()) throw py::type_error("streams must come from Decoder.stream()");
+    return held.value_ptr<BoundStream>()->feed(arguments[0]);
+  });
+}
+
+void add_feed(py::handle type) {
+  static PyMethodDef method{"feed",
+                            reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(feed_stream)),
+                            METH_FASTCALL | METH_KEYWORDS,
+                            "feed($self, /, chunk)\n--\n\nTake the next [frames, tokens] emissions "
+                            "and return an Update."};
+  type.attr("feed") = py::reinterpret_steal<py::object>(
+      PyDescr_NewMethod(reinterpret_cast<PyTypeObject*>(type.ptr()), &method));
+}
+
 struct BoundDecoder {
   std::shared_ptr<const SearchTables> tables;
   std::shared_ptr<const Decoder> decoder;
@@ -206,12 +229,11 @@ void bind_decoding(py::module_& module) {
   py::class_<Boost, std::shared_ptr<Boost>>(module, "Boost");
   py::class_<BoundStream>(module, "Stream",
                           "One utterance, fed in chunks. Decoder.stream() makes it.")
-      .def("feed", &BoundStream::feed, py::arg("chunk"),
-           "Take the next [frames, tokens] emissions and return an Update.")
       .def("flush", &BoundStream::flush,
            "Make the tentative words final, as at a pause, and return an Update.")
       .def("finish", &BoundStream::finish,
            "End the utterance. Without history, the Transcript holds what was not yet final.");
+  add_feed(module.attr("Stream"));
   py::class_<BoundDecoder>(module, "Decoder")
       .def(py::init(&make_decoder))
       .def("compile_boost", &BoundDecoder::compile_boost)

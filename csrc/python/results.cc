@@ -107,18 +107,7 @@ py::list token_column(py::handle capsule) {
   return list;
 }
 
-// The two types below are read for each chunk or item, where a call through Python and pybind11
-// would cost as much as the search. So they use Python's own slots.
-template <class Make>
-PyObject* from_slot(Make make) noexcept {
-  try {
-    return make().release().ptr();
-  } catch (...) {
-    py::detail::try_translate_exceptions();
-    return nullptr;
-  }
-}
-
+// The two types below are read for each chunk or item, so they use Python's own slots.
 struct UpdateObject {
   PyObject base;
   PyObject *words, *frame_seconds;  // a capsule, and a float or None

@@ -39,6 +39,18 @@ class Results {
 // An instance of the named tuple `type`, which takes over `values`. They must hold no container.
 py::object named_tuple(py::handle type, std::span<py::object> values);
 
+// The body of a function that Python calls directly. A call through pybind11 costs a good part of
+// a short chunk's search.
+template <class Make>
+PyObject* from_slot(Make make) noexcept {
+  try {
+    return make().release().ptr();
+  } catch (...) {
+    py::detail::try_translate_exceptions();
+    return nullptr;
+  }
+}
+
 // The data of a result, from its `_native`.
 const Transcript& open_capsule(py::handle capsule);
 

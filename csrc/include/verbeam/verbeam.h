@@ -354,7 +354,7 @@ VERBEAM_API void verbeam_written_free(verbeam_written* written);
 
 /* Live text ----------------------------------------------------------------------------------- */
 
-/* A text that is formatted as it arrives. */
+/* A text that is formatted as it arrives. A dictated line break starts the next word's text. */
 typedef struct verbeam_live verbeam_live;
 
 VERBEAM_API verbeam_status verbeam_live_create(const verbeam_formatter* formatter,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/unicode.h"
 #include "text/format/pauses.h"
 #include "text/format/turns.h"
 #include "text/grammar/characters.h"
@@ -24,7 +25,7 @@ bool ends_in_mark(std::string_view text) {
 // digits are left out: the grammar takes a long run of number words for one that was cut.
 bool is_remembered_as_said(const TimedWord& word) {
   return !word.kind.empty() && word.kind != "card" && word.kind != "telephone" &&
-         word.kind != "digits";
+         word.kind != "digits" && word.text.find_first_of("\"'()[]!") == word.text.npos;
 }
 
 // It must not make a number with the last real word, or be a fellow of one.
@@ -42,6 +43,19 @@ struct LiveText::Draft {
   // The first written word that starts at this spoken word or later.
   size_t written_from(size_t word) const {
     return std::ranges::lower_bound(text.origins, word, {}, &Origin::first) - text.origins.begin();
+  }
+
+  // Words have no other way to carry a dictated line break than at the start of their text.
+  std::vector<TimedWord> written() const {
+    std::vector<TimedWord> words = spoken.written_words(text);
+    if (text.text.find('\n') == text.text.npos) return words;
+    const char* passed = text.text.data();
+    auto word = words.begin();
+    for (const std::string_view part : unicode::words_in(text.text)) {
+      (word++)->text.insert(0, std::count(passed, part.data(), '\n'), '\n');
+      passed = part.data() + part.size();
+    }
+    return words;
   }
 
   TimedText spoken;
@@ -112,20 +126,22 @@ void LiveText::add(std::span<const TimedWord> words, std::vector<TimedWord>& set
 
 // Gives out the written words before `end`.
 void LiveText::settle(const Draft& draft, size_t end, std::vector<TimedWord>& settled) {
-  const std::vector<TimedWord> written = draft.spoken.written_words(draft.text);
+  const std::vector<TimedWord> written = draft.written();
   std::vector<TimedWord> kept(words_.begin(), words_.begin() + given_);
   size_t said = given_;
   for (size_t at = draft.written_from(given_); at < end; ++at) {
     const TimedWord& word = settled.emplace_back(written[at]);
-    const size_t last = draft.text.origins[at].last;
+    const Origin& origin = draft.text.origins[at];
     if (is_remembered_as_said(word)) {
-      kept.insert(kept.end(), words_.begin() + said, words_.begin() + last);
+      kept.insert(kept.end(), words_.begin() + std::max<size_t>(said, origin.first),
+                  words_.begin() + origin.last);
       std::string& text = kept.back().text;
       if (ends_in_mark(word.text) && !ends_in_mark(text)) text += word.text.back();
     } else {
       kept.push_back(word);
+      kept.back().text.erase(0, word.text.find_first_not_of('\n'));
     }
-    said = last;
+    said = origin.last;
   }
   given_ = std::min(kept.size(), kContext);
   kept.erase(kept.begin(), kept.end() - given_);
@@ -139,11 +155,13 @@ void LiveText::settle_all(std::vector<TimedWord>& settled) {
   Draft all = draft(0, End::kClosed);
   formatter_->format({&all.text, 1}, 1);
   settle(all, all.text.origins.size(), settled);
-  words_.resize(given_);
+  // What is left was dropped, but a dictated line break waits for a word to stand before.
+  if (!all.text.text.ends_with('\n')) words_.resize(given_);
 }
 
 void LiveText::settle_ripe(std::vector<TimedWord>& settled) {
   if (pending().empty()) return;
+  if (guess_.empty() && silence_ >= kLongestPauseInNumber) return settle_all(settled);
   Draft open = draft(guessed_in_turn(), End::kEchoed);
   const size_t heard = words_.size(), ripe = ripe_end(*formatter_, open.text, heard, open.said);
   if (ripe == given_) return;
@@ -157,8 +175,16 @@ void LiveText::settle_ripe(std::vector<TimedWord>& settled) {
   }
   const size_t lag = heard - (whole > first ? origins[whole - 1].last : given_);
   // A run this long is left in words, so it can be cut anywhere.
-  if (lag <= kMaxLag && ripe < open.said) end = whole;
-  if (end > first) settle(open, end, settled);
+  if (lag <= kMaxLag) end = whole;
+  if (end > first) {
+    settle(open, end, settled);
+  } else if (lag > kMaxLag) {
+    // Nor may dropped fillers pile up. Commands among the last of them still count.
+    const size_t next =
+        first < origins.size() ? std::min<size_t>(origins[first].first, heard) : heard;
+    if (next > given_ + kLookahead)
+      words_.erase(words_.begin() + given_, words_.begin() + next - kLookahead);
+  }
 }
 
 std::vector<TimedWord> LiveText::feed(std::span<const TimedWord> words,
@@ -194,7 +220,7 @@ std::vector<TimedWord> LiveText::tentative() const {
   Draft all = ahead.draft(0, End::kOpen);
   formatter_->format({&all.text, 1}, 1);
   const size_t before = written.size();
-  const std::vector<TimedWord> words = all.spoken.written_words(all.text);
+  const std::vector<TimedWord> words = all.written();
   written.insert(written.end(), words.begin() + all.written_from(ahead.given_), words.end());
   // The tagger takes the text's end for a sentence's, which in fluent speech it seldom is.
   if (written.size() > before && silence_ <= kFluentPause && ends_in_mark(written.back().text) &&

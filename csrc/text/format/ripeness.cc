@@ -99,7 +99,6 @@ bool is_closed(std::span<const Role> roles, size_t at, size_t heard) {
 
 size_t ripe_end(const Formatter& formatter, const Text& text, size_t heard, size_t guessed) {
   const float silence = text.origins[guessed - 1].pause;
-  if (heard == guessed && silence >= kLongestPauseInNumber) return heard;
   const Grammar* grammar = formatter.language ? &formatter.language->grammar() : nullptr;
   Passage passage(text.text, text.origins, 0, grammar);
   if (grammar && formatter.rewriter) passage.split_hyphens();

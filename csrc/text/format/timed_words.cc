@@ -47,7 +47,8 @@ bool is_attached(const TimedWord& word) { return word.attached.value_or(false); 
 std::string joined(std::span<const TimedWord> words, bool spaces_all) {
   std::string text;
   for (const TimedWord& word : words) {
-    if (!text.empty() && (spaces_all || !is_attached(word))) text += ' ';
+    const bool is_spaced = (spaces_all || !is_attached(word)) && !word.text.starts_with('\n');
+    if (!text.empty() && is_spaced) text += ' ';
     text += word.text;
   }
   return text;
