@@ -61,3 +61,11 @@ def test_flushes_anywhere_give_each_word_once(decoder, word_lm, tokens, settings
     assert transcript.timesteps == sorted(set(transcript.timesteps))
     with pytest.raises(ValueError, match="finished"):
         stream.flush()
+
+
+def test_a_chunk_may_be_named(decoder):
+    stream = decoder().stream()
+    assert texts(stream.feed(chunk=spoken("we go")).tentative) == ["go"]
+    for call in stream.feed, lambda: stream.feed(frames=spoken("on")):
+        with pytest.raises(TypeError, match="one argument, `chunk`"):
+            call()
