@@ -58,7 +58,10 @@ std::unique_ptr<verbeam_decoder> make_decoder(const verbeam_options& options) {
   const SearchTables& tables = *decoder->tables;
   decoder->search = std::make_shared<Decoder>(
       tables.lexicon(), settings_for(options.settings, tables, options.backend));
-  decoder->aligner = std::make_unique<Aligner>(*decoder->search, tables);
+  const auto period = options.settings.find("frame_seconds");
+  decoder->aligner = std::make_unique<Aligner>(
+      *decoder->search, tables,
+      period == options.settings.end() ? std::nullopt : std::optional(period->second));
 
   SettingValues& numbers = decoder->numbers;
   numbers = with_defaults(options.settings, tables, options.lm != nullptr);

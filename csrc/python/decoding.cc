@@ -85,7 +85,7 @@ struct BoundDecoder {
   std::shared_ptr<const SearchTables> tables;
   std::shared_ptr<const Decoder> decoder;
   Results results;
-  std::unique_ptr<const Aligner> aligner = std::make_unique<Aligner>(*decoder, *tables);
+  std::unique_ptr<const Aligner> aligner;
 
   // A tuple, unlike a list, cannot drop its strings while other threads run.
   py::tuple compile_boost(const py::tuple& items) const {
@@ -185,9 +185,12 @@ BoundDecoder make_decoder(std::shared_ptr<SearchTables> tables, const SettingVal
                           py::type update, py::object frame_seconds) {
   Settings settings = settings_for(given, *tables, backend_named(backend));
   settings.platform = static_cast<cuda::Platform>(platform);
-  return {tables,
-          std::make_shared<Decoder>(tables->lexicon(), settings),
-          {std::move(transcript), std::move(update), std::move(frame_seconds)}};
+  const auto decoder = std::make_shared<Decoder>(tables->lexicon(), settings);
+  return {
+      tables,
+      decoder,
+      {std::move(transcript), std::move(update), frame_seconds},
+      std::make_unique<Aligner>(*decoder, *tables, frame_seconds.cast<std::optional<double>>())};
 }
 
 py::dict gpu_counts() {

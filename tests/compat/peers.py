@@ -3,8 +3,8 @@
     pip install --no-deps --target peers nemo-toolkit torchaudio pyctcdecode pygtrie
     VERBEAM_PEERS=peers pytest tests/compat
 
-They have a folder of their own because their pins clash with ours. Of NeMo and torchaudio only the
-decoder's own file is run, which needs nothing from the rest of its package.
+They have a folder of their own because their pins clash with ours. Of the decoders of NeMo and
+torchaudio only their own file is run, which needs nothing from the rest of its package.
 """
 
 import functools
@@ -47,6 +47,18 @@ def torchaudio():
     pytest.importorskip("flashlight.lib.text.decoder.kenlm")
     path = _source("torchaudio", "models/decoder/_ctc_decoder.py")
     return _run(path, {"torchaudio.utils": mock.Mock()})
+
+
+@functools.cache
+def torchaudio_functional():
+    """Its alignment is compiled, so this is the whole package."""
+    folder = _source("torchaudio", "functional").parents[1]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(folder)
+        try:
+            return importlib.import_module("torchaudio.functional")
+        except OSError as error:
+            pytest.skip(f"torchaudio was built for another torch: {error}")
 
 
 @functools.cache

@@ -18,26 +18,39 @@ using namespace align;
 
 constexpr size_t kMaxTextBytes = size_t{1} << 28;
 
-// A piece may be a whole word, which then costs one token to force where it is not said.
-constexpr Departures kWithCharacters{13, 1.25f, 18, 2}, kWithPieces{7.5f, 1, 20, 2};
+// What a kind of model is like. The reaches are measured against a synthesiser's word times.
+struct Habits {
+  Departures departures;
+  Reach reach;
+  double usual_frame_seconds;
+};
+constexpr Habits kOfCharacters{{13, 1.25f, 14, 2}, {0.06, 0.08, 0, false}, 0.02};
+// A piece may be a whole word, and then it costs only one token to force it where it is not said.
+constexpr Habits kOfPieces{{7.5f, 1, 13, 2}, {0.08, 0, 0.05, true}, 0.08};
 
 // A forced path through other speech also meets some letters, but few whole words.
 void check_fit(const Manuscript& script, const Speech& speech, std::span<const Place> places) {
   constexpr Score kNearly = -3 * kNat;
   constexpr size_t kPassage = 200;
-  size_t written = 0, found = 0;
+  size_t written = 0, found = 0, strange_words = 0;
   for (uint32_t unit = 0; unit < script.size(); ++unit) {
-    if (script.units[unit].kind == Unit::kUnspellable) continue;
+    if (script.units[unit].kind == Unit::kUnspellable) {
+      strange_words += !script.units[unit].has_digits;
+      continue;
+    }
     const size_t letters = script.letters_of(unit, unit + 1).size();
     written += letters;
     if (places[unit].timed() && places[unit].weakest_margin > kNearly) found += letters;
   }
   const size_t possible = std::min(written, speech.letters.size());
-  if (written == 0 || (found > 0 && found >= std::min(possible / 3, kPassage + possible / 100)))
-    return;
+  if (found > 0 && found >= std::min(possible / 3, kPassage + possible / 100)) return;
+  if (written == 0 && strange_words == 0) return;
   if (speech.letters.empty()) {
     throw ScriptMismatch(concatenate("there is no speech in the ", speech.emissions.frames,
                                      " frames, so the text cannot be aligned"));
+  }
+  if (written == 0) {
+    throw ScriptMismatch("the tokens can spell no word of the text; is it for another recording?");
   }
   throw ScriptMismatch(concatenate("the text is not what is said: only ", found, " of its ",
                                    written, " letters are found among the ", speech.letters.size(),
@@ -46,8 +59,9 @@ void check_fit(const Manuscript& script, const Speech& speech, std::span<const P
 
 }  // namespace
 
-Aligner::Aligner(const Decoder& decoder, const SearchTables& tables)
-    : decoder_(decoder), tables_(tables) {}
+Aligner::Aligner(const Decoder& decoder, const SearchTables& tables,
+                 std::optional<double> frame_seconds)
+    : decoder_(decoder), tables_(tables), frame_seconds_(frame_seconds) {}
 
 Aligner::~Aligner() = default;
 
@@ -69,12 +83,13 @@ Transcript Aligner::align_on_host(const Recording& recording) const {
       language ? language->normalizer() : text::literal_normalizer();
   const Speech speech(recording.emissions, *speller_);
   const Manuscript script(text, *speller_, normalizer);
-  const Departures costs = tables_.scheme() == Scheme::kCharacters ? kWithCharacters : kWithPieces;
-  Placement placement = place_units({script, *speller_, normalizer, costs}, speech);
+  const Habits& habits = tables_.scheme() == Scheme::kCharacters ? kOfCharacters : kOfPieces;
+  Placement placement = place_units({script, *speller_, normalizer}, speech, habits.departures);
   check_fit(script, speech, placement.places);
   share_leftovers(script, speech, placement.places);
   return {.text = std::string(text),
-          .words = timed_words(script, speech, placement.places),
+          .words = words_of(script, speech, placement.places, habits.reach,
+                            frame_seconds_.value_or(habits.usual_frame_seconds)),
           .tokens = std::move(placement.tokens),
           .score = to_nats(speech.best_total() + placement.score),
           .blank_check = {}};

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string_view>
@@ -36,7 +37,7 @@ class Aligner {
   using Result = std::variant<Transcript, ScriptMismatch>;
 
   // The decoder must search these tables, and both must outlive this.
-  Aligner(const Decoder& decoder, const SearchTables& tables);
+  Aligner(const Decoder& decoder, const SearchTables& tables, std::optional<double> frame_seconds);
   ~Aligner();
 
   // A Word for each run of the text between white space. Throws ScriptMismatch.
@@ -49,6 +50,7 @@ class Aligner {
 
   const Decoder& decoder_;
   const SearchTables& tables_;
+  const std::optional<double> frame_seconds_;
   // Most decoders never align, so it is made on first use.
   mutable std::once_flag speller_made_;
   mutable std::unique_ptr<const align::Speller> speller_;

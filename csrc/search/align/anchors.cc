@@ -32,7 +32,8 @@ class AnchorFinder {
         written_starts.push_back(written_at(at) - written_at(begin.unit));
       }
       Anchor next = begin;
-      for (Match match : chain_of_matches({heard, heard_starts}, {written, written_starts})) {
+      for (Match match :
+           chain_of_matches({heard, heard_starts}, {written, written_starts}, round > 0)) {
         match.heard += heard_at(begin.heard);
         match.written += written_at(begin.unit);
         add_those_in(match, round, next, end, anchors);

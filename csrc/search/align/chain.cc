@@ -12,7 +12,7 @@ namespace verbeam::align {
 namespace {
 
 // A seed is the first few letters from the start of a word.
-constexpr int kShortestSeed = 5, kLongestSeed = 10;
+constexpr int kShortestSeed = 5, kLongestSeed = 10, kLongestWeakSeed = 7;
 // Of the places where a seed is written, so many are tried for each place where it is heard.
 constexpr uint32_t kMostPlaces = 16;
 // Longer matches come in parts, so that two which overlap lose only a part to each other.
@@ -22,12 +22,15 @@ constexpr uint32_t kMostOverlap = 8;
 constexpr size_t kNearMatches = 24;
 // What a letter tells, in nats. Stock phrases tell less than the average text.
 constexpr float kLetterWorth = 0.7f;
+// Misheard words shift the strands against each other by up to this many letters.
+constexpr int64_t kMostSlip = 12;
+constexpr float kLeapCost = 7;
 constexpr uint32_t kNone = UINT32_MAX;
 
 // Long enough that seeds seldom meet by chance.
-uint32_t seed_length(Strand heard, Strand written) {
+uint32_t seed_length(Strand heard, Strand written, bool weak) {
   const int bits = std::bit_width(uint64_t{heard.letters.size()} * written.letters.size());
-  return std::clamp(bits / 3 + 1, kShortestSeed, kLongestSeed);
+  return std::clamp(bits / 3 + 1, kShortestSeed, weak ? kLongestWeakSeed : kLongestSeed);
 }
 
 // The bucket of each start that has a whole seed after it.
@@ -43,11 +46,10 @@ std::vector<uint32_t> buckets_of(Strand strand, uint32_t length, int bits) {
   return buckets;
 }
 
-std::vector<Match> find_matches(Strand heard, Strand written) {
+std::vector<Match> find_matches(Strand heard, Strand written, uint32_t length) {
   struct Bucket {
     uint32_t begin = 0, written = 0, heard = 0, met = 0;
   };
-  const uint32_t length = seed_length(heard, written);
   const int bits = std::bit_width(written.starts.size()) + 1;
   const std::vector<uint32_t> written_in = buckets_of(written, length, bits);
   const std::vector<uint32_t> heard_in = buckets_of(heard, length, bits);
@@ -92,15 +94,26 @@ std::vector<Match> find_matches(Strand heard, Strand written) {
   return matches;
 }
 
-// How unlikely the next match is to start just there.
-float leap_cost(const Match& from, const Match& to) {
-  const int64_t heard = int64_t{to.heard} - from.heard_end();
-  const int64_t written = int64_t{to.written} - from.written_end();
-  const int64_t both = std::min(heard, written);
-  const auto places =
-      static_cast<float>((1 + std::max<int64_t>(both, 0)) * (1 + std::abs(heard - written)));
-  return std::log(places) - kLetterWorth * static_cast<float>(std::min<int64_t>(both, 0));
-}
+// The letters between two matches: those that both strands have, which is negative where the
+// matches overlap, and those more that are heard than are written.
+struct Gap {
+  int64_t both, excess;
+
+  Gap(const Match& from, const Match& to) {
+    const int64_t heard = int64_t{to.heard} - from.heard_end();
+    const int64_t written = int64_t{to.written} - from.written_end();
+    both = std::min(heard, written);
+    excess = heard - written;
+  }
+
+  // The log of how many other pairs of words lie as near, and of what an overlap counts twice.
+  float cost() const {
+    const float places = (1 + std::max<int64_t>(both, 0) / 4.0f) * (1 + std::abs(excess) / 2.0f);
+    return std::log(places) - kLetterWorth * static_cast<float>(std::min<int64_t>(both, 0));
+  }
+  // Whether the strands part company, beyond what misheard letters explain.
+  bool is_leap() const { return std::abs(excess) > kMostSlip + both / 3 || cost() > kLeapCost; }
+};
 
 // A match's last letters may be the first of the next.
 uint32_t overlap_of(const Match& match) { return std::min(kMostOverlap, match.length / 2); }
@@ -155,10 +168,33 @@ std::vector<Match> tidied(std::span<const Match> chain) {
   return tidy;
 }
 
+// A few letters between two leaps, or on a detour, may fit as well elsewhere, and would mislead
+// the search around them.
+std::vector<Match> without_strays(const std::vector<Match>& chain, const Match& end) {
+  const auto gap_before = [&](size_t at) {
+    return Gap(at ? chain[at - 1] : Match{}, at < chain.size() ? chain[at] : end);
+  };
+  std::vector<Match> kept;
+  for (size_t first = 0, last; first < chain.size(); first = last) {
+    float letters = chain[first].length;
+    for (last = first + 1; last < chain.size() && !gap_before(last).is_leap(); ++last) {
+      letters += chain[last].length - gap_before(last).cost() / kLetterWorth;
+    }
+    if (letters < kFewestAlone && gap_before(first).is_leap() && gap_before(last).is_leap())
+      continue;
+    for (size_t at = first; at < last; ++at) {
+      const int64_t out = gap_before(at).excess, back = gap_before(at + 1).excess;
+      const bool detour = std::abs(out) + std::abs(back) - std::abs(out + back) > kMostSlip;
+      if (!detour || chain[at].length >= kFewestAlone) kept.push_back(chain[at]);
+    }
+  }
+  return kept;
+}
+
 }  // namespace
 
-std::vector<Match> chain_of_matches(Strand heard, Strand written) {
-  std::vector<Match> matches = find_matches(heard, written);
+std::vector<Match> chain_of_matches(Strand heard, Strand written, bool weak) {
+  std::vector<Match> matches = find_matches(heard, written, seed_length(heard, written, weak));
   std::ranges::stable_sort(matches, {}, &Match::heard);
   std::vector<uint32_t> by_end(matches.size());
   std::iota(by_end.begin(), by_end.end(), 0);
@@ -182,10 +218,10 @@ std::vector<Match> chain_of_matches(Strand heard, Strand written) {
     for (; ended < by_end.size() && heard_end(by_end[ended]) <= match.heard; ++ended) {
       best_before.add(written_end(by_end[ended]), by_end[ended]);
     }
-    double worth = -leap_cost({0, 0, 0}, match);
+    double worth = -Gap({}, match).cost();
     const auto follow = [&](uint32_t other) {
       if (other == kNone || worths[other] <= worth || written_end(other) > match.written) return;
-      const double through = worths[other] - leap_cost(matches[other], match);
+      const double through = worths[other] - Gap(matches[other], match).cost();
       if (through <= worth) return;
       worth = through;
       before[at] = other;
@@ -199,7 +235,9 @@ std::vector<Match> chain_of_matches(Strand heard, Strand written) {
   std::vector<Match> chain;
   for (uint32_t at = before.back(); at != kNone; at = before[at]) chain.push_back(matches[at]);
   std::ranges::reverse(chain);
-  return tidied(chain);
+  // An excerpt of a few words has no better guide.
+  const bool short_side = std::min(heard.letters.size(), written.letters.size()) < 2 * kFewestAlone;
+  return short_side ? tidied(chain) : without_strays(tidied(chain), matches.back());
 }
 
 }  // namespace verbeam::align

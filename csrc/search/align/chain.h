@@ -7,6 +7,9 @@
 
 namespace verbeam::align {
 
+// So many matching letters close together are no chance.
+inline constexpr uint32_t kFewestAlone = 20;
+
 // Letters, and the places among them where a word may start, in order.
 struct Strand {
   std::string_view letters;
@@ -23,7 +26,8 @@ struct Match {
 
 // The likeliest series of matches that advances through both strands. A long match is worth more,
 // and a leap from one to the next costs more the farther it goes, so what matches by chance stays
-// out. Time grows with the length, however often a passage repeats.
-std::vector<Match> chain_of_matches(Strand heard, Strand written);
+// out. Time grows with the length, however often a passage repeats. If `weak`, it tries shorter
+// matches too, as noisy speech needs.
+std::vector<Match> chain_of_matches(Strand heard, Strand written, bool weak);
 
 }  // namespace verbeam::align

@@ -13,9 +13,10 @@ constexpr uint32_t kNoNodeYet = UINT32_MAX;
 
 class Builder {
  public:
-  Builder(const GraphSources& sources, std::span<const uint32_t> units, bool every_way,
-          size_t most_states, Graph& graph)
+  Builder(const GraphSources& sources, const Departures& costs, std::span<const uint32_t> units,
+          bool every_way, size_t most_states, Graph& graph)
       : sources_(sources),
+        costs_(costs),
         script_(sources.script),
         speller_(sources.speller),
         units_(units),
@@ -94,20 +95,19 @@ class Builder {
   // Other speech is to be expected beside a word that the tokens cannot spell.
   void add_aside(uint32_t node) {
     const bool expected = is_unspellable(node) || is_unspellable(node - 1);
-    const Score cost = expected ? 0 : to_score(sources_.departures.aside_opening);
+    const Score cost = expected ? 0 : to_score(costs_.aside_opening);
     graph_.arcs.push_back({node, node, Graph::kAside, cost, 0});
   }
 
   // Skipping runs on a track of its own, so that a run of units pays to open only once.
   void add_departures(uint32_t at) {
     add_aside(at);
-    const Departures& costs = sources_.departures;
     const uint32_t unit = units_[at], skipped = add_node(false);
     const Score letters =
-        to_score(costs.skipped_letter * script_.letters_of(unit, unit + 1).size());
+        to_score(costs_.skipped_letter * script_.letters_of(unit, unit + 1).size());
     const bool expected = is_unspellable(at) || script_.units[unit].kind == Unit::kMute;
     if (expected) graph_.shortcuts.push_back({at, at + 1, letters});
-    graph_.shortcuts.push_back({at, skipped, to_score(costs.skip_opening) + letters});
+    graph_.shortcuts.push_back({at, skipped, to_score(costs_.skip_opening) + letters});
     if (at > 0) graph_.shortcuts.push_back({skipping_, skipped, letters});
     graph_.shortcuts.push_back({skipped, at + 1, 0});
     skipping_ = skipped;
@@ -178,6 +178,7 @@ class Builder {
   }
 
   const GraphSources& sources_;
+  const Departures& costs_;
   const Manuscript& script_;
   const Speller& speller_;
   const std::span<const uint32_t> units_;
@@ -190,10 +191,10 @@ class Builder {
 
 }  // namespace
 
-void build_graph(const GraphSources& sources, std::span<const uint32_t> units, size_t most_states,
-                 Graph& graph) {
-  if (Builder(sources, units, true, most_states, graph).build()) return;
-  Builder(sources, units, false, most_states, graph).build();
+void build_graph(const GraphSources& sources, const Departures& costs,
+                 std::span<const uint32_t> units, size_t most_states, Graph& graph) {
+  if (Builder(sources, costs, units, true, most_states, graph).build()) return;
+  Builder(sources, costs, units, false, most_states, graph).build();
 }
 
 }  // namespace verbeam::align

@@ -47,11 +47,10 @@ struct GraphSources {
   const Manuscript& script;
   const Speller& speller;
   const text::Normalizer& normalizer;
-  Departures departures;
 };
 
 // The units ascend. If all the readings would take more than `most_states`, it has the usual ones.
-void build_graph(const GraphSources& sources, std::span<const uint32_t> units, size_t most_states,
-                 Graph& graph);
+void build_graph(const GraphSources& sources, const Departures& costs,
+                 std::span<const uint32_t> units, size_t most_states, Graph& graph);
 
 }  // namespace verbeam::align

@@ -18,11 +18,13 @@ struct Place {
   bool guessed = false;       // it lies between its neighbours, and no letter bears it out
 
   bool timed() const { return start_frame != kUntimed; }
+  void add(const Place& next) {
+    *this = {std::min(start_frame, next.start_frame), next.end_frame,
+             std::min(weakest_margin, next.weakest_margin), next.last_letters,
+             guessed || next.guessed};
+  }
   void add(const Peak& peak, size_t letters) {
-    start_frame = std::min(start_frame, peak.start_frame);
-    end_frame = peak.end_frame;
-    weakest_margin = std::min(weakest_margin, peak.margin);
-    last_letters = static_cast<uint32_t>(letters);
+    add({peak.start_frame, peak.end_frame, peak.margin, static_cast<uint32_t>(letters)});
   }
 };
 
@@ -34,6 +36,6 @@ struct Placement {
 
 // Between two anchors, a unit that was heard just as it is written takes those tokens, since no
 // path scores higher. Any other stretch is searched.
-Placement place_units(const GraphSources& sources, const Speech& speech);
+Placement place_units(const GraphSources& sources, const Speech& speech, const Departures& costs);
 
 }  // namespace verbeam::align

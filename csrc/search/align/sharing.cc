@@ -20,26 +20,18 @@ struct SpokenWord {
   std::string letters;
 };
 
-void merge(Place& place, const Place& more) {
-  place.start_frame = std::min(place.start_frame, more.start_frame);
-  place.end_frame = more.end_frame;
-  place.weakest_margin = std::min(place.weakest_margin, more.weakest_margin);
-  place.last_letters = more.last_letters;
-  place.guessed |= more.guessed;
-}
-
 // For fewer spoken words than units, as "a quarter" for "1 / 4". Units overlap only if they must.
 void share_frames(std::span<const SpokenWord> words, std::span<const uint32_t> units,
                   std::span<Place> places) {
   Place whole;
-  for (const SpokenWord& word : words) merge(whole, word.place);
+  for (const SpokenWord& word : words) whole.add(word.place);
   const uint64_t frames = whole.end_frame - whole.start_frame;
   for (size_t at = 0; at < units.size(); ++at) {
     Place part = whole;
     part.start_frame += frames * at / units.size();
     part.end_frame = std::max<uint32_t>(part.start_frame + 1,
                                         whole.start_frame + frames * (at + 1) / units.size());
-    merge(places[units[at]], part);
+    places[units[at]].add(part);
   }
 }
 
@@ -54,7 +46,7 @@ void share_words(std::span<const SpokenWord> words, std::span<const uint32_t> un
     const size_t limit = words.size() - (units.size() - 1 - at);
     const size_t before = said;
     do {
-      merge(places[units[at]], words[word].place);
+      places[units[at]].add(words[word].place);
       said += words[word++].letters.size();
     } while (word < limit &&
              (at + 1 == units.size() || takes(at, said - before, said, words[word].letters)));

@@ -9,8 +9,7 @@
 namespace verbeam::align {
 namespace {
 
-// Confidence counts no wider margin.
-constexpr PruneRule kBestAndRival{6, 2};
+constexpr PruneRule kBestAndRival{Speech::kSureMargin, 2};
 
 }  // namespace
 

@@ -18,6 +18,9 @@ struct Peak {
 // What the model hears without a script: each frame's best token. The emissions must outlive this.
 class Speech {
  public:
+  // In nats. No wider margin counts.
+  static constexpr float kSureMargin = 6;
+
   struct Heard : Peak {
     uint32_t letters_begin;
     bool starts_word;  // it has letters, and a token parts it from the letters before

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "base/interrupt.h"
 
@@ -27,8 +28,8 @@ void Viterbi::Arrival::offer(Entry entry, uint32_t entry_column) {
   best = std::max(entry, best);
 }
 
-Viterbi::Viterbi(const Speech& speech, const Speller& speller, const Departures& departures)
-    : speech_(speech), speller_(speller), aside_letter_(to_score(departures.aside_letter)) {}
+Viterbi::Viterbi(const Speech& speech, const Speller& speller)
+    : speech_(speech), speller_(speller) {}
 
 void Viterbi::list_moves(const Graph& graph) {
   tokens_.assign(kFirstToken, Graph::kAside);
@@ -90,14 +91,15 @@ void Viterbi::score_frame(uint32_t frame, uint32_t& next_heard) {
   scores_[kAside] = entry_of(std::max<int64_t>(kLowest, -aside_letter_ * letters));
 }
 
-int64_t Viterbi::run(const Graph& graph, std::span<const uint32_t> frames,
-                     std::vector<Step>& steps) {
+void Viterbi::run(const Graph& graph, float aside_letter, std::span<const uint32_t> frames,
+                  std::vector<Step>& steps) {
   const auto nodes = static_cast<uint32_t>(graph.inside_word.size());
   if (room_ < frames.size() * graph.states()) {
     sources_.reset();
     room_ = std::bit_ceil(frames.size() * graph.states());
     sources_.reset(new uint32_t[room_]);
   }
+  aside_letter_ = to_score(aside_letter);
   list_moves(graph);
   const auto take_shortcuts = [&](Arrival* arrivals) {
     for (const Graph::Shortcut& shortcut : graph.shortcuts) {
@@ -140,31 +142,31 @@ int64_t Viterbi::run(const Graph& graph, std::span<const uint32_t> frames,
     take_shortcuts(after);
     std::swap(before, after);
   }
-  return trace(graph, frames, before[graph.last_node].best & kStateMask, steps);
+  trace(graph, frames, before[graph.last_node].best & kStateMask, steps);
 }
 
-int64_t Viterbi::trace(const Graph& graph, std::span<const uint32_t> frames, uint32_t state,
-                       std::vector<Step>& steps) const {
+void Viterbi::trace(const Graph& graph, std::span<const uint32_t> frames, uint32_t state,
+                    std::vector<Step>& steps) const {
   const size_t nodes = graph.inside_word.size();
-  int64_t total = 0;
+  int64_t rests = 0;
   steps.clear();
   for (size_t at = frames.size(), later = SIZE_MAX; at-- > 0;) {
     const uint32_t frame = frames[at];
     if (frame >= kOmitted) {
     } else if (state < nodes) {
-      total += rest_score(frame, graph.inside_word[state]);
+      rests += rest_score(frame, graph.inside_word[state]);
     } else if (const Graph::Arc& arc = graph.arcs[state - nodes]; arc.token != Graph::kAside) {
       const Score score = score_of(frame, arc.token);
-      total += score;
-      if (state != later) steps.push_back({{arc.token, frame, frame + 1, kLowest}, arc.span});
+      if (state != later) steps.push_back({{arc.token, frame, frame + 1, kLowest}, arc.span, 0});
+      steps.back().score += score + std::exchange(rests, 0);
       steps.back().start_frame = frame;
       steps.back().margin = std::max(steps.back().margin, speech_.margin(frame, arc.token, score));
     }
     later = frame < kOmitted ? state : SIZE_MAX;
     state = sources_[at * graph.states() + state];
   }
+  if (!steps.empty()) steps.back().score += rests;
   std::ranges::reverse(steps);
-  return total;
 }
 
 }  // namespace verbeam::align

@@ -20,13 +20,15 @@ class Viterbi {
 
   struct Step : Peak {
     uint32_t span;
+    // Of its frames and the rests around them, against each frame's best token.
+    int64_t score;
   };
 
-  Viterbi(const Speech& speech, const Speller& speller, const Departures& departures);
+  Viterbi(const Speech& speech, const Speller& speller);
 
-  // Fills `steps` with the path's tokens. Returns its score, relative to each frame's best token;
-  // an aside has those tokens.
-  int64_t run(const Graph& graph, std::span<const uint32_t> frames, std::vector<Step>& steps);
+  // Fills `steps` with the path's tokens.
+  void run(const Graph& graph, float aside_letter, std::span<const uint32_t> frames,
+           std::vector<Step>& steps);
 
  private:
   // A score in the high bits and a state in the low, so that a maximum tells where it came from.
@@ -48,12 +50,12 @@ class Viterbi {
   void score_frame(uint32_t frame, uint32_t& next_heard);
   Score score_of(uint32_t frame, uint32_t token) const;
   Score rest_score(uint32_t frame, bool inside_word) const;
-  int64_t trace(const Graph& graph, std::span<const uint32_t> frames, uint32_t state,
-                std::vector<Step>& steps) const;
+  void trace(const Graph& graph, std::span<const uint32_t> frames, uint32_t state,
+             std::vector<Step>& steps) const;
 
   const Speech& speech_;
   const Speller& speller_;
-  const Score aside_letter_;
+  Score aside_letter_ = 0;
   std::vector<uint32_t> tokens_;  // of the columns of scores_
   std::vector<Entry> scores_;     // in the frame at hand
   std::vector<Move> moves_;
