@@ -158,5 +158,5 @@ def test_an_address_is_not_given_out_in_part(english, address):
 
 
 def test_capitals_among_small_letters_are_kept():
-    written, _ = fed(scripted(**SCRIPT), "we went to see the FBI".split(), 1)
+    written, _ = fed(scripted(**SCRIPT), ["we", "went", "to", "see", "the", "FBI"], 1)
     assert texts(written) == "We went to see the FBI."

@@ -253,9 +253,9 @@ def _placed(groups: list[_Said], limits: CueLimits) -> Iterator[SpeakerCue]:
         if following - end < max(_FLICKER * 1000, gap):
             end = max(following - gap, start + 10)
         end = min(end, max(start + longest, spoken_end))
-        start = min(start, max(end - needed, start - _LEAD * 1000, cleared + gap))
+        start = min(start, round(max(end - needed, start - _LEAD * 1000, cleared + gap)))
         cleared = max(cleared, round(end))
-        yield SpeakerCue(speaker, Cue(round(start) / 1000, round(end) / 1000, lines))
+        yield SpeakerCue(speaker, Cue(start / 1000, round(end) / 1000, lines))
 
 
 def _lines(words: Sequence[Timed], line_length: int) -> list[str]:
