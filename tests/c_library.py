@@ -288,7 +288,10 @@ class Formatter(Handle):
         self._free = lambda _: None
         options = Handle("formatter_options", "formatter_options_create")
         for name, value in keywords.items():
-            if isinstance(value, str | os.PathLike):
+            if isinstance(value, dict):
+                for pair in value.items():
+                    call("formatter_options_add_replacement", options, *pair)
+            elif isinstance(value, str | os.PathLike):
                 call("formatter_options_set_text", options, name, value)
             else:
                 call("formatter_options_set_number", options, name, float(value))

@@ -19,12 +19,6 @@ struct verbeam_formatter_options {
 
 namespace {
 
-constexpr std::pair<std::string_view, bool FormatterOptions::*> kFlags[] = {
-    {"itn", &FormatterOptions::itn},
-    {"punctuation", &FormatterOptions::punctuation},
-    {"casing", &FormatterOptions::casing},
-    {"check", &FormatterOptions::check}};
-
 formatting::Tagger open_tagger(const std::string& model) {
   if (model == "en-large") reject("only the Python API runs \"en-large\"");
   return formatting::read_tagger(model == "en" ? embedded_path("tagger-en", "a tagger's folder")
@@ -42,10 +36,16 @@ void set_punctuation_lm(verbeam_formatter_options& options, std::string path) {
 }
 
 void set_number(FormatterOptions& options, std::string_view name, double value) {
-  for (const auto& [flag, field] : kFlags) {
+  const std::pair<std::string_view, bool*> flags[] = {{"itn", &options.itn},
+                                                      {"punctuation", &options.punctuation},
+                                                      {"casing", &options.casing},
+                                                      {"check", &options.check},
+                                                      {"dictation", &options.style.dictation},
+                                                      {"fillers", &options.style.fillers}};
+  for (const auto& [flag, field] : flags) {
     if (name != flag) continue;
     if (value != 0 && value != 1) reject(name, " must be 0 or 1, not ", value);
-    options.*field = value != 0;
+    *field = value != 0;
     return;
   }
   if (name == "beam") {
@@ -55,7 +55,7 @@ void set_number(FormatterOptions& options, std::string_view name, double value) 
     options.threads = static_cast<int>(value);
   } else {
     reject(in_quotes(name), " is no option of a formatter that takes a number; those are itn, ",
-           "punctuation, casing, check, threads and beam");
+           "punctuation, casing, check, dictation, fillers, threads and beam");
   }
 }
 
@@ -80,9 +80,14 @@ verbeam_status verbeam_formatter_options_set_text(verbeam_formatter_options* opt
       set.model = text;
     } else if (option == "punctuation_lm") {
       set_punctuation_lm(set, text);
+    } else if (option == "locale") {
+      set.rest.style.locale = text;
+    } else if (option == "replacements") {
+      std::ranges::move(formatting::read_replacements(text),
+                        std::back_inserter(set.rest.style.replacements));
     } else {
-      reject(in_quotes(option), " is no option of a formatter that takes text; those are model ",
-             "and punctuation_lm");
+      reject(in_quotes(option), " is no option of a formatter that takes text; those are model, ",
+             "punctuation_lm, locale and replacements");
     }
   });
 }
@@ -101,12 +106,24 @@ verbeam_status verbeam_formatter_options_set_bonus(verbeam_formatter_options* op
   });
 }
 
+verbeam_status verbeam_formatter_options_add_replacement(verbeam_formatter_options* options,
+                                                         const char* spoken, const char* written) {
+  return guarded([&] {
+    required(options, "options")
+        .rest.style.replacements.emplace_back(required_text(spoken, "spoken"),
+                                              required_text(written, "written"));
+  });
+}
+
 verbeam_status verbeam_formatter_create(const verbeam_formatter_options* options,
                                         verbeam_formatter** formatter) {
   return guarded([&] {
     auto& made = output(formatter, "formatter");
     verbeam_formatter_options chosen = options ? *options : verbeam_formatter_options();
     chosen.rest.model = [&] { return open_tagger(chosen.model); };
+    chosen.rest.style.words_lm = [] {
+      return LanguageModel::load(embedded_path("lm-en.packed", "neither dictation nor fillers"));
+    };
     const auto [assembled, threads, warning] = assemble(chosen.rest);
     const std::string warnings = chosen.lm_warnings + (warning.empty() ? "" : warning + '\n');
     made = new verbeam_formatter{assembled, threads, warnings};

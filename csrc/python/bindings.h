@@ -16,5 +16,6 @@ void bind_text(py::module_& module);
 
 void bind_grammar(py::module_& module);
 void bind_formatting(py::module_& module);
+void bind_house_style(py::module_& module);
 
 }  // namespace verbeam::python

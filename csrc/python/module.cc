@@ -26,6 +26,7 @@ PYBIND11_MODULE(_core, module) {
   verbeam::python::bind_formatting(module);
   verbeam::python::bind_grammar(module);
   verbeam::python::bind_lm(module);
+  verbeam::python::bind_house_style(module);
   verbeam::python::bind_text(module);
   verbeam::python::bind_lexicon(module);
   verbeam::python::bind_settings(module);

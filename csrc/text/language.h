@@ -3,8 +3,9 @@
 #include <string_view>
 
 namespace verbeam::formatting {
+class Conventions;
 class Grammar;
-}
+}  // namespace verbeam::formatting
 
 namespace verbeam::text {
 
@@ -17,6 +18,8 @@ class Language {
 
   // From spoken words to the ways to write them.
   virtual const formatting::Grammar& grammar() const = 0;
+  // For a house style. Rejects a locale that it does not know.
+  virtual const formatting::Conventions& conventions(std::string_view locale) const = 0;
   // From written text to the ways to say it.
   virtual const Normalizer& normalizer() const = 0;
   // The place of a word, from 1, among the commonest that are written in lower case; else 0.
@@ -24,7 +27,7 @@ class Language {
 };
 
 // What a text is taken to be in, unless the user says.
-inline constexpr std::string_view kDefaultLanguage = "en";
+inline constexpr std::string_view kDefaultLanguage = "en", kDefaultLocale = "en-US";
 
 // The language of a tag such as "en" or "en_GB", or null if the library has none.
 const Language* find_language(std::string_view tag);

@@ -136,6 +136,17 @@ class FormatterOptions:
     threads: int | None
     def set_punctuation_lm(self, model: LanguageModel, /) -> None: ...
 
+def set_house_style(
+    options: FormatterOptions,
+    dictation: bool,
+    fillers: bool,
+    replacements: list[tuple[str, str]],
+    locale: str,
+    words_lm: LanguageModel | None,
+    /,
+) -> None: ...
+def read_replacements(path: bytes, /) -> list[tuple[str, str]]: ...
+
 class FormatterStream:
     @property
     def pending(self) -> list[Word]: ...

@@ -19,6 +19,7 @@ TEXTS = [
     "on may third we paid one hundred and twenty three dollars",
     "call five five five one two three four did you get that",
     "  “WELL” — twenty-five\tmore\n",
+    "um is is the the door dash here question mark new line by may third",
     "",
     *random_texts(10, 30),
 ]
@@ -39,6 +40,8 @@ def timed(text):
         {"itn": False},
         {"punctuation": False, "threads": 2},
         {"casing": False},
+        {"dictation": True, "fillers": False, "locale": "en-GB"},
+        {"replacements": {"door dash": "DoorDash"}},
         {"model": COMPACT, "check": False},
         {"punctuation_lm": MARKS_LM, "mark_bonuses": {",": 2.0}, "beam": 4},
     ],

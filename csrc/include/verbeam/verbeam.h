@@ -287,11 +287,13 @@ VERBEAM_API verbeam_status verbeam_formatter_options_create(verbeam_formatter_op
 VERBEAM_API void verbeam_formatter_options_free(verbeam_formatter_options* options);
 
 /* "model"            "en", or the folder of a compact tagger
- * "punctuation_lm"   the path of a language model of punctuated text, which this call loads */
+ * "punctuation_lm"   the path of a language model of punctuated text, which this call loads
+ * "replacements"     the path of a file of them, which this call adds
+ * "locale"           "en-US" or "en-GB" */
 VERBEAM_API verbeam_status verbeam_formatter_options_set_text(verbeam_formatter_options* options,
                                                               const char* name, const char* value);
 
-/* "itn", "punctuation", "casing", "check"   0 or 1
+/* "itn", "punctuation", "casing", "check", "dictation", "fillers"   0 or 1
  * "threads", "beam" */
 VERBEAM_API verbeam_status verbeam_formatter_options_set_number(verbeam_formatter_options* options,
                                                                 const char* name, double value);
@@ -299,6 +301,10 @@ VERBEAM_API verbeam_status verbeam_formatter_options_set_number(verbeam_formatte
 /* An entry of "mark_bonuses". verbeam_formatter_create() checks these and the beam. */
 VERBEAM_API verbeam_status verbeam_formatter_options_set_bonus(verbeam_formatter_options* options,
                                                                const char* mark, double bonus);
+
+/* An entry of "replacements". verbeam_formatter_create() checks these and the locale. */
+VERBEAM_API verbeam_status verbeam_formatter_options_add_replacement(
+    verbeam_formatter_options* options, const char* spoken, const char* written);
 
 /* Turns spoken words into written text: numbers, punctuation and capitals. */
 typedef struct verbeam_formatter verbeam_formatter;

@@ -4,6 +4,7 @@
 #include "text/en/common_words.h"
 #include "text/en/grammar.h"
 #include "text/en/readings/english.h"
+#include "text/en/style/style.h"
 
 namespace verbeam::text {
 namespace {
@@ -11,6 +12,9 @@ namespace {
 class English : public Language {
  public:
   const formatting::Grammar& grammar() const override { return formatting::english_grammar(); }
+  const formatting::Conventions& conventions(std::string_view locale) const override {
+    return formatting::en::conventions_of(locale);
+  }
   const Normalizer& normalizer() const override { return english(); }
   size_t rank_of(std::string_view word) const override { return english_rank(word); }
 };

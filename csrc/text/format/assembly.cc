@@ -60,6 +60,8 @@ std::shared_ptr<const Network> network_of(const Tagger& tagger, std::vector<std:
   return tagger.load_network(wanted);
 }
 
+bool reads_context(const HouseStyle& style) { return style.dictation || !style.fillers; }
+
 void use_for_numbers(const Tagger& tagger, bool check, Formatter& formatter, std::string& warning) {
   const auto labels = [&](const char* head) {
     return tagger.heads.contains(head) ? tagger.heads.at(head) : std::vector<std::string>();
@@ -83,13 +85,39 @@ void use_taggers(const FormatterOptions& options, Formatter& formatter, std::str
   } else if (options.itn && options.numbers_model) {
     use_for_numbers(opened(options.numbers_model), options.check, formatter, warning);
   }
+  std::shared_ptr<const Network> own = writes_numbers ? formatter.network : nullptr;
+  if (reads_context(options.style) && tagger.heads.contains("marks")) {
+    if (!own) own = network_of(tagger, {});
+    formatter.context.marks = own;
+  }
   if (options.punctuation_lm) return;
   formatter.punctuation &= tagger.heads.contains("marks");
   formatter.casing &= tagger.heads.contains("cases");
   if (!formatter.punctuation && !formatter.casing) return;
   formatter.heads.emplace(tagger.mixed_case);
   if (writes_numbers) return;
-  (formatter.network ? formatter.marks_network : formatter.network) = network_of(tagger, {});
+  (formatter.network ? formatter.marks_network : formatter.network) =
+      own ? own : network_of(tagger, {});
+}
+
+void use_style(const HouseStyle& style, Formatter& formatter) {
+  if (!style.replacements.empty()) formatter.replacements.emplace(style.replacements);
+  if (!formatter.language) {
+    if (!reads_context(style) && style.locale == text::kDefaultLocale) return;
+    reject("dictation, dropping fillers and locales are for English, and the tagger is not");
+  }
+  formatter.conventions = &formatter.language->conventions(style.locale);
+  if (formatter.conventions->differs_from_grammar() && formatter.rewriter &&
+      !formatter.rewriter->uses_grammar()) {
+    reject("the locale ", style.locale, " rewrites the grammar's forms, so it needs the check on");
+  }
+  if (reads_context(style)) formatter.context.lm = style.words_lm();
+  formatter.drops_fillers = !style.fillers;
+  if (!style.dictation) return;
+  formatter.commands.emplace();
+  size_t number = 0;
+  for (const Command& command : formatter.conventions->commands())
+    formatter.commands->add(Passage(command.spoken, {}, 0, nullptr).words, number++);
 }
 
 }  // namespace
@@ -106,12 +134,13 @@ AssembledFormatter assemble(const FormatterOptions& options) {
   formatter->language = text::find_language("en");
   const bool marks_or_case = options.punctuation || options.casing;
   std::string warning;
-  if (options.itn || (marks_or_case && !options.punctuation_lm)) {
+  if (options.itn || reads_context(options.style) || (marks_or_case && !options.punctuation_lm)) {
     use_taggers(options, *formatter, warning);
   }
   if (marks_or_case && options.punctuation_lm) {
     formatter->hyper_string.emplace(options.punctuation_lm, settings);
   }
+  use_style(options.style, *formatter);
   return {formatter, threads, std::move(warning)};
 }
 

@@ -16,6 +16,15 @@ namespace verbeam::formatting {
 inline constexpr double kUsualBonuses[kSearchMarks.size()] = {0.6, 0.9, 0.3, 0, 0};
 inline constexpr double kUsualBeam = 1.8;
 
+// By the names in docs/house-style.md.
+struct HouseStyle {
+  bool dictation = false, fillers = true;
+  ReplacementList replacements;
+  std::string locale{text::kDefaultLocale};
+  // An n-gram model of spoken words. Called only to take dictation or to drop fillers.
+  std::function<std::shared_ptr<const LanguageModel>()> words_lm;
+};
+
 // By the names in docs/formatting.md.
 struct FormatterOptions {
   // Called only if some part of the work needs a tagger.
@@ -27,6 +36,7 @@ struct FormatterOptions {
   std::map<std::string, double> mark_bonuses;  // in place of the usual ones
   double beam = kUsualBeam;
   std::optional<int> threads;
+  HouseStyle style;
 };
 
 struct AssembledFormatter {

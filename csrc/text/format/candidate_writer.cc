@@ -9,44 +9,16 @@
 namespace verbeam::formatting {
 namespace {
 
-// Whoever wrote a text's digits left its other number words on purpose, and the tagger sees those
-// words a little differently beside digits. So there a candidate must win clearly, and more so
-// the nearer the digits are. So a second formatting very seldom changes a text.
-constexpr float kReluctanceInWrittenText = 3, kReluctanceNearDigits = 10,
-                kReluctanceBesideDigits = 40;
 constexpr size_t kRunThatWasCut = 16;
-constexpr size_t kNear = 12, kBeside = 2;
-
-std::vector<float> reluctance_by_word(std::span<const Word> words, const WritingStyle& style) {
-  const auto is_written = [](const Word& word) { return has_digit(word.key); };
-  const bool any_written = style.may_be_written && std::ranges::any_of(words, is_written);
-  std::vector<float> reluctance(words.size(),
-                                style.finished || any_written ? kReluctanceInWrittenText : 0);
-  for (size_t at = 0; any_written && at < words.size(); ++at) {
-    if (!is_written(words[at])) continue;
-    for (size_t i = at - std::min(at, kNear); i < std::min(words.size(), at + kNear + 1); ++i) {
-      const bool beside = i + kBeside >= at && i <= at + 1;
-      reluctance[i] =
-          std::max(reluctance[i], beside ? kReluctanceBesideDigits : kReluctanceNearDigits);
-    }
-  }
-  return reluctance;
-}
 
 bool keeps_its_case(Shape shape) { return shape == Shape::kMeasure || shape == Shape::kRange; }
 
 }  // namespace
 
-Hearing::Hearing(std::span<Word> passage, const Grammar& grammar, bool with_candidates) {
-  words.reserve(passage.size());
-  for (size_t i = 0; i < passage.size(); ++i) {
-    const Word& word = passage[i];
-    const Heard::Break after =
-        i + 1 < passage.size() ? break_between(word, passage[i + 1]) : Heard::kMark;
-    words.push_back({word.boosted && word.has_capital ? "" : word.key, after, word.pause});
-  }
+Hearing::Hearing(std::span<Word> passage, const Grammar& grammar, bool with_candidates)
+    : words(as_heard(passage)) {
   gaps = grammar.gaps(words);
-  for (size_t i = 0; i < passage.size(); ++i) passage[i].unbroken = gaps[i].unbroken;
+  for (size_t i = 0; i < passage.size(); ++i) passage[i].unbroken |= gaps[i].unbroken;
   if (!with_candidates) return;
   candidates = grammar.candidates(words, gaps);
   size_t settled = std::ranges::count(passage, true, &Word::frozen);
@@ -109,8 +81,12 @@ std::vector<Rewriting> CandidateWriter::write(std::span<Word> words, const Heari
                                               const WritingStyle& style,
                                               std::span<ExplainedWord> columns) const {
   if (hearing.candidates.empty()) return {};
-  Lattice lattice{
-      hearing.words, hearing.gaps, hearing.candidates, {}, {}, reluctance_by_word(words, style)};
+  Lattice lattice{hearing.words,
+                  hearing.gaps,
+                  hearing.candidates,
+                  {},
+                  {},
+                  reluctance_by_word(words, style.state)};
   lattice.keep_costs.reserve(words.size());
   for (const Word& word : words) {
     lattice.keep_costs.push_back(word.decision ? evidence_.against_keeping(*word.decision) : 0);
@@ -124,11 +100,16 @@ std::vector<Rewriting> CandidateWriter::write(std::span<Word> words, const Heari
         (candidate.certain ? 0 : evidence_.against(candidate, words, hearing.words)));
   }
   std::vector<Rewriting> rewritings;
+  const auto write_form = [&](const Candidate& form) {
+    rewritings.push_back(in_tokens(form, words, hearing, style));
+    if (!columns.empty())
+      fill_columns(form, hearing, columns.subspan(form.first, form.last - form.first));
+  };
+  std::vector<Candidate> local_forms;
   for (const auto& [candidate, written] : choose(lattice, *grammar_)) {
     const size_t first = candidate->first, size = candidate->last - first;
     if (written) {
-      rewritings.push_back(in_tokens(*candidate, words, hearing, style));
-      if (!columns.empty()) fill_columns(*candidate, hearing, columns.subspan(first, size));
+      style.locale ? local_forms.push_back(*candidate) : write_form(*candidate);
       continue;
     }
     for (size_t i = first; i < first + size; ++i) {
@@ -141,6 +122,11 @@ std::vector<Rewriting> CandidateWriter::write(std::span<Word> words, const Heari
     for (size_t i = first + size - 1;
          i < words.size() && i < first + kLongestSpan && hearing.gaps[i].cost > 0; ++i)
       words[i].unbroken = true;
+  }
+  if (style.locale) {
+    style.locale->localize(local_forms, hearing.words,
+                           std::ranges::count(words, true, &Word::frozen));
+    std::ranges::for_each(local_forms, write_form);
   }
   return rewritings;
 }

@@ -5,6 +5,8 @@
 #include "text/format/casing.h"
 #include "text/format/evidence.h"
 #include "text/format/rewriting.h"
+#include "text/format/written_state.h"
+#include "text/grammar/conventions.h"
 
 namespace verbeam::formatting {
 
@@ -22,8 +24,8 @@ struct Hearing {
 struct WritingStyle {
   bool capitals = false;
   const Casing* spellings = nullptr;
-  // The text may be the formatter's own output: as a whole, or where it has digits.
-  bool finished = false, may_be_written = false;
+  WrittenState state = WrittenState::kSpoken;
+  const Conventions* locale = nullptr;  // null to write as the grammar does
 };
 
 // Writes the candidates that the tagger chooses.

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "base/thread_pool.h"
+#include "text/format/dictation.h"
+#include "text/format/disfluencies.h"
 #include "text/format/pauses.h"
 #include "text/tagger/windows.h"
 
@@ -14,43 +16,36 @@ constexpr std::string_view kHeadMarkNames("\0,.?", kHeadMarks);
 constexpr size_t kTextsATask = 16;
 
 char choose_mark(const Word& word, bool must_end) {
+  if (word.mark_cost >= kNoMarkCost) return 0;
   int best = 0;
   float best_cost = must_end ? INFINITY : word.style->mark_costs[0] / kCostsANat;
   for (int mark = must_end ? 2 : 1; mark < kHeadMarks; ++mark) {
-    const float cost =
-        word.style->mark_costs[mark] / kCostsANat - pause_bonus(word.pause, mark >= 2);
+    const float cost = word.style->mark_costs[mark] / kCostsANat -
+                       pause_bonus(word.pause, mark >= 2) + word.mark_cost;
     if (cost < best_cost) best = mark, best_cost = cost;
   }
   return kHeadMarkNames[best];
 }
 
-void capitalize_sentences(Passage& passage) {
-  bool opens = true;
-  for (Word& word : passage.words) {
-    if (opens && !word.frozen && !word.has_capital && !is_address(word.text)) {
-      word.text = passage.keep(letters::capital(word.text));
-    }
-    opens = word.ends_sentence || word.mark == '.' || word.mark == '?';
-  }
-}
+bool is_live(const Text& text) { return text.frozen > 0 || text.open_ended; }
 
-// "12", "FBI", "example.com"
-bool looks_rewritten(const Word& word) {
-  return word.text.find_first_of("0123456789.@") != word.text.npos ||
-         (word.has_capital && letters::capital(word.key) != word.text);
+const Grammar* grammar_of(const Formatter& formatter) {
+  return formatter.language ? &formatter.language->grammar() : nullptr;
 }
 
 // One text on its way: it is read, the networks fill its windows, and it is written.
-class Job {
+class Draft {
  public:
-  Job(const Formatter& formatter, Text& text)
+  // `state` is that of the text as it was given, if it has been revised since.
+  Draft(const Formatter& formatter, Text& text, std::optional<WrittenState> state)
       : formatter_(formatter),
         text_(text),
-        passage_(text.text, text.origins, text.frozen, grammar()) {
-    // Within its own marks the search prunes differently, and might find more.
-    finished_ = !live() && passage_.finished(formatter.hyper_string && !formatter.casing);
-    finished_ |= !live() && formatter.rewriter && has_its_one_part();
-    if (formatter.casing && !finished_ && passage_.shouts()) passage_.lower_case();
+        passage_(text.text, text.origins, text.frozen, grammar()),
+        state_(state ? *state : written_state(passage_, formatter, is_live(text))) {
+    if (formatter.casing && !finished() && passage_.shouts()) passage_.lower_case();
+    if (formatter.replacements)
+      formatter.replacements->apply(passage_, count_said(passage_.words, text), grammar(),
+                                    text.open_ended);
     if (grammar()) {
       if (formatter.rewriter) passage_.split_hyphens();
       hearing_ = Hearing(passage_.words, *grammar(),
@@ -70,31 +65,20 @@ class Job {
     }
     if (formatter_.rewriter) rewrite();
     if (uses_heads()) apply_heads();
-    if (formatter_.hyper_string && !finished_) {
+    if (formatter_.hyper_string && !finished()) {
       formatter_.hyper_string->search(passage_, formatter_.casing, text_.open_ended);
       for (Word& word : passage_.words) word.mark = formatter_.punctuation ? word.mark : 0;
     }
-    if (formatter_.casing && !finished_) capitalize_sentences(passage_);
+    if (formatter_.casing && !finished()) capitalize_sentences();
+    capitalize_openings();
     if (!text_.origins.empty()) text_.origins = passage_.trace(text_.origins);
     text_.text = passage_.write();
   }
 
  private:
-  const Grammar* grammar() const {
-    return formatter_.language ? &formatter_.language->grammar() : nullptr;
-  }
-  bool live() const { return text_.frozen > 0 || text_.open_ended; }
-  bool uses_heads() const { return formatter_.heads && !finished_; }
-
-  // With marks or capitals off, whether the text has the other of the two already.
-  bool has_its_one_part() const {
-    const std::vector<Word>& words = passage_.words;
-    if (formatter_.punctuation == formatter_.casing || words.empty()) return false;
-    if (formatter_.punctuation) return passage_.has_its_marks();
-    // A first capital says little. The tagger reads the text as before unless it is rewritten.
-    return !passage_.starts_small() && std::ranges::any_of(words, &Word::has_capital) &&
-           std::ranges::any_of(words, looks_rewritten) && !passage_.shouts();
-  }
+  const Grammar* grammar() const { return grammar_of(formatter_); }
+  bool finished() const { return state_ == WrittenState::kFinished; }
+  bool uses_heads() const { return formatter_.heads && !finished(); }
 
   void cut_windows() {
     if (!formatter_.rewriter && !uses_heads()) return;
@@ -128,11 +112,10 @@ class Job {
       }
       columns = *text_.explanation;
     }
-    // Without marks or capitals, the formatter's own output does not look finished.
-    const bool finishes = formatter_.punctuation && formatter_.casing;
+    const Conventions* locale = formatter_.conventions;
     const WritingStyle style{formatter_.casing,
                              formatter_.casing && formatter_.heads ? &*formatter_.heads : nullptr,
-                             finished_, finished_ || (!finishes && !live())};
+                             state_, locale && locale->differs_from_grammar() ? locale : nullptr};
     if (grammar() && !text_.origins.empty()) {
       const std::vector<const char*> kinds = grammar()->private_numbers(hearing_.words);
       for (size_t i = 0; i < kinds.size(); ++i) passage_.words[i].private_kind = kinds[i];
@@ -164,36 +147,99 @@ class Job {
     }
   }
 
+  void capitalize(Word& word) {
+    if (word.frozen || word.has_capital || is_address(word.text)) return;
+    // A replacement such as "going to" takes a sentence's capital, and one such as "npm" does not.
+    if (word.replaced && !(formatter_.language && formatter_.language->rank_of(word.key))) return;
+    word.text = passage_.keep(letters::capital(word.text));
+  }
+
+  void capitalize_sentences() {
+    bool opens = true;
+    for (Word& word : passage_.words) {
+      if (opens) capitalize(word);
+      opens = word.ends_sentence || word.mark == '.' || word.mark == '?';
+    }
+  }
+
+  // Those that a revision has asked for.
+  void capitalize_openings() {
+    if (text_.origins.empty()) return;
+    size_t next_token = 0;
+    for (Word& word : passage_.words) {
+      if (word.first_token >= next_token && text_.origins[word.first_token].opens_sentence)
+        capitalize(word);
+      next_token = word.last_token + 1;
+    }
+  }
+
   const Formatter& formatter_;
   Text& text_;
   Passage passage_;
+  WrittenState state_;
   Hearing hearing_;
   std::vector<std::string_view> keys_;
   Windows windows_, mark_windows_;
-  bool finished_ = false;
 };
+
+template <class Work>
+void for_each_text(size_t count, int threads, const Work& work) {
+  const size_t share = std::clamp<size_t>(count / (8 * threads), 1, kTextsATask);
+  parallel_for((count + share - 1) / share, threads, [&](size_t task) {
+    for (size_t i = task * share; i < std::min(count, (task + 1) * share); ++i) work(i);
+  });
+}
+
+template <class SomeRevision>
+void revise(const Formatter& formatter, std::span<Text> texts, int threads) {
+  std::vector<std::optional<SomeRevision>> revisions(texts.size());
+  for_each_text(texts.size(), threads,
+                [&](size_t i) { revisions[i].emplace(formatter, texts[i]); });
+  if (const auto& network = formatter.context.marks) {
+    std::vector<Window> windows;
+    for (auto& revision : revisions) revision->questions.add_windows(windows);
+    if (!windows.empty()) network->run(windows, threads);
+  }
+  for_each_text(texts.size(), threads, [&](size_t i) {
+    revisions[i]->write();
+    revisions[i].reset();
+  });
+}
 
 }  // namespace
 
+size_t count_said(std::span<const Word> words, const Text& text) {
+  if (!text.padding) return words.size();
+  return std::ranges::lower_bound(words, text.origins.size() - text.padding, {},
+                                  &Word::first_token) -
+         words.begin();
+}
+
 void Formatter::format(std::span<Text> texts, int threads) const {
-  std::vector<std::optional<Job>> jobs(texts.size());
-  const auto for_each_text = [&](const auto& work) {
-    const size_t share = std::clamp<size_t>(texts.size() / (8 * threads), 1, kTextsATask);
-    parallel_for((texts.size() + share - 1) / share, threads, [&](size_t task) {
-      for (size_t i = task * share; i < std::min(texts.size(), (task + 1) * share); ++i) work(i);
+  std::vector<std::optional<WrittenState>> states(texts.size());
+  if (drops_fillers || commands) {
+    for_each_text(texts.size(), threads, [&](size_t i) {
+      const Text& text = texts[i];
+      const Passage given(text.text, text.origins, text.frozen, grammar_of(*this));
+      states[i] = written_state(given, *this, is_live(text));
     });
-  };
-  for_each_text([&](size_t i) { jobs[i].emplace(*this, texts[i]); });
+  }
+  if (drops_fillers) revise<Disfluencies>(*this, texts, threads);
+  if (commands) revise<Dictation>(*this, texts, threads);
+
+  std::vector<std::optional<Draft>> drafts(texts.size());
+  for_each_text(texts.size(), threads,
+                [&](size_t i) { drafts[i].emplace(*this, texts[i], states[i]); });
   for (const bool for_marks : {false, true}) {
     std::vector<Window> windows;
-    for (const std::optional<Job>& job : jobs) {
-      std::ranges::copy(job->windows(for_marks).windows(), std::back_inserter(windows));
+    for (const std::optional<Draft>& draft : drafts) {
+      std::ranges::copy(draft->windows(for_marks).windows(), std::back_inserter(windows));
     }
     if (!windows.empty()) (for_marks ? marks_network : network)->run(windows, threads);
   }
-  for_each_text([&](size_t i) {
-    jobs[i]->write();
-    jobs[i].reset();
+  for_each_text(texts.size(), threads, [&](size_t i) {
+    drafts[i]->write();
+    drafts[i].reset();
   });
 }
 

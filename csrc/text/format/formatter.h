@@ -7,7 +7,9 @@
 #include <vector>
 
 #include "text/format/casing.h"
+#include "text/format/context_model.h"
 #include "text/format/hyper_string.h"
+#include "text/format/replacements.h"
 #include "text/format/rewriter.h"
 
 namespace verbeam::formatting {
@@ -19,9 +21,15 @@ struct Text {
   // For a stream: how many of those it has given out, and whether more may follow.
   size_t frozen = 0;
   bool open_ended = false;
+  // How many of the last were not said, and only stand in for what may follow. A house style must
+  // know, or it would find commands and stutters across the seam.
+  size_t padding = 0;
   // Filled if it is there at the start; that takes origins which count the text's words.
   std::optional<std::vector<ExplainedWord>> explanation;
 };
+
+// How many of the text's words were said.
+size_t count_said(std::span<const Word> words, const Text& text);
 
 // Spoken words to written text. It is immutable, so threads may share one.
 struct Formatter {
@@ -35,6 +43,13 @@ struct Formatter {
   std::optional<Rewriter> rewriter;         // empty to leave numbers in words
   std::optional<Casing> heads;              // marks and case come from here,
   std::optional<HyperString> hyper_string;  // or from here
+
+  // The house style.
+  const Conventions* conventions = nullptr;  // null if `language` is
+  std::optional<PhraseIndex> commands;       // those of the conventions, to take dictation
+  bool drops_fillers = false;
+  ContextModel context;  // for those two
+  std::optional<Replacements> replacements;
 };
 
 }  // namespace verbeam::formatting

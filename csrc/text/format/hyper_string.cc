@@ -97,7 +97,7 @@ void HyperString::search(Passage& passage, bool casing, bool open_ended) const {
     if (word.has_capital && i > 0 && !words[i - 1].ends_sentence) {
       own = std::ranges::find(choices[i], model_->find(word.text)) - choices[i].begin();
     }
-    if (!casing || word.has_capital || word.frozen) {
+    if (!casing || word.has_capital || word.frozen || word.replaced) {
       choices[i] = choices[i].subspan(own < choices[i].size() ? own : 0, 1);
     }
   }
@@ -114,7 +114,8 @@ void HyperString::search(Passage& passage, bool casing, bool open_ended) const {
     const size_t existing = existing_mark(word);
     if (existing != kNoMark && marks_[existing] != kUnknownWord) {
       lattice.offer(marks_[existing], existing, 0);
-    } else if (existing != kNoMark || word.frozen || word.unbroken) {
+    } else if (existing != kNoMark || word.frozen || word.unbroken ||
+               word.mark_cost >= kNoMarkCost) {
       continue;
     } else {
       const bool must_end = i + 1 == words.size() && !open_ended && marks_[kStop] != kUnknownWord;
@@ -122,8 +123,9 @@ void HyperString::search(Passage& passage, bool casing, bool open_ended) const {
       for (size_t mark = 0; mark < marks_.size(); ++mark) {
         const bool ends = mark == kStop || mark == kQuestion;
         if (marks_[mark] == kUnknownWord || (must_end && !ends)) continue;
-        const float pause = pause_bonus(word.pause, ends) * std::numbers::log10e_v<float>;
-        lattice.offer(marks_[mark], mark, settings_.bonuses[mark] + pause);
+        const float nats = pause_bonus(word.pause, ends) - word.mark_cost;
+        lattice.offer(marks_[mark], mark,
+                      settings_.bonuses[mark] + nats * std::numbers::log10e_v<float>);
       }
     }
     lattice.next_round();
@@ -142,7 +144,8 @@ void HyperString::search(Passage& passage, bool casing, bool open_ended) const {
       continue;
     }
     --i;
-    if (!casing || step.token == kUnknownWord || word.has_capital || word.frozen) continue;
+    if (!casing || step.token == kUnknownWord || word.has_capital || word.frozen || word.replaced)
+      continue;
     const std::string_view spelling = model_->word(step.token);
     if (spelling == word.key || is_address(word.text)) continue;
     const bool plain_capital = letters::capital(word.key) == spelling;

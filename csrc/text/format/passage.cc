@@ -13,12 +13,9 @@ constexpr std::u32string_view kOpening = U"\"'“‘«„([{¿¡*";
 constexpr std::u32string_view kClosing = U"\"'”’“»)]}*";
 constexpr std::u32string_view kStops = U".?!…。？！؟।";
 constexpr std::u32string_view kPauses = U",:;-–—，、：；،؛";
-// Punctuated prose has a mark long before this many words.
-constexpr size_t kLongestClause = 80;
 
 bool among(std::u32string_view set, char32_t c) { return set.find(c) != set.npos; }
 bool is_plain(char c) { return (c >= 'a' && c <= 'z') || is_digit(c); }
-bool is_mark(char32_t c) { return among(kStops, c) || among(kPauses, c); }
 
 std::string_view between(const char* begin, const char* end) { return {begin, end}; }
 
@@ -63,12 +60,27 @@ std::string_view core_of(std::string_view token) {
 
 }  // namespace
 
+bool is_mark(char32_t c) { return among(kStops, c) || among(kPauses, c); }
+
 Heard::Break break_between(const Word& word, const Word& next) {
-  if (!next.lead.empty() || next.first_token > word.last_token + 1) return Heard::kMark;
+  if (word.parted || !next.lead.empty() || next.first_token > word.last_token + 1)
+    return Heard::kMark;
   if (word.gap == "-") return Heard::kHyphen;
   return word.trail.empty() && !word.has_mark ? Heard::kSpace
          : word.trail == ","                  ? Heard::kComma
                                               : Heard::kMark;
+}
+
+std::vector<Heard> as_heard(std::span<const Word> words) {
+  std::vector<Heard> heard;
+  heard.reserve(words.size());
+  for (size_t i = 0; i < words.size(); ++i) {
+    const Word& word = words[i];
+    const Heard::Break after =
+        i + 1 < words.size() ? break_between(word, words[i + 1]) : Heard::kMark;
+    heard.push_back({word.fixed() ? "" : word.key, after, word.pause});
+  }
+  return heard;
 }
 
 Passage::Passage(std::string_view text, const std::vector<Origin>& origins, size_t frozen,
@@ -101,6 +113,8 @@ Passage::Passage(std::string_view text, const std::vector<Origin>& origins, size
     if (count < origins.size()) {
       word.pause = origins[count].pause;
       word.boosted = origins[count].boosted;
+      word.parted = origins[count].parted;
+      word.mark_cost = origins[count].mark_cost;
     }
   }
   close_gap(text.data() + text.size());
@@ -139,7 +153,7 @@ void Passage::describe(Word& word) {
 void Passage::split_hyphens() {
   const auto is_compound = [&](const Word& word) {
     const size_t at = word.key.find('-');
-    return at != word.key.npos && word.key.size() == word.text.size() &&
+    return at != word.key.npos && !word.replaced && word.key.size() == word.text.size() &&
            grammar_->is_one_number(word.key.substr(0, at), word.key.substr(at + 1));
   };
   if (std::ranges::none_of(words, is_compound)) return;
@@ -152,6 +166,7 @@ void Passage::split_hyphens() {
       first.trail = {};
       first.gap = "-";
       first.pause = 0;
+      first.parted = false;
       word.lead = {};
       word.text.remove_prefix(at + 1);
       describe(first);
@@ -173,30 +188,6 @@ bool Passage::shouts() const {
   }
   // "NASA." is a finished sentence.
   return capitals > 1 || (capitals == 1 && !words.back().has_mark);
-}
-
-bool Passage::has_its_marks() const {
-  if (!words.back().ends_sentence && !words.back().abbreviation) return false;
-  size_t clause = 0;
-  for (const Word& word : words) {
-    clause = word.has_mark ? 0 : clause + 1;
-    if (clause > kLongestClause) return false;
-  }
-  return true;
-}
-
-bool Passage::starts_small() const {
-  const Word& first = words.front();
-  return !first.has_capital && letters::capital(first.text) != first.text;
-}
-
-bool Passage::finished(bool marks_suffice) const {
-  if (words.empty()) return true;
-  if (!has_its_marks()) return false;
-  const auto inner = std::span(words).first(words.size() - 1);
-  if (starts_small() && !(marks_suffice && std::ranges::any_of(inner, &Word::has_mark)))
-    return false;
-  return !shouts();
 }
 
 void Passage::lower_case() {

@@ -20,13 +20,20 @@ struct Origin {
   bool unbroken = false;  // it is one number or address with what follows
   // What it is, such as "money", or null for a plain word. It lives as long as the formatter.
   const char* kind = nullptr;
+  // What a house style has found: that no written form may go on past it, that it starts with a
+  // capital, and how many nats more a mark after it costs.
+  bool parted = false, opens_sentence = false;
+  float mark_cost = 0;
 };
+
+// At this cost, not even the last word gets a mark.
+inline constexpr float kNoMarkCost = 100;
 
 struct Word {
   // Whether punctuation already follows it.
   bool marked() const { return has_mark && !abbreviation; }
-  // A name that was boosted with its capitals is spelled as the user wants it.
-  bool fixed() const { return !decision || frozen || (boosted && has_capital); }
+  // Whether it is spelled as the user wants it, as a name is that was boosted with its capitals.
+  bool fixed() const { return replaced || (boosted && has_capital); }
 
   // In the text: `text` between opening and closing punctuation, and all up to the next word.
   std::string_view lead, text, trail, gap;
@@ -36,7 +43,7 @@ struct Word {
   // What it is written as, and the card or telephone number that it is part of.
   const char *kind = nullptr, *private_kind = nullptr;
   uint32_t first_token = 0, last_token = 0;  // the stretches between spaces, inclusive
-  float pause = 0;
+  float pause = 0, mark_cost = 0;
   char mark = 0;  // to add after it
   bool has_mark = false, ends_sentence = false;
   bool abbreviation = false;  // its trail is a dot that need not end a sentence
@@ -44,9 +51,15 @@ struct Word {
   bool spelled = false;   // the rewriter has chosen its case
   bool frozen = false;    // a stream has given it out already
   bool unbroken = false;  // no mark may follow it
+  bool parted = false;    // no written form may go on past it
+  bool replaced = false;  // it is from the user's replacements
 };
 
+// Whether it is punctuation that ends a clause or a sentence.
+bool is_mark(char32_t c);
+
 Heard::Break break_between(const Word& word, const Word& next);
+std::vector<Heard> as_heard(std::span<const Word> words);
 
 // A text as words, which keep all that lies between them.
 class Passage {
@@ -60,11 +73,6 @@ class Passage {
   void split_hyphens();
   // Whether it is all in capitals, as some recognisers write.
   bool shouts() const;
-  // Whether it has its marks and capitals already. With `marks_suffice`, text in small letters
-  // counts too if it has a mark inside.
-  bool finished(bool marks_suffice) const;
-  bool has_its_marks() const;
-  bool starts_small() const;
   void lower_case();
 
   // Sets all that follows from the word's text and trail.

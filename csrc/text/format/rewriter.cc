@@ -16,7 +16,7 @@ void append_written(Passage& passage, Rewriting& rewriting, bool one_form,
     word.kind = rewriting.kind;
     // What kept a mark out of the spoken words' end does not hold once a candidate ends there.
     if (at_end && one_form && word.gap != "-") word.unbroken = false;
-    if (!at_end) word.trail = {}, word.gap = " ", word.unbroken = true;
+    if (!at_end) word.trail = {}, word.gap = " ", word.unbroken = true, word.parted = false;
     std::string& text = token.text;
     if (!token.kept && text.size() > 1 && (text.back() == '.' || text.back() == ',')) {
       if (!word.trail.starts_with(text.back())) {
@@ -37,6 +37,21 @@ void append_written(Passage& passage, Rewriting& rewriting, bool one_form,
 
 }  // namespace
 
+void put_written(Passage& passage, std::span<Rewriting> rewritings, bool whole_forms) {
+  std::vector<Word>& words = passage.words;
+  if (rewritings.empty()) return;
+  std::vector<Word> written;
+  written.reserve(words.size());
+  size_t copied = 0;
+  for (Rewriting& rewriting : rewritings) {
+    written.insert(written.end(), words.begin() + copied, words.begin() + rewriting.first);
+    append_written(passage, rewriting, whole_forms, written);
+    copied = rewriting.last;
+  }
+  written.insert(written.end(), words.begin() + copied, words.end());
+  words = std::move(written);
+}
+
 Rewriter::Rewriter(const Labels& labels, const text::Language* language) {
   if (language) {
     candidates_.emplace(labels, language->grammar());
@@ -48,20 +63,11 @@ Rewriter::Rewriter(const Labels& labels, const text::Language* language) {
 void Rewriter::rewrite(Passage& passage, const Hearing& hearing, const WritingStyle& style,
                        std::span<ExplainedWord> columns) const {
   std::vector<Word>& words = passage.words;
+  const bool finished = style.state == WrittenState::kFinished;
   std::vector<Rewriting> rewritings =
       candidates_ ? candidates_->write(words, hearing, style, columns)
-                  : tags_->write(words, style.finished ? nullptr : style.spellings, columns);
-  if (rewritings.empty()) return;
-  std::vector<Word> written;
-  written.reserve(words.size());
-  size_t copied = 0;
-  for (Rewriting& rewriting : rewritings) {
-    written.insert(written.end(), words.begin() + copied, words.begin() + rewriting.first);
-    append_written(passage, rewriting, uses_grammar(), written);
-    copied = rewriting.last;
-  }
-  written.insert(written.end(), words.begin() + copied, words.end());
-  words = std::move(written);
+                  : tags_->write(words, finished ? nullptr : style.spellings, columns);
+  put_written(passage, rewritings, uses_grammar());
 }
 
 }  // namespace verbeam::formatting

@@ -8,7 +8,11 @@
 
 namespace verbeam::formatting {
 
-// Puts written forms in the place of a passage's spoken words.
+// Puts written forms in the place of a passage's spoken words. With `whole_forms`, each rewriting
+// is all of one.
+void put_written(Passage& passage, std::span<Rewriting> rewritings, bool whole_forms);
+
+// Finds the written forms of a passage's spoken words, and puts them in.
 class Rewriter {
  public:
   // With no language, the best tags are taken as they are.

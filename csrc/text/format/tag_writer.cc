@@ -51,6 +51,8 @@ bool is_padded(const WrittenToken& token) {
          (letters::is_space(utf8::pop(front)) || letters::is_space(utf8::pop_back(back)));
 }
 
+bool stays(const Word& word) { return !word.decision || word.frozen || word.fixed(); }
+
 }  // namespace
 
 TagWriter::TagWriter(const Labels& labels) : classes_(labels.classes) {
@@ -65,11 +67,11 @@ TagWriter::TagWriter(const Labels& labels) : classes_(labels.classes) {
 }
 
 const Tag& TagWriter::best_tag(const Word& word) const {
-  return word.fixed() ? kKeep : tags_[word.decision->tags[0]];
+  return stays(word) ? kKeep : tags_[word.decision->tags[0]];
 }
 
 bool TagWriter::continues_span(const Word& word, const Word& next) const {
-  if (break_between(word, next) >= Heard::kComma || word.fixed() || next.fixed()) return false;
+  if (break_between(word, next) >= Heard::kComma || stays(word) || stays(next)) return false;
   const Tag &tag = best_tag(word), &next_tag = best_tag(next);
   const int own = word.decision->classes[0];
   return word.gap == "-" || (!tag.keeps && !next_tag.keeps) ||

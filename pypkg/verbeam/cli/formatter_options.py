@@ -3,7 +3,13 @@
 import argparse
 from typing import Any
 
-FLAGS = ("tagger", "punctuation_lm", "no_itn", "no_punctuation", "no_casing")
+from verbeam.files import refuse_overwriting
+from verbeam.formatting.formatter import read_replacements
+
+FLAGS = (
+    *("tagger", "punctuation_lm", "no_itn", "no_punctuation", "no_casing"),
+    *("dictation", "no_fillers", "replacements", "locale"),
+)
 
 
 def add_formatter_arguments(
@@ -24,14 +30,35 @@ def add_formatter_arguments(
         metavar="FILE",
         help="take marks and capitals from this n-gram model of punctuated text",
     )
+    group.add_argument(
+        "--dictation", action="store_true", help='obey "comma", "new paragraph" and the like'
+    )
+    group.add_argument("--no-fillers", action="store_true", help='drop "um", "uh" and stutters')
+    group.add_argument(
+        "--replacements",
+        metavar="FILE",
+        help="fixed spellings: on each line a spoken phrase, a tab or comma, and its spelling",
+    )
+    group.add_argument(
+        "--locale",
+        metavar="NAME",
+        help="en-US (the default) or en-GB, for dates, times and telephone numbers",
+    )
     return group
 
 
 def formatter_keywords(arguments: argparse.Namespace) -> dict[str, Any]:
+    for name in ("output", "out"):
+        refuse_overwriting([arguments.replacements], getattr(arguments, name, None))
     return {
         "model": arguments.tagger or "en",
         "itn": not arguments.no_itn,
         "punctuation": not arguments.no_punctuation,
         "casing": not arguments.no_casing,
         "punctuation_lm": arguments.punctuation_lm,
+        "dictation": arguments.dictation,
+        "fillers": not arguments.no_fillers,
+        # Read here, so that a job's workers all have one list, and a changed one is another job.
+        "replacements": read_replacements(arguments.replacements),
+        "locale": "en-US" if arguments.locale is None else arguments.locale,
     }

@@ -38,6 +38,10 @@ class Formatter:
     `model` is "en", "en-large" or a tagger's folder. With `punctuation_lm`, marks and capitals come
     from a search under that model, which `mark_bonuses` and `beam` tune. `check=False` takes the
     best tags without checking that they keep each value. Threads may share a formatter.
+
+    The house style: `dictation` obeys "comma", "new line" and the like, `fillers=False` drops "um"
+    and stutters, `replacements` maps spoken phrases to spellings or names a file that does, and
+    `locale` is "en-US" or "en-GB".
     """
 
     def __init__(
@@ -53,10 +57,21 @@ class Formatter:
         check: bool = True,
         mark_bonuses: Mapping[str, float] | None = None,
         beam: float = BEAM,
+        dictation: bool = False,
+        fillers: bool = True,
+        replacements: Mapping[str, str] | StrPath | None = None,
+        locale: str = "en-US",
     ) -> None:
         self._arguments = (model, itn, punctuation, casing, punctuation_lm, device, threads)
+        spellings = read_replacements(replacements)
         self._options = {"check": check, "mark_bonuses": mark_bonuses, "beam": beam}
+        self._options |= {"dictation": dictation, "fillers": fillers}
+        self._options |= {"replacements": spellings, "locale": locale}
         options = _core.FormatterOptions()
+        if not isinstance(locale, str):
+            raise TypeError(f"locale must be a str such as 'en-GB', not {type(locale).__name__}")
+        words_lm = LanguageModel("en").native if dictation or not fillers else None
+        _core.set_house_style(options, dictation, fillers, [*spellings.items()], locale, words_lm)
         options.model = partial(_open_tagger, model, device, threads)
         if model == LARGE_TAGGER:
             options.numbers_model = partial(_open_tagger, "en", device, threads)
@@ -119,6 +134,19 @@ class Formatter:
 
     def __setstate__(self, state: tuple[Any, Any]) -> None:
         Formatter.__init__(self, *state[0], **state[1])
+
+
+def read_replacements(source: Mapping[str, str] | StrPath | None) -> dict[str, str]:
+    """A copy of the mapping, or the rows of the file."""
+    if isinstance(source, str | os.PathLike):
+        return dict(_core.read_replacements(os.fsencode(source)))
+    if source is not None and not isinstance(source, Mapping):
+        raise TypeError(f"replacements must be a mapping or a path, not {type(source).__name__}")
+    spellings = dict(source or {})
+    for spoken, written in spellings.items():
+        if not (isinstance(spoken, str) and isinstance(written, str)):
+            raise TypeError(f"a replacement maps a str to a str, unlike {spoken!r}: {written!r}")
+    return spellings
 
 
 def _batch(texts: Iterable[Formattable]) -> tuple[Formattable, ...]:

@@ -26,26 +26,6 @@ constexpr Plan kPlans[] = {
     {"", "###-###-####"},      {"", "###-####"},
 };
 
-std::string as_telephone(const std::string& digits) {
-  // From abroad, a British number loses its zero and keeps its groups.
-  if (digits.starts_with("+44") && digits.size() == 13)
-    return "+44 " + as_telephone("0" + digits.substr(3)).substr(1);
-  for (const auto& [start, pattern] : kPlans) {
-    const auto fits = [](char wanted, char digit) { return wanted == '#' || wanted == digit; };
-    const auto is_place = [](char c) { return c == '#' || c == '+'; };
-    if (std::ranges::count_if(pattern, is_place) != std::ssize(digits) ||
-        !std::equal(start.begin(), start.end(), digits.begin(), fits) ||
-        (digits[0] == '+') != (pattern[0] == '+')) {
-      continue;
-    }
-    std::string written(pattern);
-    auto digit = digits.begin();
-    for (char& c : written) c = is_place(c) ? *digit++ : c;
-    return written;
-  }
-  return digits;
-}
-
 const char* kind_of(const Speech& speech, size_t at, const Digits& string) {
   const size_t size = string.digits.size();
   if (size <= 5 && street_follows(speech, string.end)) return "street_number";
@@ -168,6 +148,26 @@ size_t past_digits(const Speech& speech, size_t at) {
 }
 
 }  // namespace
+
+std::string as_telephone(const std::string& digits) {
+  // From abroad, a British number loses its zero and keeps its groups.
+  if (digits.starts_with("+44") && digits.size() == 13)
+    return "+44 " + as_telephone("0" + digits.substr(3)).substr(1);
+  for (const auto& [start, pattern] : kPlans) {
+    const auto fits = [](char wanted, char digit) { return wanted == '#' || wanted == digit; };
+    const auto is_place = [](char c) { return c == '#' || c == '+'; };
+    if (std::ranges::count_if(pattern, is_place) != std::ssize(digits) ||
+        !std::equal(start.begin(), start.end(), digits.begin(), fits) ||
+        (digits[0] == '+') != (pattern[0] == '+')) {
+      continue;
+    }
+    std::string written(pattern);
+    auto digit = digits.begin();
+    for (char& c : written) c = is_place(c) ? *digit++ : c;
+    return written;
+  }
+  return digits;
+}
 
 void write_digit_strings(Proposal& speech, size_t at) {
   const bool plus = speech.key(at) == "plus";

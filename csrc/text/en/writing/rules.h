@@ -22,6 +22,8 @@ void write_digit_strings(Proposal& speech, size_t at);
 void write_codes(Proposal& speech, size_t at);
 void write_letters(Proposal& speech, size_t at);
 void write_versions(Proposal& speech, size_t at);
+// In the groups of its country, if its start and length show one.
+std::string as_telephone(const std::string& digits);
 
 // addresses.cc: those that have their domain's dot at this word
 void write_addresses(Proposal& speech, size_t dot);

@@ -1,0 +1,149 @@
+#include "base/fields.h"
+#include "lm/vocabulary.h"
+#include "text/en/style/style.h"
+#include "text/en/writing/lexicon.h"
+
+namespace verbeam::formatting::en {
+namespace {
+
+using enum Command::Role;
+
+// The n-gram model charges a reading for a rare word, so a command that is seldom dictated, and
+// whose words are rare too, needs a cost to match.
+constexpr float kConstant = 0, kUsual = 2, kRare = 5.5f, kMostlyAWord = 9;
+
+// In nats. These were fitted on real sentences with "period", as a word and for their full stops.
+constexpr float kAfterDeterminer = 8, kInNounPhrase = 3, kWeightOfWordBefore = 0.55f;
+// "in the trial period", from a speaker who would have said "period" twice for a mark.
+constexpr float kKnownNounPhrase = 4;
+constexpr float kAsVerb = 6;
+
+constexpr Command kCommands[] = {
+    {"comma", ",", kPause, kConstant},
+    {"colon", ":", kPause, kRare},
+    {"semicolon", ";", kPause, kRare},
+    {"semi colon", ";", kPause, kRare},
+    {"period", ".", kStop, kConstant},
+    {"full stop", ".", kStop, kUsual},
+    {"fullstop", ".", kStop, kUsual},
+    {"question mark", "?", kStop, kUsual},
+    {"exclamation mark", "!", kStop, kRare},
+    {"exclamation point", "!", kStop, kRare},
+    {"ellipsis", "...", kStop, kRare},
+    {"dot dot dot", "...", kStop, kRare},
+    {"new line", "\n", kBreak, kRare},
+    {"newline", "\n", kBreak, kRare},
+    {"next line", "\n", kBreak, kRare},
+    {"new paragraph", "\n\n", kBreak, kRare},
+    {"next paragraph", "\n\n", kBreak, kRare},
+    {"quote", "\"", kOpens, kRare, "\"", true},
+    {"open quote", "\"", kOpens, kRare, "\""},
+    {"open quotes", "\"", kOpens, kRare, "\""},
+    {"begin quote", "\"", kOpens, kRare, "\""},
+    {"open quotation mark", "\"", kOpens, kRare, "\""},
+    {"unquote", "\"", kCloses, kRare},
+    {"close quote", "\"", kCloses, kRare},
+    {"close quotes", "\"", kCloses, kRare},
+    {"end quote", "\"", kCloses, kRare},
+    {"end quotes", "\"", kCloses, kRare},
+    {"end of quote", "\"", kCloses, kRare},
+    {"close quotation mark", "\"", kCloses, kRare},
+    {"open single quote", "'", kOpens, kRare, "'"},
+    {"close single quote", "'", kCloses, kRare},
+    {"open parenthesis", "(", kOpens, kRare, ")"},
+    {"open parentheses", "(", kOpens, kRare, ")"},
+    {"open paren", "(", kOpens, kRare, ")"},
+    {"left parenthesis", "(", kOpens, kRare, ")"},
+    {"left paren", "(", kOpens, kRare, ")"},
+    {"close parenthesis", ")", kCloses, kRare},
+    {"close parentheses", ")", kCloses, kRare},
+    {"close paren", ")", kCloses, kRare},
+    {"right parenthesis", ")", kCloses, kRare},
+    {"right paren", ")", kCloses, kRare},
+    {"open square bracket", "[", kOpens, kRare, "]"},
+    {"close square bracket", "]", kCloses, kRare},
+    {"dash", "–", kBetween, kMostlyAWord},
+    {"em dash", "—", kBetween, kRare},
+    {"ampersand", "&", kBetween, kRare},
+    {"hyphen", "-", kJoins, kRare},
+    {"slash", "/", kJoins, kMostlyAWord},
+    {"forward slash", "/", kJoins, kMostlyAWord},
+    {"at sign", "@", kJoins, kMostlyAWord},
+    {"apostrophe s", "'s", kSuffix, kRare},
+};
+
+bool names_by_letter(std::string_view key) {
+  return sense_of(key).has(Sense::kNumbered) ||
+         is_among(key, {"vitamin", "plan", "option", "exhibit", "hepatitis"});
+}
+
+// How much likelier than anywhere, in nats, a word is before ("trial<period") or after
+// ("colon>cancer") a command's words where those are meant as words.
+class Neighbours {
+ public:
+  Neighbours() {
+    std::string_view rest =
+#include "text/en/style/neighbours.inc"
+        ;
+    while (!rest.empty()) {
+      std::string_view entry = pop_field(rest, ' ');
+      pairs_.add(pop_field(entry, '='));
+      nats_.push_back(static_cast<float>(entry[0] - '0'));
+    }
+  }
+
+  float nats(std::string_view left, char side, std::string_view right) const {
+    std::string pair(left);
+    std::ranges::replace((pair += side) += right, ' ', '_');
+    const WordId id = pairs_.find(pair);
+    return id == kNoWord ? 0 : nats_[id];
+  }
+
+ private:
+  Vocabulary pairs_;
+  std::vector<float> nats_{0};  // by the id in `pairs_`
+};
+
+}  // namespace
+
+std::vector<Command> commands(bool british) {
+  std::vector<Command> all(std::begin(kCommands), std::end(kCommands));
+  // Brackets are round in Britain, and square in America.
+  const std::string_view opener = british ? "(" : "[", closer = british ? ")" : "]";
+  for (const std::string_view spoken : {"open bracket", "open brackets"})
+    all.push_back({spoken, opener, kOpens, kRare, closer});
+  for (const std::string_view spoken : {"close bracket", "close brackets"})
+    all.push_back({spoken, closer, kCloses, kRare});
+  return all;
+}
+
+bool is_determiner(std::string_view key) {
+  return is_among(key, {"a", "an", "the", "my", "your", "his", "its", "our", "their", "every"});
+}
+
+float evidence_of_words(const Command& command, std::span<const std::string_view> before,
+                        std::string_view after, bool is_alone) {
+  static const auto* neighbours = new Neighbours;
+  float nats = neighbours->nats(command.spoken, '>', after);
+  if (before.empty()) return nats;
+  const std::string_view last = before.back();
+  const float usual_before = neighbours->nats(last, '<', command.spoken);
+  // The letter of "vitamin a comma" is no article.
+  const bool is_letter = last == "a" && before.size() > 1 && names_by_letter(before.end()[-2]);
+  if (!is_letter)
+    nats += kWeightOfWordBefore * usual_before + kAfterDeterminer * is_determiner(last);
+  const auto earlier = before.first(before.size() - 1).last(std::min<size_t>(before.size() - 1, 2));
+  const auto points = [](std::string_view key) {
+    return is_among(key, {"the", "a", "an", "this"});
+  };
+  if (std::ranges::any_of(earlier, is_determiner)) nats += kInNounPhrase;
+  if (is_alone && usual_before > 0 && std::ranges::any_of(earlier, points))
+    nats += kKnownNounPhrase;
+  if (is_among(command.spoken, {"dash", "slash"}) &&
+      is_among(last, {"to", "will", "would", "must", "could", "should", "i", "we", "they"})) {
+    nats += kAsVerb;
+  }
+  return nats;
+}
+
+}  // namespace verbeam::formatting::en
