@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/interrupt.h"
 #include "base/utf8.h"
 #include "text/readings/normalizer.h"
 
@@ -51,6 +52,40 @@ Speech speech_of(const Normalizer& normalizer, std::string_view text) {
   }
   return speech;
 }
+
+// Finds a text's spans as they are asked for. A list of numbers has far more readings than tokens,
+// so it holds only those within one usual span.
+class SpanWalk {
+ public:
+  SpanWalk(const Normalizer& normalizer, const Tokens& tokens)
+      : finder_(normalizer.finder(tokens, SpanFinder::kFragment)), reached_(tokens.size() + 1) {
+    reached_[0] = true;
+  }
+
+  // Of a token that some span ends at. Valid until a later one is asked for.
+  std::span<const Span> spans_at(int token) {
+    for (; next_ <= token; ++next_) {
+      if (!reached_[next_]) continue;
+      pacer_.count();
+      const bool is_usual = next_ >= usual_end_;
+      if (is_usual) arena_.clear();
+      spans_.clear();
+      finder_->find(next_, spans_);
+      for (const Span& span : spans_) reached_[span.end] = true;
+      if (is_usual) usual_end_ = std::ranges::find_if(spans_, &Span::usual)->end;
+    }
+    return spans_;
+  }
+
+ private:
+  Arena arena_;
+  Arena::Use use_{arena_};
+  std::unique_ptr<SpanFinder> finder_;
+  std::vector<bool> reached_;
+  std::vector<Span> spans_;
+  int next_ = 0, usual_end_ = 0;
+  InterruptPacer pacer_;
+};
 
 class Matcher {
  public:
@@ -106,8 +141,8 @@ bool Normalizer::is_reading(std::string_view written, std::string_view spoken) c
   Arena arena;
   const Arena::Use use(arena);
   const Tokens tokens(written);
-  const SpanGraph graph = scan(tokens, SpanFinder::kFragment);
   const Speech speech = speech_of(*this, spoken);
+  SpanWalk walk(*this, tokens);
   Matcher matcher(speech.words);
   const auto splits = [&](const Token& neighbour, size_t at, bool numeral) {
     return !neighbour.pause() && splits_a_number(speech.words, at, numeral) &&
@@ -129,7 +164,7 @@ bool Normalizer::is_reading(std::string_view written, std::string_view spoken) c
       if (at == speech.words.size()) return true;
       continue;
     }
-    for (const Span& span : graph.spans_at(token)) {
+    for (const Span& span : walk.spans_at(token)) {
       if (span.numeric && splits(tokens[token - 1], at, true)) continue;
       for (const size_t end : matcher.ends(span.reading, at)) {
         if (span.numeric && splits(tokens[span.end], end, false)) continue;

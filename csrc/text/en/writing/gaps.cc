@@ -28,7 +28,11 @@ size_t whole_number_end(const Speech& speech, size_t at) {
     const size_t high = at + count + 1;
     const bool and_a_year = speech.is(high - 1, kAnd) && speech.is(high - 2, kScale) &&
                             speech.is(high, kTeen) && speech.is(high + 1, kTens);
-    if (seconds || and_a_year || (count > 0 && speech.heard(at + count - 1).pause >= kPartingPause))
+    // "fifty one" would take the plural: "advair two fifty fifty | one puff".
+    const bool one_dose = count > 0 && speech.key(high - 1) == "one" && speech.has(high, kDose) &&
+                          speech.number(at - 1).is_number();
+    if (seconds || and_a_year || one_dose ||
+        (count > 0 && speech.heard(at + count - 1).pause >= kPartingPause))
       break;
     ++count;
   }
@@ -80,56 +84,71 @@ bool goes_on_oddly(const Speech& speech, size_t at, size_t end) {
          speech.number(whole_number_end(speech, end) - 1).exponent > last.exponent;
 }
 
+// The end of the number that starts here, in words or in digits, or `at`.
+size_t end_of_any_number(const Speech& speech, size_t at) {
+  const std::string_view key = speech.key(at);
+  if (!key.empty() && is_digit(key.back())) return at + 1 + speech.is(at + 1, kScale);
+  return speech.number(at).rank == kNone ? at : number_end(speech, at);
+}
+
+// Of parting the number [at, end) from the one that ends just before it.
+float cost_between_numbers(const Speech& speech, size_t at, size_t end) {
+  const bool after_digits = speech.is_digit_word(at - 1) && speech.is_digit_word(at - 2);
+  const bool between_digits =
+      speech.is_digit_word(at - 1) && speech.is_digit_word(at) && end == at + 1;
+  if ((after_digits && speech.is_digit_word(at - 3)) ||
+      (between_digits && (after_digits || speech.is_digit_word(end)))) {
+    return 4;
+  }
+  // A count often stands before a measure: "two | ten milligram tablets".
+  if (speech.measures_one(end)) return 0.1f;
+  // "one | twenty five micrograms" would be a fifth of the dose.
+  const bool pairs = speech.is(at - 1, kUnit) && speech.number(at).rank >= kTeen &&
+                     speech.number(end - 1).rank < kHundred;
+  if (pairs && !speech.is_numbered(at - 1)) return speech.measures_many(end) ? 10 : 2;
+  return kNeighbourCost;
+}
+
+// Ties the number [at, end) to what it goes on from: "double", "point", or "five dollars and".
+void tie_to_words_before(const Speech& speech, size_t at, size_t end, std::span<Gap> gaps) {
+  const bool repeated = speech.sense(at - 1).repeats && speech.is_digit_word(at);
+  const bool decimals = speech.key(at - 1) == "point" && end > at + 1 && speech.is_digit_word(at) &&
+                        speech.is_digit_word(at + 1);
+  if (repeated || decimals) gaps[at - 1] = kOneNumber;
+  const size_t coin = at - 1 - (speech.key(at - 1) == "and");
+  if (speech.has(end, kMinorCoin) && !speech.has(end, kLetter) &&
+      std::ranges::any_of(speech.sense(coin).units, &UnitName::currency)) {
+    std::fill(gaps.begin() + coin, gaps.begin() + at, kOneAmount);
+  }
+}
+
+// Ties it to the rest of its value, and keeps a mark from between it and its unit.
+void tie_to_words_after(const Speech& speech, size_t at, size_t end, std::span<Gap> gaps) {
+  if (goes_on_oddly(speech, at, end)) gaps[end - 1] = kOneNumber;
+  if (speech.has(end, kLooseScale) && speech.number(end + 1).is_number())
+    gaps[end - 1] = gaps[end] = kOneNumber;
+  if (speech.past_meridiem(end) > end || speech.key(end) == "o'clock" ||
+      speech.has(end, kMinorCoin | kSpan | kSpans) || !speech.sense(end).units.empty()) {
+    gaps[end - 1].unbroken = !speech.has(end, kLetter) || speech.past_meridiem(end) > end;
+  }
+}
+
 }  // namespace
 
 void weigh_gaps(const Speech& speech, std::span<Gap> gaps) {
   size_t last_end = SIZE_MAX;
   for (size_t at = 0; at < speech.size();) {
-    const std::string_view key = speech.key(at);
-    const bool in_digits = !key.empty() && is_digit(key.back());
-    const size_t end = in_digits                         ? at + 1 + speech.is(at + 1, kScale)
-                       : speech.number(at).rank == kNone ? at
-                                                         : number_end(speech, at);
+    const size_t end = end_of_any_number(speech, at);
     if (end == at) {
       ++at;
       continue;
     }
     std::fill(gaps.begin() + at, gaps.begin() + end - 1, kOneNumber);
     if (speech.is(at, kArticle) && speech.measures_one(end)) gaps[at] = {0, false, true};
-    if (last_end == at && !gaps[at - 1].tied && speech.heard(at - 1).pause < kPartingPause) {
-      // A count often stands before a measure: "two | ten milligram tablets".
-      gaps[at - 1].cost = kNeighbourCost;
-      const bool after_digits = speech.is_digit_word(at - 1) && speech.is_digit_word(at - 2);
-      const bool between_digits =
-          speech.is_digit_word(at - 1) && speech.is_digit_word(at) && end == at + 1;
-      // "one | twenty five micrograms" would be a fifth of the dose.
-      const bool pairs = speech.is(at - 1, kUnit) && speech.number(at).rank >= kTeen &&
-                         speech.number(end - 1).rank < kHundred;
-      if (pairs && !speech.is_numbered(at - 1))
-        gaps[at - 1].cost = speech.measures_many(end) ? 10 : 2;
-      if (speech.measures_one(end)) gaps[at - 1].cost = 0.1f;
-      if ((after_digits && speech.is_digit_word(at - 3)) ||
-          (between_digits && (after_digits || speech.is_digit_word(end)))) {
-        gaps[at - 1].cost = 4;
-      }
-    }
-    if (speech.sense(at - 1).repeats && speech.is_digit_word(at)) gaps[at - 1] = kOneNumber;
-    const bool decimals = speech.key(at - 1) == "point" && end > at + 1 &&
-                          speech.is_digit_word(at) && speech.is_digit_word(at + 1);
-    if (decimals) gaps[at - 1] = kOneNumber;
-    if (goes_on_oddly(speech, at, end)) gaps[end - 1] = kOneNumber;
-    if (speech.has(end, kLooseScale) && speech.number(end + 1).is_number())
-      gaps[end - 1] = gaps[end] = kOneNumber;
-    if (speech.past_meridiem(end) > end || speech.key(end) == "o'clock" ||
-        speech.has(end, kMinorCoin | kSpan | kSpans) || !speech.sense(end).units.empty()) {
-      gaps[end - 1].unbroken = !speech.has(end, kLetter) || speech.past_meridiem(end) > end;
-    }
-    // "five dollars | and | ten cents"
-    const size_t coin = at - 1 - (speech.key(at - 1) == "and");
-    if (speech.has(end, kMinorCoin) && !speech.has(end, kLetter) &&
-        std::ranges::any_of(speech.sense(coin).units, &UnitName::currency)) {
-      std::fill(gaps.begin() + coin, gaps.begin() + at, kOneAmount);
-    }
+    if (last_end == at && !gaps[at - 1].tied && speech.heard(at - 1).pause < kPartingPause)
+      gaps[at - 1].cost = cost_between_numbers(speech, at, end);
+    tie_to_words_before(speech, at, end, gaps);
+    tie_to_words_after(speech, at, end, gaps);
     // An "oh" on its own is as likely an exclamation.
     const bool exclaims = end == at + 1 && speech.is_any(at, {"oh", "o"}) && last_end != at;
     last_end = speech.number(end - 1).form == kCardinal && !exclaims ? end : SIZE_MAX;

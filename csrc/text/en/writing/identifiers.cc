@@ -11,7 +11,6 @@ namespace {
 
 using enum Sense::Flag;
 
-constexpr size_t kShortestTelephone = 7, kLongestTelephone = 15;
 constexpr size_t kMostCodes = 96;
 
 // A number of that length which starts so is written in that pattern.
@@ -30,8 +29,7 @@ const char* kind_of(const Speech& speech, size_t at, const Digits& string) {
   const size_t size = string.digits.size();
   if (size <= 5 && street_follows(speech, string.end)) return "street_number";
   if ((size == 5 || size == 9) && speech.cued(at, kPostcode, 4)) return "postcode";
-  if (size == 15 || size == 16 || (size >= 4 && speech.cued(at, kCard, 5))) return "card";
-  if (size >= 3 && size <= kLongestTelephone && speech.cued(at, kTelephone, 3)) return "telephone";
+  if (const char* kind = private_kind(speech, at, size, Look::kDigitString)) return kind;
   return string.groups <= 2 && size > size_t(string.groups) ? "cardinal" : "digits";
 }
 
@@ -145,6 +143,21 @@ size_t past_digits(const Speech& speech, size_t at) {
          (speech.number(at).rank != kNone || speech.sense(at).repeats || speech.has(at, kFiller)))
     ++at;
   return at;
+}
+
+// "ubuntu twenty two oh four", "python three eleven": the point goes unsaid.
+void write_release(Proposal& speech, size_t at) {
+  if (!speech.has(at - 1, kSoftware)) return;
+  for (const Digits& pair : pairs_at(speech, at)) {
+    const int value = value_of(pair);
+    // A year, or a course for beginners.
+    if (pair.form != kCardinal || (value >= 1950 && value <= 1999) ||
+        (value > 2010 && value <= 2060) || value == 101)
+      continue;
+    std::string text = pair.digits;
+    text.insert(text.size() - 2, 1, '.');
+    speech.offer(at, pair.end, Shape::kVersion, -4, std::move(text)).cost_in_parts = 0;
+  }
 }
 
 }  // namespace
@@ -281,6 +294,7 @@ void write_letters(Proposal& speech, size_t at) {
 }
 
 void write_versions(Proposal& speech, size_t at) {
+  write_release(speech, at);
   const bool prefixed = speech.key(at) == "v";
   const size_t after = past_digits(speech, at + prefixed);
   if (!speech.is_any(after, {"point", "dot", "o", "a"})) return;

@@ -43,6 +43,8 @@ constexpr std::pair<Sense::Flag, std::string_view> kWords[] = {
     {kAccount, "number numbers account code social ssn"},
     {kSecret, "pin passcode password cvv cvc digits"},
     {kStage, "day week month year dose step cycle visit item line option"},
+    {kSoftware, "ubuntu python perl php kernel"},
+    {kDose, "puff tablet capsule pill drop spray patch"},
     {kCard, "card visa mastercard amex"},
     {kOpensForm, "minus negative plus point double triple treble the dot love nil covid"},
     {kAbbreviation, "mr mrs ms dr prof st jr sr vs etc inc"},

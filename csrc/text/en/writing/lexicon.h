@@ -44,6 +44,8 @@ struct Sense {
     kAccount = 1 << 19,     // "account"
     kSecret = 1 << 20,      // "pin"
     kStage = 1 << 21,       // "day", as in "day two"
+    kSoftware = 1 << 22,    // whose releases have a point: "python"
+    kDose = 1 << 23,        // "puff"
   };
 
   bool has(uint32_t wanted) const { return flags & wanted; }

@@ -41,18 +41,29 @@ bool stands_between_groups(const Speech& speech, size_t at) {
 
 const char* kind_of_run(const Speech& speech, size_t first, size_t last, size_t digits) {
   if (speech.measures_many(last) || speech.measures_one(last)) return nullptr;
-  const bool in_fours = digits == 16 && (last == first + 1 || last == first + 4);
-  if (in_fours || (digits >= 7 && speech.cued(first, kCard, kCueWithin))) return "card";
+  if (digits == 16 && (last == first + 1 || last == first + 4)) return "card";
   const std::string_view end = speech.key(last - 1);
   const bool as_dialled =
       end.size() >= 8 && end.end()[-5] == '-' && !is_ascii_letter(end[0]) && digits != 8;
-  if (digits >= 7 && digits <= 15 && (as_dialled || speech.cued(first, kTelephone, kCueWithin)))
-    return "telephone";
-  if (digits >= 7 && speech.cued(first, kAccount, kCueWithin)) return "digits";
-  return digits >= 3 && speech.cued(first, kSecret, kCueWithin / 2) ? "digits" : nullptr;
+  return private_kind(speech, first, digits, as_dialled ? Look::kTelephone : Look::kAnyNumber);
 }
 
 }  // namespace
+
+const char* private_kind(const Speech& speech, size_t at, size_t digits, Look look) {
+  const bool is_long = digits >= kShortestTelephone, is_string = look == Look::kDigitString;
+  // A short number may be a count, so it must be said in digits and stand nearer to its cue.
+  const auto announced = [&](uint32_t cue, size_t fewest, size_t within) {
+    return is_long ? speech.cued(at, cue, kCueWithin)
+                   : is_string && digits >= fewest && speech.cued(at, cue, within);
+  };
+  if ((is_string && (digits == 15 || digits == 16)) || announced(kCard, 4, 5)) return "card";
+  if (digits <= kLongestTelephone &&
+      ((is_long && look == Look::kTelephone) || announced(kTelephone, 3, 3)))
+    return "telephone";
+  if (is_long && speech.cued(at, kAccount, kCueWithin)) return "digits";
+  return digits >= 3 && speech.cued(at, kSecret, kCueWithin / 2) ? "digits" : nullptr;
+}
 
 std::vector<const char*> private_numbers(const Speech& speech) {
   std::vector<const char*> kinds(speech.size());

@@ -28,7 +28,13 @@ std::string as_telephone(const std::string& digits);
 // addresses.cc: those that have their domain's dot at this word
 void write_addresses(Proposal& speech, size_t dot);
 
-// private_numbers.cc: for each word of a whole text, its kind if it is part of one, or null
+// private_numbers.cc
+inline constexpr size_t kShortestTelephone = 7, kLongestTelephone = 15;
+// What a number's own form says of it.
+enum class Look { kAnyNumber, kDigitString, kTelephone };
+// "card", "telephone" or "digits", for a number that starts here and that users may hide; or null.
+const char* private_kind(const Speech& speech, size_t at, size_t digits, Look look);
+// For each word of a whole text, its kind if it is part of such a number, or null.
 std::vector<const char*> private_numbers(const Speech& speech);
 
 // Whether a street's name follows, so that the number before it is a house's.
