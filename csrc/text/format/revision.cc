@@ -92,7 +92,7 @@ std::string_view Revision::closers_of(const Word& word) {
 void Revision::remove_marks(Word& word) {
   while (word.trail.size() > word.abbreviation) {
     std::string_view shorter = word.trail;
-    if (!is_mark(pop_back(shorter))) break;
+    if (!is_mark(utf8::pop_back(shorter))) break;
     word.trail = shorter;
   }
 }

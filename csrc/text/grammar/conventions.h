@@ -36,7 +36,7 @@ struct Command {
 enum class Repeat {
   kMeant,    // "very very"
   kStutter,  // "the the"
-  // Meant only if a phrase can end with the first of the two: "log in in the morning".
+  // Meant only if a phrase can end with the first of the two: "i told you you were right".
   kMeantAtPhraseEnd,
 };
 

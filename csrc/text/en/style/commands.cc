@@ -12,8 +12,10 @@ using enum Command::Role;
 // whose words are rare too, needs a cost to match.
 constexpr float kConstant = 0, kUsual = 2, kRare = 5.5f, kMostlyAWord = 9;
 
-// In nats. These were fitted on real sentences with "period", as a word and for their full stops.
-constexpr float kAfterDeterminer = 8, kInNounPhrase = 3, kWeightOfWordBefore = 0.55f;
+// In nats.
+constexpr float kAfterDeterminer = 20;
+// These were fitted on real sentences with "period", as a word and for their full stops.
+constexpr float kInNounPhrase = 3, kWeightOfWordBefore = 0.55f;
 // "in the trial period", from a speaker who would have said "period" twice for a mark.
 constexpr float kKnownNounPhrase = 4;
 constexpr float kAsVerb = 6;
@@ -78,7 +80,8 @@ bool names_by_letter(std::string_view key) {
 }
 
 // How much likelier than anywhere, in nats, a word is before ("trial<period") or after
-// ("colon>cancer") a command's words where those are meant as words.
+// ("colon>cancer") a command's words where those are meant as words. And what speaks against
+// a mark after an article and a word ("huge^").
 class Neighbours {
  public:
   Neighbours() {
@@ -136,9 +139,15 @@ float evidence_of_words(const Command& command, std::span<const std::string_view
   const auto points = [](std::string_view key) {
     return is_among(key, {"the", "a", "an", "this"});
   };
-  if (std::ranges::any_of(earlier, is_determiner)) nats += kInNounPhrase;
+  if (std::ranges::any_of(earlier, is_determiner))
+    nats += kInNounPhrase + (is_letter ? 0 : neighbours->nats(last, '^', ""));
   if (is_alone && usual_before > 0 && std::ranges::any_of(earlier, points))
     nats += kKnownNounPhrase;
+  // These may stand alone, but seldom before a command that starts with an adjective.
+  if ((command.spoken.starts_with("new") || command.spoken.starts_with("next")) &&
+      is_among(last, {"each", "this", "her", "another", "whole", "brand"})) {
+    nats += kAfterDeterminer / 2;
+  }
   if (is_among(command.spoken, {"dash", "slash"}) &&
       is_among(last, {"to", "will", "would", "must", "could", "should", "i", "we", "they"})) {
     nats += kAsVerb;

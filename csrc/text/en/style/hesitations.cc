@@ -84,6 +84,10 @@ Repeat repeat_of_word(const Around& around, size_t at) {
   if (key == "that") {
     return before.empty() || is_conjunction(before) ? Repeat::kStutter : Repeat::kMeant;
   }
+  // After a verb or its object, the first may be the verb's: "check in in the evening".
+  if (is_among(key, {"in", "on"}) && !before.empty() && !is_conjunction(before) &&
+      !is_among(before, {"is", "was", "are", "were"}))
+    return Repeat::kMeant;
   const bool often_twice = is_among(
       key, {"had", "her", "do", "does", "did", "so", "there", "can", "will", "not", "over", "why"});
   return often_twice ? Repeat::kMeant : Repeat::kMeantAtPhraseEnd;

@@ -141,7 +141,9 @@ float Proposal::cost_in_place(size_t first, size_t last, Shape shape) const {
       number(last).rank >= kUnit)
     cost += 8;
   // The "one" of "one puff" is the dose, and no digit of what comes before.
-  if (run_together && key(last - 1) == "one" && has(last, kDose)) cost += 30;
+  if (last > first + 1 && key(last - 1) == "one" && has(last, kDose) &&
+      (run_together || number(first - 1).is_number()))
+    cost += 30;
   // "the twelfth one"
   if (last == first + 1 && key(first) == "one" && number(first - 1).form == kOrdinal) cost += 12;
   // A long string seldom breaks off in the middle of a run of numbers.
