@@ -230,3 +230,22 @@ def test_emissions_to_written_text(benchmark, request, data, model, system):
     wer = word_error_rate([references[key] for key in speech.ids], list(map(str, written)))
     benchmark.extra_info |= {"wer": round(wer, 2), "decoding_share": round(100 * share, 1)}
     benchmark.extra_info["formatting_share"] = round(100 * (1 - share), 1)
+
+
+@pytest.mark.benchmark(group="format: a house style, on dictated sentences")
+@pytest.mark.parametrize(
+    "style",
+    [
+        {},
+        {"dictation": True},
+        {"fillers": False},
+        {"replacements": {f"name {number}": "Name" for number in range(10_000)}},
+        {"locale": "en-GB"},
+    ],
+    ids=lambda style: next(iter(style), "none"),
+)
+def test_house_style(benchmark, style):
+    marked = (Path(__file__).parent / "house_style" / "dictation_tuning.txt").read_text()
+    texts = marked.replace("{", "").replace("}", "").splitlines()
+    benchmark.pedantic(verbeam.Formatter(threads=1, **style).format_batch, (texts,), rounds=9)
+    record_rate(benchmark, len(marked.split()), "words")

@@ -316,3 +316,10 @@ def test_any_words_give_ordered_times_and_one_result_in_a_batch():
         live = formatter.stream()
         given = [word for said in timed(text) for word in live.feed([said])] + live.finish()
         assert all(word.start <= word.end for word in given)
+
+
+def test_live_words_carry_line_breaks():
+    live = with_all_options().stream()
+    spoken = "thank you period new paragraph see you exclamation mark"
+    given = [word for said in timed(spoken) for word in live.feed([said])] + live.finish()
+    assert [word.text for word in given] == ["Thank", "you.", "\n\nSee", "you!"]
