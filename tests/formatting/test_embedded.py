@@ -152,3 +152,12 @@ def test_a_long_text_is_converted_throughout_and_only_once(formatter):
     ]
     assert re.findall(r"\d+", written) == expected
     assert formatter.format(written) == written
+
+
+def test_a_release_gets_its_unsaid_point(numbers):
+    assert numbers.format("we run ubuntu twenty oh four") == "we run ubuntu 20.04"
+    assert "." not in numbers.format("python one oh one is full")
+
+
+def test_a_dose_is_no_digit_of_the_strength(numbers):
+    assert "51" not in numbers.format("advair two fifty fifty one puff twice daily")
