@@ -64,9 +64,15 @@ class Formatter:
     ) -> None:
         self._arguments = (model, itn, punctuation, casing, punctuation_lm, device, threads)
         spellings = read_replacements(replacements)
-        self._options = {"check": check, "mark_bonuses": mark_bonuses, "beam": beam}
-        self._options |= {"dictation": dictation, "fillers": fillers}
-        self._options |= {"replacements": spellings, "locale": locale}
+        self._options = {
+            "check": check,
+            "mark_bonuses": mark_bonuses,
+            "beam": beam,
+            "dictation": dictation,
+            "fillers": fillers,
+            "replacements": spellings,
+            "locale": locale,
+        }
         options = _core.FormatterOptions()
         if not isinstance(locale, str):
             raise TypeError(f"locale must be a str such as 'en-GB', not {type(locale).__name__}")
