@@ -21,6 +21,10 @@ bool ends_in_mark(std::string_view text) {
   return text.size() > 1 && kSearchMarks.find(text.back()) != kSearchMarks.npos;
 }
 
+std::string unmarked(std::string_view text) {
+  return letters::lower(text.substr(0, text.size() - ends_in_mark(text)));
+}
+
 // The tagger knows numbers as they are said, so that is how it looks back on them. Strings of
 // digits are left out: the grammar takes a long run of number words for one that was cut.
 bool is_remembered_as_said(const TimedWord& word) {
@@ -78,6 +82,7 @@ LiveText::Draft LiveText::draft(size_t guessed, End ending) const {
   made.text = made.spoken.request();
   made.text.frozen = given_;
   made.text.open_ended = open_ended;
+  made.text.padding = words.size() - made.said;
   // "FBI" alone would pass for a text in capitals, and be recased. Boosted words keep theirs.
   if (writes_small_ && std::ranges::none_of(std::span(words).subspan(given_), has_small_letter)) {
     for (Origin& origin : std::span(made.text.origins).subspan(given_)) origin.boosted = true;
@@ -159,13 +164,38 @@ void LiveText::settle_all(std::vector<TimedWord>& settled) {
   if (!all.text.text.ends_with('\n')) words_.resize(given_);
 }
 
+// A number that is written otherwise without the echo hangs on what follows it, and so must wait.
+size_t LiveText::agreed_end(const Draft& echoed, size_t ripe) const {
+  const auto counts = [&](const TimedWord& word) {
+    return formatter_->language->grammar().is_number_word(letters::lower(word.text));
+  };
+  if (!echoed.text.padding || !formatter_->language || !formatter_->rewriter ||
+      std::ranges::none_of(pending().first(ripe - given_), counts)) {
+    return ripe;
+  }
+  Draft bare = draft(guessed_in_turn(), End::kOpen);
+  formatter_->format({&bare.text, 1}, 1);
+  const size_t overdue = words_.size() - std::min(words_.size(), kFormLookahead);
+  const auto ours = unicode::words_in(echoed.text.text), theirs = unicode::words_in(bare.text.text);
+  const size_t from = std::max(given_, overdue);
+  for (size_t at = echoed.written_from(from), other = bare.written_from(from);
+       at < ours.size() && other < theirs.size(); ++at, ++other) {
+    if (unmarked(ours[at]) != unmarked(theirs[other])) {
+      return std::min<size_t>(ripe, echoed.text.origins[at].first);
+    }
+  }
+  return ripe;
+}
+
 void LiveText::settle_ripe(std::vector<TimedWord>& settled) {
   if (pending().empty()) return;
   if (guess_.empty() && silence_ >= kLongestPauseInNumber) return settle_all(settled);
   Draft open = draft(guessed_in_turn(), End::kEchoed);
-  const size_t heard = words_.size(), ripe = ripe_end(*formatter_, open.text, heard, open.said);
+  const size_t heard = words_.size();
+  size_t ripe = ripe_end(*formatter_, open.text, heard, open.said);
   if (ripe == given_) return;
   formatter_->format({&open.text, 1}, 1);
+  ripe = agreed_end(open, ripe);
 
   const std::vector<Origin>& origins = open.text.origins;
   const size_t first = open.written_from(given_);

@@ -35,6 +35,7 @@ class LiveText {
 
   void add(std::span<const TimedWord> words, std::vector<TimedWord>& settled);
   Draft draft(size_t guessed, End ending) const;
+  size_t agreed_end(const Draft& echoed, size_t ripe) const;
   void settle_ripe(std::vector<TimedWord>& settled);
   void settle_all(std::vector<TimedWord>& settled);
   void settle(const Draft& draft, size_t end, std::vector<TimedWord>& settled);
