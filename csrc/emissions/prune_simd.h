@@ -78,13 +78,16 @@ class Kernel {
     char* const peaks = task.scratch;
     char* const hits = peaks + pitch;
     char* const tile = hits + pitch;
+    // Fetching pages ahead hides their address translation, but would overrun a short chunk.
+    const size_t ahead =
+        task.emissions.frames * row_bytes >= 8 * kFarBytes ? kFarBytes : kNearBytes;
     for (size_t done = 0; task.frame < task.end_frame; ++task.frame, ++done) {
       if (!in_place && done % kTileRows == 0) gather(task, tile, pitch);
       const char* row = in_place ? task.emissions.row(task.frame) : tile + done % kTileRows * pitch;
       // The commonest character sets get loops with no count to mispredict.
-      const bool usable = lines == 1   ? prune_row(row, bytes, 1, peaks, hits, task)
-                          : lines == 2 ? prune_row(row, bytes, 2, peaks, hits, task)
-                                       : prune_row(row, bytes, lines, peaks, hits, task);
+      const bool usable = lines == 1   ? prune_row(row, bytes, 1, ahead, peaks, hits, task)
+                          : lines == 2 ? prune_row(row, bytes, 2, ahead, peaks, hits, task)
+                                       : prune_row(row, bytes, lines, ahead, peaks, hits, task);
       if (!usable) break;
       task.ends[task.frame] = task.count;
     }
@@ -99,7 +102,7 @@ class Kernel {
                                                            : kType == DType::kFloat16 ? 0xfc00u
                                                                                       : 0xff80u);
   static constexpr uint64_t kLaneBits = sizeof(Lane) == 2 ? 0x5555555555555555 : 0x1111111111111111;
-  static constexpr size_t kPrefetchBytes = 1024;
+  static constexpr size_t kNearBytes = 1024, kFarBytes = 8192;
 
   template <class T>
   static T load(const char* address) {
@@ -166,11 +169,12 @@ class Kernel {
   }
 
   __attribute__((always_inline)) static bool prune_row(const char* row, size_t bytes, size_t lines,
-                                                       char* peaks, char* hits, PruneTask& task) {
+                                                       size_t ahead, char* peaks, char* hits,
+                                                       PruneTask& task) {
     Vector highest = ordered(load<Vector>(row)), lowest = highest;
     for (size_t line = 0; line < lines; ++line) {
       const char* start = row + line_start(line, bytes);
-      prefetch(start + kPrefetchBytes);
+      prefetch(start + ahead);
       Vector peak = ordered(load<Vector>(start));
       lowest = peak < lowest ? peak : lowest;
       for (size_t at = kVectorBytes; at < kLineBytes; at += kVectorBytes) {

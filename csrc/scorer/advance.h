@@ -79,12 +79,17 @@ VERBEAM_HD void score_with_lm(const ScorerView& scorer, Lm& lm, History history,
   move.log10 = scored.log10;
 }
 
+// The first of the lexicon's entries that the open word spells, or kNoValue.
+VERBEAM_HD uint32_t open_entry(const ScorerView& scorer, const State& state) {
+  return state.node == kOffTrie ? kNoValue : scorer.lexicon.trie.nodes[state.node].value;
+}
+
 // Calls then(move) for each word that the open one can be: homophones, or one unknown word.
 template <class Lm, class History, class Then>
 VERBEAM_HD void end_word(const ScorerView& scorer, Lm& lm, History history, const Move& open,
                          Then then) {
   const NodeId node = open.state.node;
-  const uint32_t first = node == kOffTrie ? kNoValue : scorer.lexicon.trie.nodes[node].value;
+  const uint32_t first = open_entry(scorer, open.state);
   for (uint32_t index = first;; ++index) {
     Move move = open;
     Entry entry{kUnknownWord, 0};

@@ -18,10 +18,24 @@ class CachedLm {
 
   template <class History>
   WordScore operator()(const ScorerView&, const State& state, History history, WordId word) {
-    const uint64_t key = scramble(scramble(state.context_key ^ salt_) ^ word);
+    const uint64_t key = key_of(state, word);
     Line& line = lines_[key % kLines];
     if (line.key != key) line = {key, look_up(state.context_length, history, word)};
     return line.score;
+  }
+
+  // Starts to fetch what the same look-up will read.
+  template <class History>
+  VERBEAM_HD void prepare(const State& state, History history, WordId word) const {
+    const uint64_t key = key_of(state, word);
+    if (lines_[key % kLines].key == key) return;
+    const LmView& lm = scorer_->lm;
+    prefetch(&lm.unigrams[word]);
+    uint64_t ngram = word;
+    for (uint32_t n = 2; n <= state.context_length + 1; ++n) {
+      ngram = extend_key(ngram, history.pop());
+      prefetch(lm.home(n, ngram));
+    }
   }
 
  private:
@@ -30,6 +44,10 @@ class CachedLm {
     uint64_t key;
     WordScore score;
   };
+
+  uint64_t key_of(const State& state, WordId word) const {
+    return scramble(scramble(state.context_key ^ salt_) ^ word);
+  }
 
   template <class History>
   __attribute__((noinline)) WordScore look_up(uint32_t context_length, History history,

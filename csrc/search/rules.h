@@ -20,6 +20,7 @@ struct Rules : ScorerView {
   uint32_t max_tokens;
   float token_margin;
   Score beam_margin;
+  Score detour_margin;  // in CTC, for a hypothesis's lag and a lesser token's together
 
   VERBEAM_HD PruneRule prune_rule() const {
     return {larger(token_margin, boost.token_margin), max_tokens};

@@ -90,7 +90,7 @@ Settings settings_for(const SettingValues& given, const SearchTables& tables, Ba
       .sil_score = number("sil_score"),
       .log_add = count("log_add") != 0,
       .open_vocabulary = count("open_vocabulary") != 0,
-      .widen_for_nbest = !given.contains("beam_threshold") && !given.contains("token_threshold"),
+      .default_thresholds = !given.contains("beam_threshold") && !given.contains("token_threshold"),
       .threads = static_cast<int>(count("threads")),
       .backend = backend};
 }

@@ -20,7 +20,7 @@ struct Settings {
   float lm_weight, word_score, unk_score, sil_score;
   bool log_add;
   bool open_vocabulary;
-  bool widen_for_nbest;  // the thresholds are defaults, which n-best may exceed
+  bool default_thresholds;  // neither was given, so a search may fit them to its task
   int threads;
   Backend backend = Backend::kAuto;
   cuda::Platform platform = cuda::Platform::kGpu;

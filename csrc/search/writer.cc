@@ -7,6 +7,7 @@
 #include "base/trie.h"
 #include "base/unicode.h"
 #include "base/unspaced.h"
+#include "base/utf8.h"
 #include "lexicon/key_style.h"
 #include "search/confidence.h"
 
@@ -41,7 +42,7 @@ void find_drafts(const LexiconView& lexicon, std::span<const Step> path,
       const Token& token = lexicon.tokens[path[at].token];
       if (token.key.size == 0 || token.text.size == 0 || ++spelling_tokens <= kMostWordTokens)
         continue;
-      const bool inside_character = (lexicon.bytes[token.text.begin] & 0xc0) == 0x80;
+      const bool inside_character = utf8::is_continuation(lexicon.bytes[token.text.begin]);
       if (inside_character || token.starts_word) continue;
       add(std::exchange(first, at), at);
       spelling_tokens = 1;

@@ -226,6 +226,23 @@ def test_old_alternatives_leave_room_for_the_best_text(decoder, word_lm):
     assert search.decode(frames, nbest=2).text == search.decode(frames).text
 
 
+@pytest.mark.parametrize("pieces", [False, True])
+def test_default_pruning_finds_what_a_wide_search_does(decoder, word_lm, pieces):
+    tokens = PIECES if pieces else LETTERS
+    search = decoder(tokens, word_lm)
+    wide = search.replace(beam_size=200, beam_threshold=20, token_threshold=8)
+    batch = [noisy_speech(seed, tokens=tokens, words=3, noise=1.5) for seed in range(6)]
+    assert [t.text for t in search.decode_batch(batch)] == [
+        t.text for t in wide.decode_batch(batch)
+    ]
+
+
+def test_a_separator_score_makes_up_for_a_lesser_token(decoder, word_lm):
+    frames = spoken("theXcat", X={None: 0.0, "|": -3.0})
+    search = decoder(lm=word_lm, lm_weight=0, sil_score=5)
+    assert search.decode(frames).text == "the cat"
+
+
 def test_a_left_out_word_does_not_put_alternatives_out_of_order(decoder, word_lm):
     """Suppressed, "cat" costs over half as much as leaving out "ca"."""
     search = decoder(lm=word_lm, open_vocabulary=False, token_threshold=0)

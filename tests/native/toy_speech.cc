@@ -34,7 +34,7 @@ Settings usual_settings() {
           .sil_score = 0,
           .log_add = false,
           .open_vocabulary = true,
-          .widen_for_nbest = false,
+          .default_thresholds = false,
           .threads = 1,
           .backend = Backend::kCpu};
 }

@@ -47,10 +47,20 @@ void Decoder::search(const Rules& rules, const PrunedView& pruned, Beam& beam) c
 }
 
 bool Decoder::widen(std::span<const Transcript> found, size_t nbest, Rules& rules) const {
-  if (nbest == 1 || !settings_.widen_for_nbest || rules.token_margin >= kWidestMargin) return false;
+  if (nbest == 1 || !settings_.default_thresholds || rules.token_margin >= kWidestMargin)
+    return false;
   const auto spread = static_cast<float>(found.front().score - found.back().score);
   if (found.size() == nbest && spread <= rules.token_margin) return false;
-  const float wider = 2 * rules.token_margin;
+  // The cost grows exponentially with the margin, as the number of texts within it does. So the
+  // step is short when few are missing, until the margin is so wide that there may be no more.
+  constexpr float kGrowthPerFold = 0.3f, kFewestFolds = 0.5f, kFarWider = 4;
+  const auto within = std::ranges::count_if(found, [&](const Transcript& one) {
+    return found.front().score - one.score <= rules.token_margin;
+  });
+  const float folds = std::log(static_cast<float>(nbest + 1) / static_cast<float>(within));
+  const bool far = rules.token_margin > kFarWider * settings_.token_threshold;
+  const float growth = far ? 1 : std::min(kGrowthPerFold * std::max(folds, kFewestFolds), 1.0f);
+  const float wider = rules.token_margin * (1 + growth);
   const float margin = found.size() == nbest ? std::min(spread + 1, wider) : wider;
   const float beam_margin = settings_.beam_threshold + margin - settings_.token_threshold;
   rules.token_margin = std::min(margin, kWidestMargin);

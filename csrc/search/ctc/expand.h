@@ -49,8 +49,12 @@ VERBEAM_HD void hold_token(const Rules& rules, const Frame& frame, uint32_t rank
 // Step 2. Once it fails for a survivor, it fails for the later ones.
 template <bool kBoost>
 VERBEAM_HD bool worth_trying(const Rules& rules, const State& state, Survivor survivor) {
-  const Score margin = kBoost ? larger(rules.beam_margin, round_to_score(rules.boost.token_margin))
-                              : rules.beam_margin;
+  Score margin = rules.beam_margin;
+  if (kBoost) {
+    margin = larger(margin, round_to_score(rules.boost.token_margin));
+  } else if (survivor.score < 0) {
+    margin = smaller(margin, rules.detour_margin);
+  }
   return reach_of<kBoost>(rules, state) + survivor.score >= -margin;
 }
 

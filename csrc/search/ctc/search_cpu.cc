@@ -9,6 +9,7 @@
 #include "scorer/cached_lm.h"
 #include "search/ctc/candidates.h"
 #include "search/ctc/expand.h"
+#include "search/ctc/lookahead.h"
 
 namespace verbeam {
 namespace {
@@ -55,6 +56,7 @@ class Search {
       rules.separator_score = 0;
     }
     lm_.use(given, lm_identity);
+    lookahead_.start(rules, pruned);
     uint32_t begin = 0;
     for (size_t t = 0; t < pruned.frames; begin = pruned.ends[t++]) {
       const Frame frame{pruned.survivors + begin, pruned.ends[t] - begin, beam.frames++};
@@ -67,12 +69,14 @@ class Search {
         if (rules.log_add) add_paths<kBoost>(given, top);
         renew_beam(rules, frame, select<kBoost>(rules, top), top, beam);
         beam.collect(given, kStepSlack);
+        lookahead_.after_frame(rules, t, beam, lm_);
       } else if (beam.settled_token != rules.lexicon.blank) {
         for (Hypothesis& hypothesis : beam.hypotheses) hold_token(rules, frame, 0, hypothesis);
       }
     }
     beam.offset += pruned.best_total;
     candidates_.shrink();
+    lookahead_.shrink();
   }
 
  private:
@@ -297,6 +301,7 @@ class Search {
 
   InterruptPacer pacer_;
   CachedLm lm_;
+  Lookahead lookahead_;
   CandidateSet candidates_;
   Score floor_ = INT32_MIN;  // candidates under it cannot be among the first
   std::vector<Ceiling> ceilings_;

@@ -28,7 +28,7 @@ Plan Decoder::plan(const Model& model, const Boost* boost, size_t nbest) const {
   if (setup.boost) rules.boost.token_margin += kFurtherReach;
   const bool scores_text = rules.lm.order || scorer_->lexicon().knows_words() || rules.word_score ||
                            rules.separator_score;
-  const bool margins_are_defaults = settings_.widen_for_nbest;
+  const bool margins_are_defaults = settings_.default_thresholds;
   // Each hypothesis costs calls of the model, and one that lags seldom catches up.
   if (margins_are_defaults) rules.beam_margin /= 2;
   const Score margin_of_last = rules.beam_margin;
