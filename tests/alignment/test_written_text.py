@@ -137,6 +137,11 @@ def test_a_script_for_another_recording(text):
     assert pickle.loads(pickle.dumps(caught.value)).args == caught.value.args
 
 
+def test_a_blank_in_the_wrong_column_is_not_blamed_on_the_script():
+    with pytest.raises(ValueError, match="leading blank"):
+        verbeam.Decoder(LETTERS[1:]).align(spoken("the sky is blue today"), "The sky is blue today")
+
+
 def test_a_batch_keeps_its_other_results():
     decoder = verbeam.Decoder(LETTERS, threads=3)
     frames, texts = spoken("pass the salt " * 20), ["Pass the salt. " * 20, "Turn left", "Pass"]

@@ -5,7 +5,6 @@
 
 #include "base/byte_order_mark.h"
 #include "base/thread_pool.h"
-#include "base/utf8.h"
 #include "emissions/fetch.h"
 #include "search/align/sharing.h"
 #include "search/align/words.h"
@@ -29,7 +28,8 @@ constexpr Habits kOfCharacters{{13, 1.25f, 14, 2}, {0.06, 0.08, 0, false}, 0.02}
 constexpr Habits kOfPieces{{7.5f, 1, 13, 2}, {0.08, 0, 0.05, true}, 0.08};
 
 // A forced path through other speech also meets some letters, but few whole words.
-void check_fit(const Manuscript& script, const Speech& speech, std::span<const Place> places) {
+std::optional<std::string> mismatch_in(const Manuscript& script, const Speech& speech,
+                                       std::span<const Place> places) {
   constexpr Score kNearly = -3 * kNat;
   constexpr size_t kPassage = 200;
   size_t written = 0, found = 0, strange_words = 0;
@@ -43,18 +43,16 @@ void check_fit(const Manuscript& script, const Speech& speech, std::span<const P
     if (places[unit].timed() && places[unit].weakest_margin > kNearly) found += letters;
   }
   const size_t possible = std::min(written, speech.letters.size());
-  if (found > 0 && found >= std::min(possible / 3, kPassage + possible / 100)) return;
-  if (written == 0 && strange_words == 0) return;
+  if (found > 0 && found >= std::min(possible / 3, kPassage + possible / 100)) return {};
+  if (written == 0 && strange_words == 0) return {};
   if (speech.letters.empty()) {
-    throw ScriptMismatch(concatenate("there is no speech in the ", speech.emissions.frames,
-                                     " frames, so the text cannot be aligned"));
+    return concatenate("there is no speech in the ", speech.emissions.frames,
+                       " frames, so the text cannot be aligned");
   }
-  if (written == 0) {
-    throw ScriptMismatch("the tokens can spell no word of the text; is it for another recording?");
-  }
-  throw ScriptMismatch(concatenate("the text is not what is said: only ", found, " of its ",
-                                   written, " letters are found among the ", speech.letters.size(),
-                                   " that are heard; is it for another recording?"));
+  if (written == 0) return "the tokens can spell no word of the text; is it for another recording?";
+  return concatenate("the text is not what is said: only ", found, " of its ", written,
+                     " letters are found among the ", speech.letters.size(),
+                     " that are heard; is it for another recording?");
 }
 
 }  // namespace
@@ -85,7 +83,11 @@ Transcript Aligner::align_on_host(const Recording& recording) const {
   const Manuscript script(text, *speller_, normalizer);
   const Habits& habits = tables_.scheme() == Scheme::kCharacters ? kOfCharacters : kOfPieces;
   Placement placement = place_units({script, *speller_, normalizer}, speech, habits.departures);
-  check_fit(script, speech, placement.places);
+  if (const auto mismatch = mismatch_in(script, speech, placement.places)) {
+    // Nothing fits if the blank is in the wrong column, and decoding tells that.
+    if (tables_.lexicon()->blank_is_guess()) decoder_.decode({recording.emissions}, 1);
+    throw ScriptMismatch(*mismatch);
+  }
   share_leftovers(script, speech, placement.places);
   return {.text = std::string(text),
           .words = words_of(script, speech, placement.places, habits.reach,
