@@ -187,3 +187,16 @@ def test_the_report_may_go_to_standard_output(run, tmp_path, monkeypatch):
     assert Page(output).texts["bdi"][0] == "red"
     assert errors.startswith("WER 100.00%")
     assert not (tmp_path / "-").exists()
+
+
+def test_fillers_and_equivalents(run, figures, tmp_path):
+    texts = "um the grey Nova Grid van\n", "the gray well novagrid van\n"
+    (terms := tmp_path / "terms").write_text("Nova Grid, NovaGrid\n")
+    (fillers := tmp_path / "fillers").write_text("um, well\n")
+    same = "--equivalents", "en", "--equivalents", str(terms)
+    assert figures(*texts, "--ignore-fillers", *same)["wer"] == 20
+    assert figures(*texts, "--fillers", str(fillers), *same)["wer"] == 0
+    assert "fillers ignored; equivalents from en" in run(*texts, "--ignore-fillers", *same)[1]
+    status, _, error = run(*texts, *same, "--html", str(terms))
+    assert status != 0
+    assert "would overwrite" in error

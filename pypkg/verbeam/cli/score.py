@@ -8,6 +8,7 @@ from pathlib import Path
 
 from verbeam import _core
 from verbeam.files import refuse_overwriting, writing_text
+from verbeam.normalization.leaderboard import read_interjections
 from verbeam.normalization.pairing import Utterances, name_ids, read_utterances
 from verbeam.normalization.scoring import Errors, Score, score
 
@@ -31,6 +32,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--as-is", action="store_true", help="count case, punctuation and formatting as errors"
     )
     parser.add_argument(
+        "--ignore-fillers", action="store_true", help='drop "um", "uh" and their like on both sides'
+    )
+    parser.add_argument(
+        "--fillers", metavar="FILE", help="ignore these words, in place of the usual fillers"
+    )
+    parser.add_argument(
+        "--equivalents",
+        metavar="FILE",
+        action="append",
+        default=[],
+        help='forms that count as the same, in lines such as "colour, color", or en for the usual '
+        "English ones; may be repeated",
+    )
+    parser.add_argument(
         "--allow-missing",
         action="store_true",
         help="score a missing hypothesis as empty, and skip one that has no reference",
@@ -41,13 +56,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     inputs = (arguments.reference, arguments.hypothesis)
-    refuse_overwriting(inputs, arguments.html)
+    files = [*inputs, arguments.fillers, *(name for name in arguments.equivalents if name != "en")]
+    if "-" in files[2:] and files.count("-") > 1:
+        raise ValueError("only one file can be standard input")
+    refuse_overwriting(files, arguments.html)
+    fillers = read_interjections(arguments.fillers) if arguments.fillers else None
+    if arguments.fillers and not fillers:
+        raise ValueError(f"{arguments.fillers} has no words")
     utterances = read_utterances(*inputs, arguments.format, allow_missing=arguments.allow_missing)
     for keys, lack in ((utterances.missing, "hypothesis"), (utterances.extra, "reference")):
         if keys:
             print(f"verbeam score: no {lack} for {name_ids(keys)}", file=sys.stderr)
     result = score(
-        utterances.references, utterances.hypotheses, as_is=arguments.as_is, language=arguments.lang
+        utterances.references,
+        utterances.hypotheses,
+        as_is=arguments.as_is,
+        language=arguments.lang,
+        ignore_fillers=fillers or arguments.ignore_fillers,
+        equivalents=arguments.equivalents,
     )
     if result.words.insertions and not result.words.length:
         raise ValueError(f"{arguments.reference} has no words")
@@ -76,9 +102,14 @@ def run(arguments: argparse.Namespace) -> None:
 def _leniency(arguments: argparse.Namespace) -> str:
     if arguments.as_is:
         return "text scored as it is."
+    rules = ["any valid reading counts as right"]
     if _core.Normalizer.of(arguments.lang) is None:
-        return "numbers scored as they are written."
-    return "any valid reading counts as right."
+        rules = ["numbers scored as they are written"]
+    if arguments.ignore_fillers or arguments.fillers:
+        rules.append("fillers ignored")
+    if arguments.equivalents:
+        rules.append(f"equivalents from {', '.join(arguments.equivalents)}")
+    return "; ".join(rules) + "."
 
 
 def _summary(name: str, unit: str, errors: Errors) -> str:

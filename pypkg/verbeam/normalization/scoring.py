@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import starmap
@@ -10,13 +10,17 @@ from operator import itemgetter
 
 from rapidfuzz.distance import Editops, Levenshtein, MatchingBlock
 
-from verbeam._core import IDEOGRAPHS, UNSPACED
+from verbeam._core import IDEOGRAPHS, UNSPACED, InterjectionFilter
+from verbeam.normalization.equivalents import Equivalents, EquivalentsSource
 from verbeam.normalization.readings import normalizer_or_literal
 
 _FINAL_SIGMA = re.compile(r"Σ(?<=[Ά-ώ]Σ)\b")
 # Han and kana, each of which counts as a word.
 _IDEOGRAPH = re.compile(f"([{IDEOGRAPHS}])")
 _IDLE_SPACE = re.compile(f" (?:(?=[{UNSPACED}])|(?<=[{UNSPACED}] ))")
+
+# Gives a reference and a hypothesis as they are to be aligned.
+Compare = Callable[[str, str], tuple[str, str]]
 
 
 @dataclass(frozen=True)
@@ -67,12 +71,23 @@ def score(
     *,
     as_is: bool = False,
     language: str = "en",
+    ignore_fillers: bool | Iterable[str] = False,
+    equivalents: EquivalentsSource | None = None,
 ) -> Score:
     """Word and character errors. Unless `as_is`, any valid reading of a written span is right.
 
     In a `language` that has no readings, numbers and symbols are compared as they are written.
+    `ignore_fillers` is True for the language's own, or the words to ignore. `equivalents` is "en",
+    a file, or a list of those and of groups such as ("health care", "healthcare").
     """
-    compare = _respaced if as_is else partial(reconcile, language=language)
+    if as_is and (ignore_fillers or equivalents):
+        raise ValueError("text that is scored as it is can have no fillers or equivalents")
+    compare: Compare = _respaced if as_is else partial(reconcile, language=language)
+    if equivalents:
+        table = Equivalents(equivalents, lambda form: reconcile(form, form, language)[0])
+        compare = partial(_with_equivalents, compare, table)
+    if ignore_fillers:
+        compare = _without_fillers(compare, ignore_fillers, language)
     return Score(list(starmap(compare, _pairs(references, hypotheses))), as_is=as_is)
 
 
@@ -90,6 +105,46 @@ def reconcile(reference: str, hypothesis: str, language: str = "en") -> tuple[st
     """Both texts in lower-case words, each read aloud in the way that brings them closest."""
     normalizer = normalizer_or_literal(language)
     return normalizer.reconcile(_prepared(reference), _prepared(hypothesis), _equal_runs)
+
+
+def _with_equivalents(
+    compare: Compare, table: Equivalents, reference: str, hypothesis: str
+) -> tuple[str, str]:
+    reference, hypothesis = compare(reference, hypothesis)
+    if reference == hypothesis:
+        return reference, hypothesis
+    said, heard = reference.split(), hypothesis.split()
+    return reference, " ".join(table.reworded(said, heard, align(said, heard).as_opcodes()))
+
+
+def _without_fillers(compare: Compare, listed: bool | Iterable[str], language: str) -> Compare:
+    normalizer = normalizer_or_literal(language)
+    if isinstance(listed, str):
+        raise TypeError(f"ignore_fillers is True or a list of words, not {listed!r}")
+    words = normalizer.interjections() if isinstance(listed, bool) else listed
+    fillers = frozenset(_prepared(word).lower() for word in words)
+    if not fillers:
+        raise ValueError(f"no fillers are known for the language {language!r}; list them")
+    for filler in fillers:
+        if len(filler.split()) != 1:
+            raise ValueError(f"a filler is one word, not {filler!r}")
+    usual = InterjectionFilter(normalizer, fillers)
+
+    def filtered(reference: str, hypothesis: str) -> tuple[str, str]:
+        texts = _prepared(reference), _prepared(hypothesis)
+        pair = compare(*map(usual.blanked, texts))
+        kept = pair[0] != pair[1] and fillers.intersection(" ".join(pair).split())
+        if not kept:
+            return pair
+        # "the ER" keeps a word that "the er" loses, so both may have to keep it.
+        narrower = InterjectionFilter(normalizer, fillers - kept)
+        return min(pair, compare(*map(narrower.blanked, texts)), key=_word_edits)
+
+    return filtered
+
+
+def _word_edits(pair: tuple[str, str]) -> int:
+    return len(align(pair[0].split(), pair[1].split()))
 
 
 def _prepared(text: str) -> str:
