@@ -10,8 +10,11 @@ from verbeam.decoding.tokens import TokenSet
 BPE_TOKEN = "▁"
 UNK_TOKEN = "⁇"
 UNK_BPE_TOKEN = "▁⁇▁"
+# transformers imports these two.
+BLANK_TOKEN_PTN = re.compile(r"[<\[]pad[>\]]$", re.IGNORECASE)
+UNK_TOKEN_PTN = re.compile(r"[<\[]unk[>\]]$", re.IGNORECASE)
 
-_BRACKETED = re.compile(r"[<\[](.+)[>\]]")
+_BRACKETED = re.compile(r"[<\[].+[>\]]")
 
 
 class Alphabet:
@@ -36,10 +39,13 @@ class Alphabet:
         if is_bpe and any(" " in name for name in names):
             raise ValueError("the labels mark words both with a space and with ▁ or ##")
 
-        roles = {"pad": "", "unk": UNK_BPE_TOKEN if is_bpe else UNK_TOKEN}
         for index, name in enumerate(names):
-            if special := _BRACKETED.fullmatch(name):
-                names[index] = roles.get(special[1].lower(), name)
+            if BLANK_TOKEN_PTN.match(name):
+                names[index] = ""
+            elif UNK_TOKEN_PTN.match(name):
+                names[index] = UNK_BPE_TOKEN if is_bpe else UNK_TOKEN
+            elif _BRACKETED.fullmatch(name):
+                continue
             elif wordpiece and name not in ("", BPE_TOKEN, UNK_BPE_TOKEN):
                 names[index] = name[2:] if name.startswith("##") else BPE_TOKEN + name
         for stand_in, name in {} if is_bpe else {"|": " ", "_": ""}.items():
