@@ -17,6 +17,7 @@ def pytest_addoption(parser):
     parser.addoption("--pyctcdecode-python", help="a Python that has pyctcdecode and kenlm")
     parser.addoption("--nemo-python", help="a Python that has nemo_text_processing")
     parser.addoption("--nemo-toolkit", help="the folder of an unpacked nemo-toolkit 3.0 wheel")
+    parser.addoption("--whisper-cache", type=Path, help="a folder to keep encoder outputs in")
 
 
 @pytest.fixture(scope="session")

@@ -11,6 +11,7 @@ void bind_lm(py::module_& module);
 void bind_lexicon(py::module_& module);
 
 void bind_decoding(py::module_& module);
+void bind_logits(py::module_& module);
 
 void bind_text(py::module_& module);
 

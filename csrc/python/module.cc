@@ -31,4 +31,5 @@ PYBIND11_MODULE(_core, module) {
   verbeam::python::bind_lexicon(module);
   verbeam::python::bind_settings(module);
   verbeam::python::bind_decoding(module);
+  verbeam::python::bind_logits(module);
 }

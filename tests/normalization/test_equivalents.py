@@ -20,7 +20,8 @@ SAME = """colourful/colorful, neighbours'/neighbors, unfavourable/unfavorable, c
     defences/defenses, catalogued/cataloged, enrolment/enrollment, anaemia/anemia, foetal/fetal,
     paediatric/pediatric, oestrogen/estrogen, haemoglobin/hemoglobin, programmes/programs,
     greyish/grayish, tyres/tires, judgement/judgment, data centres/datacenters, e-mails/emails,
-    health-care/healthcare, It’s/it is, he's gone/he has gone, I'm gonna/i am going to, all right/alright,
+    health-care/healthcare, It’s/it is, he's gone/he has gone, I'm gonna/i am going to,
+    all right/alright,
     can't/cannot, 'cause/because, we'd/we had, I don't know/i dunno, 5 colours/five colors"""
 DIFFERENT = """four/for, tour/tor, hour/hor, prise/prize, advise/advize, surprised/surprized,
     raise/raize, otherwise/otherwize, filled/filed, acre/acer, he is/he has, John's/john is,
