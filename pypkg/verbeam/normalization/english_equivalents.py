@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 
 def _any(words: str) -> str:
@@ -53,19 +54,18 @@ _RULES = (
     (r"(gram)me(?=s?$)", r"\1"),
     (r"^(focus|bias)s(?=e[ds]$|ing$)", r"\1"),
 )
-_SPELLINGS = [(re.compile(pattern), american) for pattern, american in _RULES]
 
 # Each also takes an s.
 _NOUNS = """adviser advisor, aeroplane airplane, artefact artifact, axe ax, cheque check,
     chequebook checkbook, cypher cipher, disc disk, doughnut donut, draught draft, enquire inquire,
-    gaol jail, kerb curb, moustache mustache, mum mom, omelette omelet, pyjama pajama, tyre tire,
+    gaol jail, kerb curb, moustache mustache, omelette omelet, pyjama pajama, tyre tire,
     whisky whiskey, yoghurt yogurt"""
-_WORDS = """afterwards afterward, ageing aging, aluminium aluminum, amongst among, amidst amid,
+_WORDS = """afterwards afterward, ageing aging, aluminium aluminum,
     backwards backward, burnt burned, chilli chili, cosy cozy, dreamt dreamed, enquired inquired,
     enquiries inquiries, enquiring inquiring, enquiry inquiry, jewellery jewelry, leant leaned,
-    leapt leaped, learnt learned, likeable likable, maths math, sizeable sizable, smelt smelled,
+    leapt leaped, learnt learned, likeable likable, sizeable sizable, smelt smelled,
     speciality specialty, spelt spelled, spilt spilled, spoilt spoiled, storey story,
-    storeys stories, towards toward, whilst while, worshipped worshiped"""
+    storeys stories, towards toward, worshipped worshiped"""
 
 # Each is also written as one word, and may take an s.
 _COMPOUNDS = """air line, back end, back up, bed room, block chain, brain storm, break down,
@@ -85,7 +85,7 @@ _COMPOUNDS = """air line, back end, back up, bed room, block chain, brain storm,
     zip code"""
 
 _PHRASES = """all right, alright; any more, anymore; any time, anytime; per cent, percent;
-    okay, ok, o k; until, till, til; because, cause, cuz; them, em;
+    okay, ok, o k; until, til; till, til; because, cause, cuz; them, em;
     going to, gonna; want to, wanna; got to, gotta; kind of, kinda; sort of, sorta; out of, outta;
     let me, lemme; give me, gimme; don't know, do not know, dunno; come on, c'mon; you all, y'all;
     can not, cannot, can't; will not, won't; shall not, shan't; let us, let's; i am, i'm;
@@ -105,10 +105,11 @@ _CONTRACTIONS = (
 )
 
 
+@lru_cache(maxsize=1 << 16)
 def respelled(word: str) -> str:
     """One spelling for a word in lower case and its regular variants."""
-    for pattern, american in _SPELLINGS:
-        word = pattern.sub(american, word)
+    for pattern, american in _RULES:
+        word = re.sub(pattern, american, word)
     return word
 
 

@@ -4,7 +4,6 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
 
 from rapidfuzz.distance import Opcodes
 
@@ -31,7 +30,7 @@ class Equivalents:
     def __init__(self, source: EquivalentsSource, read_aloud: Callable[[str], str]) -> None:
         sources = [source] if isinstance(source, str | os.PathLike) else list(source)
         english = "en" in sources
-        self._key: Callable[[str], str] = cache(english_equivalents.respelled) if english else str
+        self._key: Callable[[str], str] = english_equivalents.respelled if english else str
         # A form may be in several groups, which stay apart: "he's" is "he is" and "he has".
         self._groups: dict[tuple[str, ...], set[int]] = defaultdict(set)
         self._lengths: dict[str, set[int]] = defaultdict(set)  # of the forms, by their first word
