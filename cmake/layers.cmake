@@ -41,6 +41,7 @@ add_layer(search scorer emissions)
 add_layer(search/ctc search)
 add_layer(search/transducer search)
 add_layer(search/align search/ctc)
+add_layer(search/logits scorer)
 
 target_include_directories(verbeam_base PUBLIC csrc)
 target_link_libraries(verbeam_base PUBLIC Threads::Threads ${CMAKE_DL_LIBS})

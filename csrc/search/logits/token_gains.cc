@@ -143,7 +143,7 @@ class TokenGains::Text {
         end_word(false);
         continue;
       }
-      if (!is_continuation(rest[0])) {
+      if (!utf8::is_continuation(rest[0])) {
         const char32_t c = first_character(rest);
         const bool was_apart = std::exchange(step.apart, stands_apart(c));
         // "'s" competes with the next word, so "John's" may push it no harder.
@@ -172,7 +172,7 @@ class TokenGains::Text {
   // Whether a match takes the text's first character, as "O'Gara" does its apostrophe.
   bool goes_on(const State& state, std::string_view text) const {
     NodeId node = state.boost.node;
-    for (size_t at = 0; at < text.size() && (at == 0 || is_continuation(text[at])); ++at) {
+    for (size_t at = 0; at < text.size() && (at == 0 || utf8::is_continuation(text[at])); ++at) {
       node = scorer_.boost.advance(node, text[at]);
     }
     return node != kNoNode;
