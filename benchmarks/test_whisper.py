@@ -131,9 +131,9 @@ def test_greedy(benchmark, data, whisper, rows):
 
 @pytest.mark.parametrize("beams", [1, 5])
 def test_one_at_a_time(benchmark, whisper, rows, beams):
-    """Every twelfth utterance, without and with its list, which is compiled inside the timing."""
+    """Every 24th utterance, without and with its list, which is compiled inside the timing."""
     benchmark.group = "whisper-base, an utterance a call"
-    rows = rows[1::12]
+    rows = rows[1::24]
     whisper.boost([])
     texts, seconds = defaultdict(list), defaultdict(float)
 
