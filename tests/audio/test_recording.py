@@ -90,6 +90,17 @@ def test_joined_files_are_read_to_the_end(tmp_path):
     assert len(read(tmp_path / "both.mp3")) / 16_000 == pytest.approx(10, abs=0.3)
 
 
+@pytest.mark.parametrize(
+    ("suffix", "codec"), [("flac", "flac"), ("webm", "libopus"), ("mp3", "mp3")]
+)
+def test_a_file_that_is_cut_short_does_not_pass_for_whole(tmp_path, suffix, codec):
+    path = encode(tmp_path / f"a.{suffix}", tone(16_000, 8), 16_000, codec)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    expected = pytest.warns if suffix == "mp3" else pytest.raises
+    with expected(Exception, match="cut short: it has . of its 8 seconds"):
+        read(path)
+
+
 def test_a_pipe_can_be_read_twice_whatever_it_holds(tmp_path):
     path = encode(tmp_path / "a.m4a", tone(16_000), 16_000, "aac")
     os.mkfifo(pipe := tmp_path / "pipe")

@@ -35,6 +35,8 @@ LOWEST_RATE, HIGHEST_RATE = 1_000, 1_000_000
 _SHORTEST_GAP, _LONGEST_GAP = 0.1, 600.0
 # A codec needs some earlier packets to give the right samples.
 _RUN_UP_SECONDS = 1.0
+# These state their length. That of others, such as MP3, may be a guess from the file's size.
+_EXACT_FORMATS, _LENGTH_TOLERANCE = ("flac", "mov", "matroska"), 2.0
 
 
 class Sound(Protocol):
@@ -155,8 +157,19 @@ class Recording:
                     zero += jump / self.rate
                 yield place, frame.to_ndarray().reshape(-1, self.channels)
                 place += frame.samples
+            self._check_length(container, track, place / self.rate + zero - self._zero)
         if damaged:
             warnings.warn(f"passed over {len(damaged):,} bad packets of {self.name}", stacklevel=1)
+
+    def _check_length(self, container: Any, track: Any, heard: float) -> None:
+        stated = self._whole if len(container.streams) == 1 else None
+        if track.duration:
+            stated = float(track.duration * track.time_base)
+        if stated and heard < stated - _LENGTH_TOLERANCE:
+            fault = f"{self.name} is cut short: it has {heard:.0f} of its {stated:.0f} seconds"
+            if container.format.name.startswith(_EXACT_FORMATS):
+                raise ValueError(fault)
+            warnings.warn(f"{fault}, unless it misstates them", stacklevel=1)
 
     def _decoded(self, container: Any, track: Any, damaged: list[Any]) -> Iterator[Any]:
         """Goes on past bad packets, as a player does: joined MP3 files have tags inside."""

@@ -23,7 +23,8 @@ def add_model_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--model",
         default=DEFAULT_MODEL,
-        help="a Hugging Face model's name or folder (default: %(default)s)",
+        help="the name or folder of a Hugging Face CTC model or, to transcribe, a Parakeet "
+        "transducer (default: %(default)s)",
     )
     group.add_argument(
         "--model-language", metavar="CODE", help="for a model with an adapter for each, as MMS"

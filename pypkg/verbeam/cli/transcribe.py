@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_audio_arguments(parser)
     add_output_arguments(parser, written_default="with English models", tagger_default="en-large")
     add_job_arguments(parser, MANIFEST_FORMS)
-    add_search_arguments(parser, default_lm="en with English models, otherwise none")
+    add_search_arguments(parser, default_lm="en with English CTC models, otherwise none")
 
 
 def run(arguments: argparse.Namespace) -> int:
