@@ -68,3 +68,22 @@ def test_silence_changes_nothing():
     assert search(encoded) == Decoder(TOKENS, frame_seconds=0.08).decode_transducer(
         Forgetful(), encoded
     )
+
+
+class Hesitant(Forgetful):
+    """It finds a text's first token a little less likely than the blank, and then hears no more."""
+
+    def join(self, frames, states):
+        logits = super().join(frames, states)
+        is_new = states[:, 0] == BLANK
+        logits[is_new, BLANK] = np.where(frames[is_new, 0] == TOKENS.index("▁We"), 21, 40)
+        return logits
+
+
+@pytest.mark.parametrize(
+    ("said", "text"), [(["▁We", "▁met", "▁No", "ted", "."], "We met Noted."), (["▁We", "."], "")]
+)
+def test_a_sentence_whose_start_is_just_missed_is_found_if_it_convinces(said, text):
+    encoded, decoder = frames(15, said, 15), Decoder(TOKENS)
+    assert decoder.decode_transducer(Hesitant(), encoded).text == ""
+    assert search_recording(decoder, Hesitant(), [encoded]).text == text

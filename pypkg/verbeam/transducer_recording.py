@@ -2,13 +2,14 @@
 
 After the end of a sentence, Parakeet's predictor may take the text for finished, and write blanks
 through whole sentences. The encoder has heard them all the same, so each stretch with no words is
-searched again, as a text of its own.
+searched again, as a text of its own. A new text in turn may miss a sentence's first token by a
+little, and then misses it all, so what that leaves is searched with a push towards a first token.
 """
 
+import statistics
 import tempfile
 from collections.abc import Iterable, Iterator
-from functools import partial
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -25,6 +26,8 @@ _SHORTEST_GAP = 10
 _RUN_ON, _DRIFT = 12, 3
 # What a search passes over is searched in its turn, this many times.
 _DEEPEST = 8
+# The push, in nats. It could start a word in noise, so it must lead to several that are sure.
+_PUSH, _FEWEST_WORDS, _LEAST_CONFIDENCE = 2.0, 3, 0.9
 _SENTENCE_MARKS = (".", "?", "!", "...", "…")
 _CHUNK_FRAMES = 512
 _BYTES_IN_MEMORY = 16 << 20
@@ -65,26 +68,39 @@ class _StoredFrames:
         return np.frombuffer(values, np.float32).reshape(-1, self._width)
 
 
+class _Eager:
+    """A model whose blank is less likely until the text has a token."""
+
+    def __init__(self, model: "Transducer") -> None:
+        self.blank, self.state_size, self.durations = model.blank, model.state_size, model.durations
+        self.predict, self._join = model.predict, model.join
+        zeros = np.zeros((1, model.state_size), np.float32)
+        self._start = np.asarray(model.predict(np.array([model.blank]), zeros))
+
+    def join(self, frames: Any, states: Any) -> Matrix:
+        logits = np.array(self._join(frames, states), np.float32)
+        logits[(states == self._start).all(axis=1), self.blank] -= _PUSH
+        return logits
+
+
 class _Search:
     def __init__(
         self, decoder: Decoder, model: "Transducer", frames: _StoredFrames, boost: BoostSource
     ) -> None:
-        self._new_stream = partial(decoder.transducer_stream, model, boost)
-        self._frame_seconds = decoder.frame_seconds
-        self._names = decoder.token_set.names
-        self._frames = frames
-        self._gaps: dict[tuple[int, int], Transcript] = {}
+        self._decoder, self._model, self._frames, self._boost = decoder, model, frames, boost
+        self._gaps: dict[tuple[int, int, bool], Transcript] = {}
 
-    def between(self, begin: int, end: int) -> Transcript:
+    def between(self, begin: int, end: int, eager: bool = False) -> Transcript:
         """Its frames count from `begin`."""
-        stream = self._new_stream()
+        model = _Eager(self._model) if eager else self._model
+        stream = self._decoder.transducer_stream(model, self._boost)
         for at in range(begin, end, _CHUNK_FRAMES):
             stream.feed(self._frames.read(at, min(at + _CHUNK_FRAMES, end)))
         return stream.finish()
 
     def completed(self, first: Transcript, runners_up: Iterable[Transcript] = ()) -> Transcript:
         words, path = list(first.words), list(zip(first.timesteps, first.tokens, strict=True))
-        for gap in self._found(first.words, self._frames.count, _DEEPEST):
+        for gap in self._found(first.words, 0, self._frames.count, _DEEPEST):
             words += gap.words
             path += zip(gap.timesteps, gap.tokens, strict=True)
         words.sort(key=_first_frame)
@@ -93,30 +109,37 @@ class _Search:
         tokens, timesteps = [token for _, token in path], [frame for frame, _ in path]
         return Transcript(text, first.score, tokens, timesteps, words, runners_up)
 
-    def _found(self, words: list[Word], end: int, depth: int) -> Iterator[Transcript]:
-        """What is said in the gaps after the words. Before the first, the text was new already."""
-        stops = [*map(_first_frame, words), end][1:]
-        for word, stop in zip(words, stops, strict=False):
-            start = word.end_frame or 0
-            if depth and stop - start >= _SHORTEST_GAP:
-                if (start, stop) not in self._gaps:
-                    self._gaps[start, stop] = self._in_gap(start, stop)
-                yield self._gaps[start, stop]
-                yield from self._found(self._gaps[start, stop].words, stop, depth - 1)
+    def _found(
+        self, words: list[Word], begin: int | None, end: int, depth: int
+    ) -> Iterator[Transcript]:
+        """What is said in the gaps after the words, and before the first if there is a `begin`.
 
-    def _in_gap(self, begin: int, end: int) -> Transcript:
+        That gap has had a new text already, so its search is eager.
+        """
+        starts = [begin, *(word.end_frame for word in words)]
+        stops = [*map(_first_frame, words), end]
+        for index, (start, stop) in enumerate(zip(starts, stops, strict=True)):
+            if depth and start is not None and stop - start >= _SHORTEST_GAP:
+                eager = index == 0
+                if (gap := (start, stop, eager)) not in self._gaps:
+                    self._gaps[gap] = self._in_gap(*gap)
+                found = self._gaps[gap]
+                yield found
+                yield from self._found(found.words, None if eager else start, stop, depth - 1)
+
+    def _in_gap(self, begin: int, end: int, eager: bool) -> Transcript:
         last = min(end + _RUN_ON, self._frames.count)
-        found = self.between(begin, last)
-        if found.tokens and self._names[found.tokens[0]] in _SENTENCE_MARKS:
+        found = self.between(begin, last, eager)
+        if found.tokens and self._decoder.token_set.names[found.tokens[0]] in _SENTENCE_MARKS:
             # That closes the word before, and would end this text too.
             begin += found.timesteps[0] + 1
-            found = self.between(begin, last)
+            found = self.between(begin, last, eager)
         stop = end - begin
         if end < self._frames.count:
             near = [at for at in map(_first_frame, found.words) if abs(at - stop) <= _DRIFT]
             stop = min(stop, min(near, key=lambda at: abs(at - stop), default=stop))
         kept = [w for w in found.words if _first_frame(w) < stop and any(map(str.isalnum, w.text))]
-        if not kept:
+        if not kept or (eager and not _convincing(kept)):
             return Transcript("")
         span = range(_first_frame(kept[0]), stop)
         path = [step for step in zip(found.timesteps, found.tokens, strict=True) if step[0] in span]
@@ -127,13 +150,18 @@ class _Search:
 
     def _moved(self, word: Word, offset: int, limit: int) -> Word:
         first, last = _first_frame(word) + offset, min((word.end_frame or 0) + offset, limit)
-        seconds = self._frame_seconds
+        seconds = self._decoder.frame_seconds
         return word._replace(
             start=seconds and first * seconds,
             end=seconds and last * seconds,
             start_frame=first,
             end_frame=last,
         )
+
+
+def _convincing(words: list[Word]) -> bool:
+    confidence = statistics.median(word.confidence or 0 for word in words)
+    return len(words) >= _FEWEST_WORDS and confidence >= _LEAST_CONFIDENCE
 
 
 def _first_frame(word: Word) -> int:

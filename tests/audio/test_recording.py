@@ -82,7 +82,7 @@ def test_sound_that_starts_late_or_stops_keeps_the_pictures_clock(tmp_path):
     np.testing.assert_allclose(read(path), expected, atol=1e-6)
 
 
-@pytest.mark.filterwarnings("ignore:passed over")
+@pytest.mark.filterwarnings("ignore:passed over", "ignore:.*unless it misstates")
 def test_joined_files_are_read_to_the_end(tmp_path):
     first = encode(tmp_path / "a.mp3", tone(16_000), 16_000, "mp3")
     second = encode(tmp_path / "b.mp3", np.outer(tone(44_100), [1, 1]), 44_100, "mp3", "stereo")
@@ -97,7 +97,7 @@ def test_a_file_that_is_cut_short_does_not_pass_for_whole(tmp_path, suffix, code
     path = encode(tmp_path / f"a.{suffix}", tone(16_000, 8), 16_000, codec)
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     expected = pytest.warns if suffix == "mp3" else pytest.raises
-    with expected(Exception, match="cut short: it has . of its 8 seconds"):
+    with expected(UserWarning if suffix == "mp3" else ValueError, match="cut short: it has . of its 8 seconds"):
         read(path)
 
 

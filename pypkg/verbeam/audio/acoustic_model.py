@@ -128,7 +128,7 @@ class AcousticModel:
     def _quietness(self, frames: Frames) -> Frames:
         if self.transducer is None:
             return frames[:, self.header.blank]
-        # At the start of a text, any speech is worth a token.
+        # A new text writes only where a sentence starts, and a seam there could lose it all.
         model = self.transducer
         start = model.predict(np.array([model.blank]), np.zeros((1, model.state_size), np.float32))
         logits = model.join(frames, start.repeat(len(frames), axis=0))[:, : len(self._tokens)]
