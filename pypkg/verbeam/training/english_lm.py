@@ -1,4 +1,4 @@
-"""The recipe of the embedded English model. docs/language-models.md says what the texts are.
+"""The recipe of the embedded English model. recipes/README.md says what the texts are.
 
 python -m verbeam.training.english_lm FOLDER pypkg/verbeam/models/lm-en.packed
 """
