@@ -12,7 +12,7 @@ QUICK_ROUNDS = 9
 
 
 def pytest_addoption(parser):
-    parser.addoption("--data", type=Path, help="the data folder (see docs/benchmarks.md)")
+    parser.addoption("--data", type=Path, help="the data folder (see benchmarks/README.md)")
     parser.addoption("--encoded", type=Path, help="a folder that keeps Parakeet TDT's frames")
     parser.addoption("--pyctcdecode-python", help="a Python that has pyctcdecode and kenlm")
     parser.addoption("--nemo-python", help="a Python that has nemo_text_processing")

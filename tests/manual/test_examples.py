@@ -14,7 +14,8 @@ from manual.workspace import ROOT
 from synthetic import LETTERS
 from tiny_onnx import write_zipformer
 
-PAGES = [ROOT / "README.md", ROOT / "examples" / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+FOLDERS = [".", "benchmarks", "docs", "examples", "fuzz", "recipes", "scripts"]
+PAGES = [page for folder in FOLDERS for page in sorted((ROOT / folder).glob("*.md"))]
 BLOCKS = [block for page in PAGES for block in blocks.read_blocks(page)]
 RUN = [block for block in BLOCKS if not block.reason_not_to_run]
 
@@ -33,7 +34,7 @@ def files(tmp_path_factory):
 @pytest.fixture(scope="module")
 def hub_cache(tmp_path_factory):
     folder = tmp_path_factory.mktemp("hub")
-    stand_in_model.fill_hub_cache(folder, workspace.RECORDING, workspace.SPEECH)
+    stand_in_model.fill_hub_cache(folder, workspace.RECORDING, workspace.RECORDED)
     return folder
 
 

@@ -15,7 +15,8 @@ from verbeam.decoding.emission_files import EmissionHeader, write_emissions
 
 ROOT = Path(__file__).parents[2]
 RECORDING = ROOT / "examples" / "tickets.flac"
-# What the recording and `emissions` say.
+RECORDED = "we paid nova grid one hundred twenty three dollars for the tickets on may third"
+# What `emissions` say.
 SPEECH = "we paid one hundred twenty three dollars for the tickets on may third"
 PROSE = [
     "We paid $12 for lunch. Was it good? Yes, it was.",
