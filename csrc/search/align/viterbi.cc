@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <utility>
 
 #include "base/interrupt.h"
@@ -77,12 +78,20 @@ void Viterbi::score_frame(uint32_t frame, uint32_t& next_heard) {
     }
     return;
   }
-  const Emissions& emissions = speech_.emissions;
+  const Emissions emissions = speech_.emissions;
   const float best = value_at(emissions, frame, speech_.best_token(frame));
-  for (size_t column = kFirstToken; column < tokens_.size(); ++column) {
-    const float nats = value_at(emissions, frame, tokens_[column]) - best;
-    scores_[column] = entry_of(round_to_score(std::max(nats, static_cast<float>(kLowest / kNat))));
-  }
+  const auto score_tokens = [&]<class Bits>(Bits bits) {
+    const char* const row = emissions.row(frame);
+    for (size_t column = kFirstToken; column < tokens_.size(); ++column) {
+      const char* const value = row + tokens_[column] * emissions.token_stride;
+      std::memcpy(&bits, value, sizeof bits);
+      // The next frame is most often searched next, and a large vocabulary leaves it in no cache.
+      __builtin_prefetch(value + emissions.frame_stride);
+      const float nats = decode_value(bits, emissions.dtype) - best;
+      scores_[column] = entry_of(round_to_score(std::max<float>(nats, kLowest / kNat)));
+    }
+  };
+  size_of(emissions.dtype) == 4 ? score_tokens(uint32_t{}) : score_tokens(uint16_t{});
   scores_[kRestBetweenWords] = entry_of(rest_score(frame, false));
   scores_[kRestInWord] = entry_of(rest_score(frame, true));
   while (speech_.heard[next_heard].start_frame < frame) ++next_heard;
