@@ -9,16 +9,38 @@
 
 namespace verbeam::align {
 
-std::string folded(std::string_view text) {
+namespace {
+
+// What one text has and another of the same words lacks: soft hyphens, joiners, marks of direction,
+// and the vowel points of Hebrew and Arabic.
+constexpr std::pair<char32_t, char32_t> kOptionalSigns[] = {
+    {0x00AD, 0x00AD}, {0x0591, 0x05C7}, {0x061C, 0x061C}, {0x0640, 0x0640},
+    {0x064B, 0x065F}, {0x0670, 0x0670}, {0x200B, 0x200F}, {0x202A, 0x202E},
+    {0x2060, 0x2069}, {0xFE00, 0xFE0F}, {0xFEFF, 0xFEFF}};
+
+bool is_mark(char32_t c) {
+  return unicode::is_punctuation(c) || unicode::is_space(c) ||
+         std::ranges::any_of(kOptionalSigns,
+                             [c](auto range) { return range.first <= c && c <= range.second; });
+}
+
+std::string lower_without_marks(std::string_view text) {
   std::string letters;
   while (!text.empty()) {
     char32_t c = utf8::pop(text);
     if (c == U'’') c = '\'';
-    if (c != '\'' && (unicode::is_punctuation(c) || unicode::is_space(c))) continue;
-    c = unicode::to_lower(c);
-    utf8::append(letters, c == U'ς' ? U'σ' : c);
+    if (c == '\'' || !is_mark(c)) utf8::append(letters, unicode::to_lower(c));
   }
   return letters;
+}
+
+}  // namespace
+
+// Capitals make "ß" one with "ss", "ς" with "σ", and "ı" with "i".
+std::string folded(std::string_view text) {
+  if (std::ranges::all_of(text, [](uint8_t byte) { return byte < 0x80; }))
+    return lower_without_marks(text);
+  return lower_without_marks(unicode::composed(unicode::unaccented(unicode::upper(text))));
 }
 
 Speller::Speller(const SearchTables& tables)
@@ -66,7 +88,7 @@ bool Speller::can_spell(std::string_view letters) const {
 }
 
 std::vector<std::string> Speller::spellings(std::string_view word) const {
-  const std::string composed = folded(unicode::composed(word));
+  const std::string composed = lower_without_marks(unicode::composed(word));
   std::string_view bare = composed;
   // These are quotation marks.
   while (bare.starts_with('\'')) bare.remove_prefix(1);
@@ -76,9 +98,7 @@ std::vector<std::string> Speller::spellings(std::string_view word) const {
   std::vector<std::string> found;
   for (const std::string& key : tables_.irregular_keys(bare)) found.push_back(folded(key));
   std::erase(found, "");
-  std::string letters(bare);
-  if (!can_spell(letters)) letters = folded(unicode::upper(letters));  // "ß" is "ss"
-  if (!can_spell(letters)) letters = unicode::unaccented(letters);
+  std::string letters = folded(bare);
   if (!can_spell(letters)) std::erase(letters, '\'');
   if (!letters.empty() && can_spell(letters)) found.push_back(std::move(letters));
   return found;

@@ -10,10 +10,10 @@
 
 namespace verbeam::align {
 
-// The text in lower case, without white space or any mark but the apostrophe.
+// The text in lower case, without accents, white space or any mark but the apostrophe.
 std::string folded(std::string_view text);
 
-// A model's tokens by their folded letters, so that case and marks play no part in an alignment.
+// A model's tokens by their folded letters, so that case, accents and marks play no part.
 class Speller {
  public:
   explicit Speller(const SearchTables& tables);
@@ -28,7 +28,7 @@ class Speller {
 
   // Whether these letters are spelled as they stand, which is the usual case and quick to tell.
   bool is_regular(std::string_view letters) const;
-  // The letters by which the tokens spell a word: its own, those without accents, or a lexicon's.
+  // The letters by which the tokens spell a word: its own, or a lexicon's.
   std::vector<std::string> spellings(std::string_view word) const;
 
   // Calls visit(token, length) for each token that spells a start of `letters`.
