@@ -53,6 +53,52 @@ def test_numbers_outside_english_share_the_speech_between_their_neighbours():
     assert heard_in_words(speech, "Wir zählen 12 34 große Äpfel.", GERMAN) == speech.split()
 
 
+@pytest.mark.parametrize(
+    ("speech", "text"),
+    [
+        ("ο κόσμος είναι ωραίος", "Ο ΚΟΣΜΟΣ ΕΙΝΑΙ ΩΡΑΙΟΣ"),
+        ("ışık izmir straße", "IŞIK İzmir STRASSE"),
+        ("всё ещё идет", "Все еще идёт"),
+        ("ذهب الولد المدرسة", "\u202bذَهَبَ الوَلَدُ المدرسـة\u200f"),
+        ("שלום עולם", "שָׁלוֹם עוֹלָם"),
+        ("first cooperative", "ﬁrst\u200b co\u00adoperative"),
+    ],
+)
+def test_case_accents_and_unseen_signs_play_no_part(speech, text):
+    tokens = ["<blank>", "|", *sorted(set(speech) - {" "})]
+    assert heard_in_words(speech, text, tokens) == speech.split()
+    found = verbeam.Decoder(tokens).align(spoken(speech, tokens), text)
+    assert min(word.confidence for word in found.words) > 0.9
+
+
+def test_a_spoken_mark_outside_english():
+    speech = "es sind fünf prozent für salz und öl"
+    assert heard_in_words(speech, "Es sind 5 % für Salz & Öl", GERMAN) == speech.split()
+
+
+@pytest.mark.parametrize("note", ["A:", "Speaker 2:", "[00:01:02] Q:", "- (aside)", "[3]"])
+def test_labels_and_directions_take_neither_silence_nor_fillers(note):
+    decoder, text = verbeam.Decoder(LETTERS), f"Were you there?\n{note} Yes, I was."
+    for speech in "were you there      yes i was", "were you there um yes i was":
+        found = decoder.align(spoken(speech, floor=-6.0), text)
+        untimed = [word.text for word in found.words if word.start_frame is None]
+        assert untimed == note.split()
+
+
+def test_labels_and_directions_that_are_read_out():
+    speech = "kapitel zwölf der weg siehe seite drei endet"
+    assert (
+        heard_in_words(speech, "Kapitel 12: Der Weg (siehe Seite 3) endet", GERMAN)
+        == speech.split()
+    )
+
+
+@pytest.mark.parametrize(("text", "start"), [("we met\nso we left", 15), ("we met so\nwe left", 7)])
+def test_a_word_on_both_sides_of_an_aside_goes_with_its_line(text, start):
+    found = verbeam.Decoder(LETTERS).align(spoken("we met so dark so we left"), text)
+    assert found.words[2].start_frame == pytest.approx(2 * start, abs=3)
+
+
 def test_a_word_that_the_tokens_cannot_spell():
     assert heard_in_words("we flew to moskva today", "We flew to Москва today")[3] == "moskva"
     assert heard_in_words("we flew home today", "We flew home Москва today")[3] is None

@@ -9,6 +9,8 @@ using text::Node;
 
 // Small beside what a wrong letter costs, so that they decide only where the speech does not.
 constexpr Score kUnusualCost = kNat / 4, kOtherSpanCost = kNat, kRareCost = 4 * kNat;
+// Where a word is heard on both sides of an aside, it goes with the rest of its line or sentence.
+constexpr Score kBreakGain = 2 * kNat;
 constexpr uint32_t kNoNodeYet = UINT32_MAX;
 
 class Builder {
@@ -92,11 +94,18 @@ class Builder {
     return at < units_.size() && script_.units[units_[at]].kind == Unit::kUnspellable;
   }
 
-  // Other speech is to be expected beside a word that the tokens cannot spell.
+  // Other speech is to be expected beside a word that the tokens cannot spell. After a note it is
+  // cheap, or the note would take a filler for its own.
+  Score aside_cost(uint32_t node) const {
+    if (is_unspellable(node) || is_unspellable(node - 1)) return 0;
+    const Score opening = to_score(costs_.aside_opening);
+    if (node > 0 && script_.units[units_[node - 1]].is_note) return opening / 3;
+    const bool at_break = node < units_.size() && script_.units[units_[node]].after_break;
+    return opening - (at_break ? kBreakGain : 0);
+  }
+
   void add_aside(uint32_t node) {
-    const bool expected = is_unspellable(node) || is_unspellable(node - 1);
-    const Score cost = expected ? 0 : to_score(costs_.aside_opening);
-    graph_.arcs.push_back({node, node, Graph::kAside, cost, 0});
+    graph_.arcs.push_back({node, node, Graph::kAside, aside_cost(node), 0});
   }
 
   // Skipping runs on a track of its own, so that a run of units pays to open only once.
@@ -105,7 +114,8 @@ class Builder {
     const uint32_t unit = units_[at], skipped = add_node(false);
     const Score letters =
         to_score(costs_.skipped_letter * script_.letters_of(unit, unit + 1).size());
-    const bool expected = is_unspellable(at) || script_.units[unit].kind == Unit::kMute;
+    const bool expected = is_unspellable(at) || script_.units[unit].kind == Unit::kMute ||
+                          script_.units[unit].is_note;
     if (expected) graph_.shortcuts.push_back({at, at + 1, letters});
     graph_.shortcuts.push_back({at, skipped, to_score(costs_.skip_opening) + letters});
     if (at > 0) graph_.shortcuts.push_back({skipping_, skipped, letters});

@@ -1,6 +1,7 @@
 #include "search/align/manuscript.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/interrupt.h"
 #include "base/unicode.h"
@@ -18,6 +19,12 @@ constexpr char kUnknownLetter = 1;
 bool is_ascii_letter(char c) { return static_cast<unsigned>((c | 32) - 'a') < 26; }
 
 bool is_stop(char c) { return std::string_view(",.?!;:\"()").find(c) != std::string_view::npos; }
+
+// Every language has a word for these.
+bool is_spoken_mark(std::string_view word) {
+  return std::ranges::any_of(std::array{"%", "％", "٪", "‰", "&", "§", "@"},
+                             [&](const char* mark) { return word.find(mark) != word.npos; });
+}
 
 // Appends the letters of an ordinary word, and nothing for any other.
 bool append_plain(std::string& letters, std::string_view word, const Speller& speller) {
@@ -53,11 +60,47 @@ Unit::Kind append_other(std::string& letters, std::string_view word, const Spell
       if (!spellings.empty()) append_letters(letters, spellings.front());
       spellable &= !spellings.empty() || folded(spoken).find_first_not_of('\'') == word.npos;
     }
-    if (spellable) return letters.size() > begin ? Unit::kOther : Unit::kMute;
+    if (spellable && letters.size() > begin) return Unit::kOther;
+    if (spellable && !is_spoken_mark(word)) return Unit::kMute;
   }
   letters.resize(begin);
   letters += kUnknownLetter;
   return Unit::kUnspellable;
+}
+
+// How many bytes a note takes, if one starts the text: "[00:31]", "(laughs)", or "Speaker 2:".
+size_t note_length(std::string_view text, bool starts_line) {
+  constexpr size_t kLongestNote = 200, kLongestLabel = 3;
+  const bool bracket = text[0] == '[', parenthesis = text[0] == '(';
+  if (!bracket && !parenthesis && !starts_line) return 0;
+  text = text.substr(0, kLongestNote);
+  if (bracket) return text.find(']') + 1;
+  if (!unicode::is_letter(first_character(text.substr(parenthesis)))) return 0;
+  if (parenthesis) return text.find(')') + 1;
+  const std::string_view head = text.substr(0, text.find_first_of("\r\n"));
+  if (head.find(':') == head.npos) return 0;
+  for (size_t count = 0; const std::string_view word : unicode::words_in(head)) {
+    if (++count <= kLongestLabel && word.ends_with(':')) return word.end() - text.begin();
+  }
+  return 0;
+}
+
+void mark_notes_and_breaks(std::string_view text, std::span<Unit> units) {
+  bool starts_line = true;
+  size_t note_end = 0;
+  for (size_t end = 0; Unit& unit : units) {
+    const std::string_view space = text.substr(end, unit.text_begin - end);
+    starts_line |= space != " " && space.find_first_of("\n\r") != space.npos;
+    const char last = end ? text[end - 1] : '.';
+    unit.after_break = starts_line || last == '.' || last == '?' || last == '!';
+    if (unit.text_begin >= note_end) {
+      note_end = unit.text_begin + note_length(text.substr(unit.text_begin), starts_line);
+    }
+    end = unit.text_end;
+    // A mark may follow a note, as in "[sic],".
+    unit.is_note = unit.text_begin < note_end && end <= note_end + 1;
+    starts_line &= unit.is_note || unit.kind == Unit::kMute;
+  }
 }
 
 }  // namespace
@@ -94,6 +137,7 @@ Manuscript::Manuscript(std::string_view written, const Speller& speller,
           part.data() != word.data());
     }
   }
+  mark_notes_and_breaks(text, units);
   add(text.substr(text.size()), letters.size(), Unit::kMute, false);
 }
 

@@ -89,7 +89,9 @@ std::vector<SpokenWord> words_between(const Speech& speech, uint32_t first, uint
 void share_run(const Manuscript& script, const Speech& speech, std::span<const uint32_t> units,
                uint32_t start_frame, uint32_t end_frame, std::span<Place> places) {
   size_t companions = 0, bytes = 0;
+  std::string expected;
   for (const uint32_t unit : units) {
+    expected += script.letters_of(unit, unit + 1);
     companions += script.units[unit].kind != Unit::kUnspellable && !script.units[unit].has_digits;
     bytes += script.text_of(unit).size();
   }
@@ -97,7 +99,6 @@ void share_run(const Manuscript& script, const Speech& speech, std::span<const u
   uint32_t last = speech.first_from(end_frame);
   if (last > first && speech.heard[last - 1].end_frame > end_frame) --last;
   const std::string_view heard = speech.letters_of(first, last);
-  const std::string_view expected = script.letters_of(units.front(), units.back() + 1);
   const size_t letters = heard.size();
   const bool any_speech_will_do = companions < units.size() && companions <= kMostCompanions &&
                                   4 * letters >= expected.size() &&
@@ -151,10 +152,15 @@ void share_reading(const GraphSources& sources, Graph::Span span, std::span<cons
 void share_leftovers(const Manuscript& script, const Speech& speech, std::span<Place> places) {
   std::vector<uint32_t> run;
   uint32_t start_frame = 0;
+  bool in_spoken_note = false;
   for (uint32_t unit = 0; unit <= script.size(); ++unit) {
     const bool ends = unit == script.size();
     if (!ends && !places[unit].timed()) {
-      if (script.units[unit].kind != Unit::kMute) run.push_back(unit);
+      // A note is read out only if its start is.
+      in_spoken_note &= script.units[unit].is_note;
+      if (script.units[unit].kind != Unit::kMute && script.units[unit].is_note == in_spoken_note) {
+        run.push_back(unit);
+      }
       continue;
     }
     if (!run.empty()) {
@@ -163,6 +169,7 @@ void share_leftovers(const Manuscript& script, const Speech& speech, std::span<P
     }
     run.clear();
     if (!ends) start_frame = places[unit].end_frame;
+    in_spoken_note = script.units[unit].is_note;
   }
 }
 
