@@ -67,7 +67,7 @@ def test_it_finds_its_way_again(kinds, length, misheard):
 
 def test_a_sentence_amid_other_speech_and_other_text():
     others = [("said", words(2000, 1)), ("written", words(2000, 2))]
-    check([("both", words(100, 3)), *others, ("both", words(12, 4)), *others])
+    check([("both", words(400, 3)), *others, ("both", words(12, 4)), *others])
 
 
 @pytest.mark.parametrize("kind", ["said", "written"])
@@ -108,3 +108,20 @@ def test_a_long_silence_inside_a_stretch():
 def test_a_long_script_for_another_recording():
     with pytest.raises(verbeam.ScriptMismatchError):
         DECODER.align(speech_of(words(3000, 1))[0], " ".join(words(3000, 2)))
+
+
+def test_stock_phrases_in_common_do_not_make_a_script_fit():
+    phrases = [words(7, seed) for seed in range(100, 130)]
+    said, written = (
+        [word for at, phrase in enumerate(phrases) for word in words(100, seed + at) + phrase]
+        for seed in (200, 300)
+    )
+    with pytest.raises(verbeam.ScriptMismatchError):
+        DECODER.align(speech_of(said)[0], " ".join(written))
+
+
+def test_words_that_lie_scattered_do_not_make_a_script_fit():
+    long = words(400, 1)
+    for said, written in (long, long[40::80]), (long[40::80], long):
+        with pytest.raises(verbeam.ScriptMismatchError):
+            DECODER.align(speech_of(said)[0], " ".join(written))

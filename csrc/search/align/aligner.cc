@@ -6,6 +6,7 @@
 #include "base/byte_order_mark.h"
 #include "base/thread_pool.h"
 #include "emissions/fetch.h"
+#include "search/align/chain.h"
 #include "search/align/sharing.h"
 #include "search/align/words.h"
 #include "search/ctc/decoder.h"
@@ -27,31 +28,51 @@ constexpr Habits kOfCharacters{{13, 1.25f, 14, 2}, {0.06, 0.08, 0, false}, 0.02}
 // A piece may be a whole word, and then it costs only one token to force it where it is not said.
 constexpr Habits kOfPieces{{7.5f, 1, 13, 2}, {0.08, 0, 0.05, true}, 0.08};
 
-// A forced path through other speech also meets some letters, but few whole words.
+// A path through other speech also meets some words, and in a long text some phrases, but they lie
+// scattered. So the letters that are found count only once they have paid for the gap before them.
+bool is_borne_out(const Manuscript& script, const Speech& speech, std::span<const Place> places,
+                  size_t written) {
+  constexpr Score kNearly = -3 * kNat;
+  constexpr float kPassage = 100;
+  const float possible = std::min(written, speech.letters.size());
+  float needed = std::min(possible / 5, kPassage + possible / 20), debt = 0;
+  Match last{};
+  for (uint32_t unit = 0; unit < script.size(); ++unit) {
+    const Place& place = places[unit];
+    if (!place.timed() || place.weakest_margin <= kNearly) continue;
+    const Match found{speech.heard[speech.first_from(place.start_frame)].letters_begin,
+                      script.units[unit].letters_begin,
+                      static_cast<uint32_t>(script.letters_of(unit, unit + 1).size())};
+    // An excerpt has to start somewhere.
+    debt = std::max(debt, letters_to_cross(last, found) * (last.length ? 1 : 0.5f));
+    const float paid = std::min<float>(debt, found.length);
+    debt -= paid;
+    needed -= found.length - paid;
+    if (needed < 0) return true;
+    last = found;
+  }
+  return false;
+}
+
 std::optional<std::string> mismatch_in(const Manuscript& script, const Speech& speech,
                                        std::span<const Place> places) {
-  constexpr Score kNearly = -3 * kNat;
-  constexpr size_t kPassage = 200;
-  size_t written = 0, found = 0, strange_words = 0;
+  size_t written = 0, strange_words = 0, numbers = 0;
   for (uint32_t unit = 0; unit < script.size(); ++unit) {
     if (script.units[unit].kind == Unit::kUnspellable) {
-      strange_words += !script.units[unit].has_digits;
-      continue;
+      ++(script.units[unit].has_digits ? numbers : strange_words);
+    } else if (!script.units[unit].is_note || places[unit].timed()) {
+      written += script.letters_of(unit, unit + 1).size();
     }
-    const size_t letters = script.letters_of(unit, unit + 1).size();
-    written += letters;
-    if (places[unit].timed() && places[unit].weakest_margin > kNearly) found += letters;
   }
-  const size_t possible = std::min(written, speech.letters.size());
-  if (found > 0 && found >= std::min(possible / 3, kPassage + possible / 100)) return {};
-  if (written == 0 && strange_words == 0) return {};
+  if (written + strange_words + numbers == 0) return {};
   if (speech.letters.empty()) {
     return concatenate("there is no speech in the ", speech.emissions.frames,
                        " frames, so the text cannot be aligned");
   }
+  if (written + strange_words == 0 || is_borne_out(script, speech, places, written)) return {};
   if (written == 0) return "the tokens can spell no word of the text; is it for another recording?";
-  return concatenate("the text is not what is said: only ", found, " of its ", written,
-                     " letters are found among the ", speech.letters.size(),
+  return concatenate("the text is not what is said: too few of its ", written,
+                     " letters are found together among the ", speech.letters.size(),
                      " that are heard; is it for another recording?");
 }
 

@@ -193,6 +193,10 @@ std::vector<Match> without_strays(const std::vector<Match>& chain, const Match& 
 
 }  // namespace
 
+float letters_to_cross(const Match& from, const Match& to) {
+  return Gap(from, to).cost() / kLetterWorth;
+}
+
 std::vector<Match> chain_of_matches(Strand heard, Strand written, bool weak) {
   std::vector<Match> matches = find_matches(heard, written, seed_length(heard, written, weak));
   std::ranges::stable_sort(matches, {}, &Match::heard);
