@@ -14,6 +14,7 @@ QUICK_ROUNDS = 9
 def pytest_addoption(parser):
     parser.addoption("--data", type=Path, help="the data folder (see benchmarks/README.md)")
     parser.addoption("--encoded", type=Path, help="a folder that keeps Parakeet TDT's frames")
+    parser.addoption("--every", type=int, default=1, help="give Whisper every nth utterance")
     parser.addoption("--pyctcdecode-python", help="a Python that has pyctcdecode and kenlm")
     parser.addoption("--nemo-python", help="a Python that has nemo_text_processing")
     parser.addoption("--nemo-toolkit", help="the folder of an unpacked nemo-toolkit 3.0 wheel")

@@ -1,9 +1,11 @@
 """Boosting whisper-base in transformers' `generate`, on one thread.
 
-The encoder runs in bfloat16, once for each utterance, and is left out of the times. That makes our
-share of them larger than a user sees.
+The encoder runs once for each utterance, in bfloat16 if the processor has that, and is left out of
+the times. That makes our share of them larger than a user sees. `--whisper-cache FOLDER` keeps its
+output for the next run, and `--every 3` takes every third utterance.
 """
 
+import math
 import time
 from collections import defaultdict
 from functools import partial
@@ -19,9 +21,10 @@ from transformers.modeling_outputs import BaseModelOutput
 from verbeam.compat.transformers import BoostLogitsProcessor
 from verbeam.files import read_lines
 from verbeam.normalization.scoring import score
+from verbeam.training.tagger.learners import has_bfloat16
 
 NAME = "openai/whisper-base"
-BATCH = 16
+BATCH = TIMED_UTTERANCES = 16
 
 
 class Whisper:
@@ -36,7 +39,7 @@ class Whisper:
         if not path.exists():
             samples, rate = soundfile.read(self.audio / f"{key}.opus", dtype="float32")
             features = self.processor(samples, sampling_rate=rate, return_tensors="pt")
-            with torch.no_grad(), torch.autocast("cpu", torch.bfloat16):
+            with torch.no_grad(), torch.autocast("cpu", torch.bfloat16, has_bfloat16("cpu")):
                 hidden = self.model.get_encoder()(features.input_features).last_hidden_state
             save_file({"encoded": hidden.half().contiguous()}, path)
         return load_file(path)["encoded"].float()
@@ -73,9 +76,10 @@ def whisper(data, request, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def rows(data):
+def rows(data, request):
     rows = (row.split("\t") for row in read_lines(data / "speech" / "librispeech.boost.tsv"))
-    return [(key, text, words.split()) for key, text, words in rows]
+    listed = [(key, text, words.split()) for key, text, words in rows]
+    return listed[:: request.config.getoption("--every")]
 
 
 def rates(rows, texts):
@@ -124,16 +128,17 @@ def test_greedy(benchmark, data, whisper, rows):
 
     benchmark.pedantic(lambda: list(map(decode_plain, batches(rows))), rounds=1)
     before = rates(rows, [plain[key] for key, *_ in rows])
-    benchmark.extra_info.update(plain=before, boosted=boosted("own"))
+    listed = sum(word in words for _, text, words in rows for word in text.split())
+    benchmark.extra_info.update(listed_words=listed, plain=before, boosted=boosted("own"))
     for name in harmful:
         benchmark.extra_info[name] = round(boosted(name)["wer"] - before["wer"], 2)
 
 
 @pytest.mark.parametrize("beams", [1, 5])
 def test_one_at_a_time(benchmark, whisper, rows, beams):
-    """Every 24th utterance, without and with its list, which is compiled inside the timing."""
+    """Evenly spaced utterances, without and with their lists, compiled inside the timing."""
     benchmark.group = "whisper-base, an utterance a call"
-    rows = rows[1::24]
+    rows = rows[:: math.ceil(len(rows) / TIMED_UTTERANCES)]
     whisper.boost([])
     texts, seconds = defaultdict(list), defaultdict(float)
 
