@@ -200,3 +200,14 @@ def test_fillers_and_equivalents(run, figures, tmp_path):
     status, _, error = run(*texts, *same, "--html", str(terms))
     assert status != 0
     assert "would overwrite" in error
+
+
+def test_a_file_of_fillers_hides_only_its_own_words(run, figures, tmp_path):
+    texts = "um well you know our client\n", "you know client\n"
+    (fillers := tmp_path / "fillers").write_text("# our fillers\nwell\n")
+    assert figures(*texts, "--fillers", str(fillers))["deletions"] == 2
+    assert figures(*texts, "--fillers", str(fillers), "--ignore-fillers")["deletions"] == 1
+    fillers.write_text("well\nyou know\n")
+    status, _, error = run(*texts, "--fillers", str(fillers))
+    assert status == 1
+    assert "one word, not 'you know'" in error

@@ -21,11 +21,12 @@ SAME = """colourful/colorful, neighbours'/neighbors, unfavourable/unfavorable, c
     paediatric/pediatric, oestrogen/estrogen, haemoglobin/hemoglobin, programmes/programs,
     greyish/grayish, tyres/tires, judgement/judgment, data centres/datacenters, e-mails/emails,
     health-care/healthcare, It’s/it is, he's gone/he has gone, I'm gonna/i am going to,
-    all right/alright,
-    can't/cannot, 'cause/because, we'd/we had, I don't know/i dunno, 5 colours/five colors"""
+    all right/alright, it's not/it isn't, faeces/feces, apnoea/apnea,
+    can't/cannot, we'd/we had, I don't know/i dunno, 5 colours/five colors"""
 DIFFERENT = """four/for, tour/tor, hour/hor, prise/prize, advise/advize, surprised/surprized,
     raise/raize, otherwise/otherwize, filled/filed, acre/acer, he is/he has, John's/john is,
-    its/it is, were/we are, well/we will, every day/everyday, may be/maybe, can/can't, poet/pet"""
+    its/it is, were/we are, well/we will, every day/everyday, may be/maybe, can/can't, poet/pet,
+    cause/because"""
 
 
 @pytest.mark.parametrize(("one", "other"), pairs(SAME))
@@ -133,6 +134,7 @@ def test_a_bad_line_is_named(tmp_path, content, message):
         ("room two oh five", "oh room two five", 1, 4),
         ("Uh-huh, yes.", "uh huh um yes", 0, 3),
         ("um", "uh", 0, 0),
+        ("Erm, a low hum.", "a low", 1, 3),
     ],
 )
 def test_fillers(reference, hypothesis, errors, words):

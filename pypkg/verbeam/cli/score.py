@@ -2,15 +2,15 @@
 
 import argparse
 import json
+import re
 import sys
 from dataclasses import asdict
 from pathlib import Path
 
 from verbeam import _core
-from verbeam.files import refuse_overwriting, writing_text
-from verbeam.normalization.leaderboard import read_interjections
+from verbeam.files import read_lines, refuse_overwriting, writing_text
 from verbeam.normalization.pairing import Utterances, name_ids, read_utterances
-from verbeam.normalization.scoring import Errors, Score, score
+from verbeam.normalization.scoring import Errors, Score, score, usual_fillers
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--ignore-fillers", action="store_true", help='drop "um", "uh" and their like on both sides'
     )
     parser.add_argument(
-        "--fillers", metavar="FILE", help="ignore these words, in place of the usual fillers"
+        "--fillers", metavar="FILE", help="ignore these words, parted by commas or lines"
     )
     parser.add_argument(
         "--equivalents",
@@ -60,9 +60,9 @@ def run(arguments: argparse.Namespace) -> None:
     if "-" in files[2:] and files.count("-") > 1:
         raise ValueError("only one file can be standard input")
     refuse_overwriting(files, arguments.html)
-    fillers = read_interjections(arguments.fillers) if arguments.fillers else None
-    if arguments.fillers and not fillers:
-        raise ValueError(f"{arguments.fillers} has no words")
+    fillers = _read_fillers(arguments.fillers) if arguments.fillers else set()
+    if fillers and arguments.ignore_fillers:
+        fillers |= usual_fillers(arguments.lang)
     utterances = read_utterances(*inputs, arguments.format, allow_missing=arguments.allow_missing)
     for keys, lack in ((utterances.missing, "hypothesis"), (utterances.extra, "reference")):
         if keys:
@@ -97,6 +97,15 @@ def run(arguments: argparse.Namespace) -> None:
             method,
         ]
     print(*lines, sep="\n", file=sys.stderr if arguments.html == "-" else sys.stdout)
+
+
+def _read_fillers(path: str) -> set[str]:
+    """A space parts nothing, so that "you know" cannot hide every "you"."""
+    lines = (line for line in read_lines(path) if not line.lstrip().startswith("#"))
+    fillers = {cell.strip(' "') for line in lines for cell in re.split("[,;\t]", line)} - {""}
+    if not fillers:
+        raise ValueError(f"{path} has no words")
+    return fillers
 
 
 def _leniency(arguments: argparse.Namespace) -> str:

@@ -1,8 +1,13 @@
-"""English words that are written in more than one way. Pairs whose meanings differ are left out."""
+"""English words that are written in more than one way.
+
+A spelling that is also another word, such as "check" for "cheque", counts only if the two
+sound alike.
+"""
 
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import product
 
 
 def _any(words: str) -> str:
@@ -45,6 +50,8 @@ _RULES = (
         r"\1e",
     ),
     (r"(^(?=oest|oeso|oede)|^f(?=oet)|diarrh|^c(?=oeli)|hom(?=oeo))oe", r"\1e"),
+    (r"(^f(?=aec)|^c(?=aec)|^(?=aetio))ae", r"\1e"),
+    (r"(pn|orrh)oe(?=a)", r"\1e"),
     (r"^(m|sm)ould", r"\1old"),
     (r"^grey(?!hound)", "gray"),
     (r"^plough", "plow"),
@@ -85,7 +92,7 @@ _COMPOUNDS = """air line, back end, back up, bed room, block chain, brain storm,
     zip code"""
 
 _PHRASES = """all right, alright; any more, anymore; any time, anytime; per cent, percent;
-    okay, ok, o k; until, til; till, til; because, cause, cuz; them, em;
+    okay, ok, o k; until, til; till, til; because, cuz; them, em;
     going to, gonna; want to, wanna; got to, gotta; kind of, kinda; sort of, sorta; out of, outta;
     let me, lemme; give me, gimme; don't know, do not know, dunno; come on, c'mon; you all, y'all;
     can not, cannot, can't; will not, won't; shall not, shan't; let us, let's; i am, i'm;
@@ -93,9 +100,10 @@ _PHRASES = """all right, alright; any more, anymore; any time, anytime; per cent
 
 _ASKING = "that there here what who where when why how"
 _PERSONS = "i you he she it we they"
+_NEGATED = "is are was were do does did has have had could should would must might need"
 # An ending, what it may stand for, and the words that take it. A noun's 's may be a possessive.
 _CONTRACTIONS = (
-    ("n't", "not", "is are was were do does did has have had could should would must might need"),
+    ("n't", "not", _NEGATED),
     ("'s", "is has", f"he she it {_ASKING} everyone everybody someone somebody nobody nothing"),
     ("'re", "are", "you we they there what who"),
     ("'ve", "have", "i you we they who could should would must might"),
@@ -123,5 +131,7 @@ def groups() -> Iterator[list[str]]:
         for compound in _COMPOUNDS.split(","):
             yield [compound + plural, "".join(compound.split()) + plural]
     for ending, meanings, hosts in _CONTRACTIONS:
-        for host in hosts.split():
-            yield from ([host + ending, f"{host} {meaning}"] for meaning in meanings.split())
+        for host, meaning in product(hosts.split(), meanings.split()):
+            yield [host + ending, f"{host} {meaning}"]
+            if meaning in _NEGATED.split():
+                yield [f"{host}{ending} not", f"{host} {meaning}n't"]

@@ -130,7 +130,10 @@ def _groups_in(
         yield from english_equivalents.groups()
     elif isinstance(source, str | os.PathLike):
         if source != "-" and not os.path.lexists(source):
-            raise FileNotFoundError(f'there is no file {source}; the built-in equivalents are "en"')
+            raise FileNotFoundError(
+                f'there is no file {source}; the built-in equivalents are "en", and in Python a '
+                'group goes inside a list: [("colour", "color")]'
+            )
         for number, line in enumerate(read_lines(source), 1):
             for forms in _groups_on(line):
                 yield _spoken(forms, read_aloud, f"{source}, line {number}")

@@ -117,11 +117,17 @@ def _with_equivalents(
     return reference, " ".join(table.reworded(said, heard, align(said, heard).as_opcodes()))
 
 
+def usual_fillers(language: str) -> set[str]:
+    interjections = set(normalizer_or_literal(language).interjections())
+    # The leaderboard's list for English lacks some spellings, and has a word.
+    return interjections and interjections - {"hum"} | {"ahh", "erm", "uhm", "umm", "ummm"}
+
+
 def _without_fillers(compare: Compare, listed: bool | Iterable[str], language: str) -> Compare:
     normalizer = normalizer_or_literal(language)
     if isinstance(listed, str):
         raise TypeError(f"ignore_fillers is True or a list of words, not {listed!r}")
-    words = normalizer.interjections() if isinstance(listed, bool) else listed
+    words = usual_fillers(language) if isinstance(listed, bool) else listed
     fillers = frozenset(_prepared(word).lower() for word in words)
     if not fillers:
         raise ValueError(f"no fillers are known for the language {language!r}; list them")
