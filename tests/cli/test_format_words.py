@@ -84,9 +84,25 @@ def test_labels_in_kaldi_text_part_its_turns(run):
         ({"text": "we"}, 'no "words" or "segments"'),
         ({"words": ["we"]}, "list of objects"),
         ({"words": [{"token": "we"}]}, "word 1 has no usable"),
-        ({"words": [{"word": "we", "start": "0.1s"}]}, "must be numbers"),
+        ({"words": [{"word": "we", "start": "soon"}]}, "must be numbers"),
         ("utt1 we", "not JSON lines"),
     ],
 )
 def test_unusable_words_are_named(run, record, message):
     assert message in run(record, "--field", "words", status=1)
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "speaker", "unit"),
+    [("start_time", "end_time", "speaker_label", ""), ("startTime", "endTime", "speakerTag", "s")],
+)
+def test_cloud_services_names_and_times_in_text(run, start, end, speaker, unit):
+    listed = [
+        {"word": w["text"], "punctuated_word": w["text"].title(), speaker: w["speaker"]}
+        | {start: f"{w['start']}{unit}", end: f"{w['end']}{unit}"}
+        for w in words()
+    ]
+    amount = json.loads(run({"words": listed}))["words"][2]
+    assert (amount[start], amount[end]) == (f"0.5{unit}", f"1.25{unit}")
+    assert amount["word"] == amount["punctuated_word"] == "$25."
+    assert run({"words": listed}, "--format", "srt") == run({"words": words()}, "--format", "srt")

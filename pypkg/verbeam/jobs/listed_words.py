@@ -11,9 +11,11 @@ from verbeam.decoding.transcript import Transcript, Word
 from verbeam.jobs.transcript_formats import Fields, turn_records
 
 # What recognisers call a word's parts, most usual first.
-_TEXT = ("text", "word")
+_TEXT = ("text", "word", "punctuated_word")
+_START = ("start", "start_time", "startTime")
+_END = ("end", "end_time", "endTime")
 _CONFIDENCE = ("confidence", "score", "probability")
-_SPEAKER = ("speaker", "speaker_id")
+_SPEAKER = ("speaker", "speaker_id", "speaker_label", "speakerLabel", "speakerTag")
 # No word takes this many seconds as a rule, so such times are in milliseconds.
 _LONGEST_USUAL_WORD = 20
 
@@ -76,14 +78,16 @@ class ListedWords:
             raise ValueError(f'word {index + 1} has no usable "text" or "word"')
         # JSON can spell half a character, which the formatter cannot take.
         text.encode()
-        numbers = entry.get("start"), entry.get("end"), _first(entry, _CONFIDENCE)
-        if not all(number is None or type(number) in (int, float) for number in numbers):
-            raise ValueError(f"the times and confidence of word {index + 1} must be numbers")
+        try:
+            start, end, confidence = (_number(entry, keys) for keys in (_START, _END, _CONFIDENCE))
+        except ValueError:
+            message = f"the times and confidence of word {index + 1} must be numbers"
+            raise ValueError(message) from None
         speaker = _first(entry, _SPEAKER)
         if speaker is None:
             speaker = _first(self._holders[place], _SPEAKER)
         named = None if speaker is None else str(speaker)
-        return Word(text, *numbers, index, index + 1, speaker=named)
+        return Word(text, start, end, confidence, index, index + 1, speaker=named)
 
 
 def _objects(value: Any) -> list[Fields]:
@@ -101,8 +105,8 @@ def _entries(holder: Fields) -> list[Fields]:
     """A segment with no words stands for those of its text, which share its time evenly."""
     if holder.get("words") or not isinstance(holder.get("text"), str):
         return _listed(holder, "words") if "words" in holder else []
-    texts, start, end = holder["text"].split(), holder.get("start"), holder.get("end")
-    if not (isinstance(start, int | float) and isinstance(end, int | float) and texts):
+    texts, start, end = holder["text"].split(), _number(holder, _START), _number(holder, _END)
+    if start is None or end is None or not texts:
         return [{"text": text} for text in texts]
     pace = (end - start) / len(texts)
     return [
@@ -115,12 +119,18 @@ def _first(entry: Fields, names: tuple[str, ...]) -> Any:
     return next((entry[name] for name in names if entry.get(name) is not None), None)
 
 
+def _number(entry: Fields, names: tuple[str, ...]) -> float | None:
+    """Some services write seconds as text: "4.87" or "4.87s"."""
+    value = _first(entry, names)
+    return None if value is None else float(str(value).removesuffix("s"))
+
+
 def _text_name(fields: Fields) -> str:
     return "pred_text" if "pred_text" in fields else "text"
 
 
 def _entry(word: Word, first: Fields, last: Fields) -> Fields:
-    entry = first | {name: last[name] for name in ("end", "end_frame") if name in last}
+    entry = first | {name: last[name] for name in (*_END, "end_frame") if name in last}
     entry |= {name: word.text for name in _TEXT if name in first}
     entry |= {name: word.confidence for name in _CONFIDENCE if name in first}
     return entry if word.kind is None else entry | {"kind": word.kind}
