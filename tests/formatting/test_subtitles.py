@@ -210,3 +210,15 @@ def test_words_with_no_times_get_those_of_their_place():
     assert first == (0.76, 3.3, ["So in 2019 we grew."])
     assert second == (8.6, 10.78, ["Then we sold."])
     assert to_ctm(transcript, "a").splitlines()[2] == "a 1 1.500 0.200 2019"
+
+
+def test_a_cue_that_comes_early_leaves_no_flicker():
+    said = [Word("Yes.", 0, 1), Word("Unquestionably extraordinary.", 2, 2.3), Word("No.", 3.1, 4)]
+    first, second, _ = cues(Transcript.from_words(said))
+    assert second.start < 2
+    assert second.start - first.end == pytest.approx(2 / 24, abs=0.002)
+
+
+def test_a_line_does_not_end_on_an_article():
+    (cue,) = cues(spoken("We were really driving the growth in our markets", pace=0.3))
+    assert cue.lines[1].startswith("the growth")

@@ -27,6 +27,8 @@ _SHARED_COST, _TOO_SHORT_COST, _TOO_FAST_COST = 3.0, 12.0, 4.0
 
 _CLAUSE_END = re.compile(r"[.?!,:;—–。？！，、；：][\"'”’»)\]」』）》]*$")
 _TITLE = re.compile(r"(?:Mr|Mrs|Ms|Dr|Prof|St|[A-Z])\.")
+# A reader takes these in with the next word.
+_LEADS_ON = re.compile(r"an?|the|of|to|in|on|at|by|for|from|with|and|or|my|our|your|their", re.I)
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,15 @@ class _Said(NamedTuple):
 
     def start(self) -> float:
         return self.words[0].start
+
+
+class _Placed(NamedTuple):
+    """In milliseconds, with the index of the cue that takes its place on the screen."""
+
+    start: int
+    end: int
+    following: int
+    lines: list[str]
 
 
 def cues(transcript: Transcript, line_length: int = LINE_LENGTH, **limits: float) -> list[Cue]:
@@ -171,7 +182,9 @@ def _break_cost(word: Timed, following: Timed) -> float:
         return 2.0
     if _CLAUSE_END.search(word.text):
         return 0.0
-    return 2.0 if following.inside else max(0.8 - following.start + word.end, 0.0)
+    if following.inside:
+        return 2.0
+    return max(0.8 - following.start + word.end, 0.0) + bool(_LEADS_ON.fullmatch(word.text))
 
 
 def _fitted(
@@ -237,25 +250,31 @@ def _placed(groups: list[_Said], limits: CueLimits) -> Iterator[SpeakerCue]:
     for at in range(1, len(groups)):
         starts[at] = max(starts[at], starts[at - 1] + 10)
     cleared = -gap
+    placed: list[_Placed] = []
     for at, (words, speaker, label) in enumerate(groups):
         if label:
             words = [words[0]._replace(text=label), words[0]._replace(gap=" "), *words[1:]]
         lines = _lines(words, limits.line_length)
         start, spoken_end = starts[at], round(words[-1].end * 1000)
-        following = math.inf
+        following = len(groups)
         for later in range(at + 1, len(groups)):
             overlaps = starts[later] < spoken_end - _SLIGHT_OVERLAP * 1000
             if groups[later].speaker == speaker or not overlaps:
-                following = starts[later]
+                following = later
                 break
         needed = min(_at_least(limits.time_to_read(len(" ".join(lines)))), longest)
         end = max(spoken_end + _LINGER * 1000, start + needed)
-        if following - end < max(_FLICKER * 1000, gap):
-            end = max(following - gap, start + 10)
+        if following < len(groups) and starts[following] - end < max(_FLICKER * 1000, gap):
+            end = max(starts[following] - gap, start + 10)
         end = min(end, max(start + longest, spoken_end))
         start = min(start, round(max(end - needed, start - _LEAD * 1000, cleared + gap)))
         cleared = max(cleared, round(end))
-        yield SpeakerCue(speaker, Cue(start / 1000, round(end) / 1000, lines))
+        placed.append(_Placed(start, round(end), following, lines))
+    for group, (start, end, following, lines) in zip(groups, placed, strict=True):
+        # A cue that came early may have left a flicker before it.
+        if following < len(placed) and placed[following].start - end < _FLICKER * 1000:
+            end = max(end, round(min(placed[following].start - gap, start + longest)))
+        yield SpeakerCue(group.speaker, Cue(start / 1000, end / 1000, lines))
 
 
 def _lines(words: Sequence[Timed], line_length: int) -> list[str]:

@@ -32,6 +32,8 @@ class TimedTurn(NamedTuple):
 
 
 def timed_turns(transcript: Transcript) -> list[TimedTurn]:
+    if not isinstance(transcript, Transcript):
+        raise TypeError("expected a Transcript; Transcript.from_words makes one from words")
     turns = _core.turns(transcript, Word)
     times = iter(_times([word for words, _ in turns for word in words]))
     return [
@@ -61,7 +63,8 @@ def _times(words: list[Word]) -> list[tuple[float, float]]:
     given = list(map(_given_times, words))
     if words and not any(given):
         raise ValueError(
-            f"the word {words[0].text!r} has no time in seconds: give the frame's length"
+            f"the word {words[0].text!r} has no time in seconds: give the words a start and an "
+            "end, or their decoder the frame's length"
         )
     times: list[tuple[float, float]] = []
     for is_timed, run in groupby(given, bool):
