@@ -4,7 +4,8 @@
  * Errors
  *   A call that can fail returns a verbeam_status, and verbeam_last_error() then names the cause.
  *   It has set its outputs to NULL and changed nothing else, except that a stream is fit only to
- *   be freed after VERBEAM_OUT_OF_MEMORY or VERBEAM_FAILURE. No call throws, prints or exits.
+ *   be freed after VERBEAM_OUT_OF_MEMORY or VERBEAM_FAILURE. No call throws or exits, and none
+ *   prints, except for one warning on standard error when the host takes over from a GPU.
  *
  * Ownership
  *   What a call gives through its last argument is yours, until you pass it to its _free function.
