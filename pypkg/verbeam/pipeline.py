@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from verbeam.call_alignment import align_call
 from verbeam.decoding.decoder import BoostSource, Decoder
 from verbeam.decoding.emission_files import EmissionHeader, Matrix
-from verbeam.decoding.transcript import Transcript, Word
+from verbeam.decoding.transcript import Transcript
 from verbeam.formatting.formatter import Formatter
 from verbeam.speakers import conversation
 from verbeam.transducer_recording import search_recording
@@ -89,26 +90,10 @@ class Pipeline:
         return self._written([_merged(each, nbest) for each in said])
 
     def align(self, heard: Heard, text: str) -> Transcript:
-        """With several speakers, each frame is that of the one who is least silent in it."""
-        matrices = list(map(self._whole, heard.values()))
         if None in heard:
-            return self.decoder.align(matrices[0], text)
-        quiet = [self.decoder.token_set.blank, self.decoder.token_set.separator]
-        columns = [column for column in quiet if column is not None]
-        silences = np.stack([np.exp(each[:, columns], dtype=float).sum(1) for each in matrices])
-        merged, chosen = matrices[0].copy(), silences.argmin(axis=0)
-        for index, matrix in enumerate(matrices):
-            merged[chosen == index] = matrix[chosen == index]
-        aligned, speakers = self.decoder.align(merged, text), list(heard)
-
-        def attributed(word: Word) -> Word:
-            if word.start_frame is None:
-                return word
-            silence = silences[:, word.start_frame : word.end_frame].sum(axis=1)
-            return word._replace(speaker=speakers[silence.argmin()])
-
-        path = aligned.score, aligned.tokens, aligned.timesteps
-        return Transcript(aligned.text, *path, map(attributed, aligned.words))
+            return self.decoder.align(self._whole(heard[None]), text)
+        channels = {str(speaker): self._whole(chunks) for speaker, chunks in heard.items()}
+        return align_call(self.decoder, channels, text)
 
     def _search(self, chunks: Iterable[Matrix], boost: BoostSource, nbest: int) -> Transcript:
         """The frames are held whole only if the search cannot stream."""
