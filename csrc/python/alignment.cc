@@ -3,10 +3,12 @@
 #include <pybind11/numpy.h>
 
 #include "base/for_item.h"
+#include "base/unicode.h"
 #include "python/arrays.h"
 #include "python/signals.h"
 #include "python/strings.h"
 #include "search/align/fixed_tokens.h"
+#include "search/align/notes.h"
 
 namespace verbeam::python {
 namespace {
@@ -44,6 +46,16 @@ py::tuple align_fixed_tokens(const py::array& values, const Dense<int64_t>& targ
                                              : fixed_path<float>(values, targets, blank);
 }
 
+py::list notes_in(py::handle given) {
+  const std::string_view text = utf8(given);
+  const py::object names[] = {py::none(), py::str("direction"), py::str("label")};
+  py::list notes;
+  for (const align::Note note : align::notes_in(text, unicode::words_in(text))) {
+    notes.append(names[static_cast<int>(note)]);
+  }
+  return notes;
+}
+
 }  // namespace
 
 py::object align_one(const Aligner& aligner, const Results& results, py::handle emissions,
@@ -76,6 +88,7 @@ void bind_alignment(py::module_& module) {
       py::register_local_exception<ScriptMismatch>(module, "ScriptMismatchError", PyExc_ValueError);
   mismatch_type.attr("__doc__") = "Next to nothing of the text is said in the audio.";
   module.def("align_fixed_tokens", &align_fixed_tokens);
+  module.def("notes_in", &notes_in);
 }
 
 }  // namespace verbeam::python

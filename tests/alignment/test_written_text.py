@@ -48,6 +48,12 @@ def test_a_number_said_in_another_way_takes_the_speech_between_its_neighbours():
     assert said == ["we", "bought", "half a dozen", "green", "apples"]
 
 
+@pytest.mark.parametrize("unsaid", ["SCENE 12", "♪ ♪"])
+def test_a_number_or_a_picture_does_not_take_a_whole_sentence(unsaid):
+    speech = "pass the salt well you know i never really liked that old house turn left"
+    assert heard_in_words(speech, f"Pass the salt {unsaid} turn left")[3:5] == [None, None]
+
+
 def test_numbers_outside_english_share_the_speech_between_their_neighbours():
     speech = "wir zählen zwölf vierunddreissig grosse äpfel"
     assert heard_in_words(speech, "Wir zählen 12 34 große Äpfel.", GERMAN) == speech.split()

@@ -9,8 +9,8 @@ using text::Node;
 
 // Small beside what a wrong letter costs, so that they decide only where the speech does not.
 constexpr Score kUnusualCost = kNat / 4, kOtherSpanCost = kNat, kRareCost = 4 * kNat;
-// Where a word is heard on both sides of an aside, it goes with the rest of its line or sentence.
-constexpr Score kBreakGain = 2 * kNat;
+// A word that fits on either side of a departure goes with the rest of its line or sentence.
+constexpr Score kAsideBreakGain = 2 * kNat, kSkipBreakGain = kNat / 4;
 constexpr uint32_t kNoNodeYet = UINT32_MAX;
 
 class Builder {
@@ -94,14 +94,17 @@ class Builder {
     return at < units_.size() && script_.units[units_[at]].kind == Unit::kUnspellable;
   }
 
+  bool after_break(uint32_t at) const {
+    return at < units_.size() && script_.units[units_[at]].after_break;
+  }
+
   // Other speech is to be expected beside a word that the tokens cannot spell. After a note it is
   // cheap, or the note would take a filler for its own.
   Score aside_cost(uint32_t node) const {
     if (is_unspellable(node) || is_unspellable(node - 1)) return 0;
     const Score opening = to_score(costs_.aside_opening);
     if (node > 0 && script_.units[units_[node - 1]].is_note) return opening / 3;
-    const bool at_break = node < units_.size() && script_.units[units_[node]].after_break;
-    return opening - (at_break ? kBreakGain : 0);
+    return opening - (after_break(node) ? kAsideBreakGain : 0);
   }
 
   void add_aside(uint32_t node) {
@@ -117,7 +120,8 @@ class Builder {
     const bool expected = is_unspellable(at) || script_.units[unit].kind == Unit::kMute ||
                           script_.units[unit].is_note;
     if (expected) graph_.shortcuts.push_back({at, at + 1, letters});
-    graph_.shortcuts.push_back({at, skipped, to_score(costs_.skip_opening) + letters});
+    const Score opening = to_score(costs_.skip_opening) - (after_break(at) ? kSkipBreakGain : 0);
+    graph_.shortcuts.push_back({at, skipped, opening + letters});
     if (at > 0) graph_.shortcuts.push_back({skipping_, skipped, letters});
     graph_.shortcuts.push_back({skipped, at + 1, 0});
     skipping_ = skipped;

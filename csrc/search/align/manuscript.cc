@@ -7,6 +7,7 @@
 #include "base/unicode.h"
 #include "base/unspaced.h"
 #include "lexicon/scripts.h"
+#include "search/align/notes.h"
 
 namespace verbeam::align {
 namespace {
@@ -68,41 +69,6 @@ Unit::Kind append_other(std::string& letters, std::string_view word, const Spell
   return Unit::kUnspellable;
 }
 
-// How many bytes a note takes, if one starts the text: "[00:31]", "(laughs)", or "Speaker 2:".
-size_t note_length(std::string_view text, bool starts_line) {
-  constexpr size_t kLongestNote = 200, kLongestLabel = 3;
-  const bool bracket = text[0] == '[', parenthesis = text[0] == '(';
-  if (!bracket && !parenthesis && !starts_line) return 0;
-  text = text.substr(0, kLongestNote);
-  if (bracket) return text.find(']') + 1;
-  if (!unicode::is_letter(first_character(text.substr(parenthesis)))) return 0;
-  if (parenthesis) return text.find(')') + 1;
-  const std::string_view head = text.substr(0, text.find_first_of("\r\n"));
-  if (head.find(':') == head.npos) return 0;
-  for (size_t count = 0; const std::string_view word : unicode::words_in(head)) {
-    if (++count <= kLongestLabel && word.ends_with(':')) return word.end() - text.begin();
-  }
-  return 0;
-}
-
-void mark_notes_and_breaks(std::string_view text, std::span<Unit> units) {
-  bool starts_line = true;
-  size_t note_end = 0;
-  for (size_t end = 0; Unit& unit : units) {
-    const std::string_view space = text.substr(end, unit.text_begin - end);
-    starts_line |= space != " " && space.find_first_of("\n\r") != space.npos;
-    const char last = end ? text[end - 1] : '.';
-    unit.after_break = starts_line || last == '.' || last == '?' || last == '!';
-    if (unit.text_begin >= note_end) {
-      note_end = unit.text_begin + note_length(text.substr(unit.text_begin), starts_line);
-    }
-    end = unit.text_end;
-    // A mark may follow a note, as in "[sic],".
-    unit.is_note = unit.text_begin < note_end && end <= note_end + 1;
-    starts_line &= unit.is_note || unit.kind == Unit::kMute;
-  }
-}
-
 }  // namespace
 
 Manuscript::Manuscript(std::string_view written, const Speller& speller,
@@ -111,7 +77,8 @@ Manuscript::Manuscript(std::string_view written, const Speller& speller,
   const std::vector<std::string_view> words = unicode::words_in(text);
   units.reserve(words.size() + 1);
   letters.reserve(text.size());
-  bool after_unspaced = false;
+  const std::vector<Note> notes = notes_in(text, words);
+  bool after_unspaced = false, is_note = false;
   const auto add = [&](std::string_view part, size_t letters_begin, Unit::Kind kind,
                        bool continues) {
     const auto begin = static_cast<uint32_t>(part.data() - text.data());
@@ -119,13 +86,19 @@ Manuscript::Manuscript(std::string_view written, const Speller& speller,
     const bool runs_on = continues || after_unspaced || speller.words_run_on() ||
                          (!plain && first_script(part) != Script::kSpaced);
     after_unspaced = !plain && last_script(part) != Script::kSpaced;
+    const size_t end = units.empty() ? 0 : units.back().text_end;
+    const char last = end ? text[end - 1] : '.';
+    const bool after_break =
+        last == '.' || last == '?' || last == '!' || has_line_break(text.substr(end, begin - end));
     units.push_back({begin, static_cast<uint32_t>(begin + part.size()),
                      static_cast<uint32_t>(letters_begin), kind, continues, runs_on,
-                     !plain && part.find_first_of("0123456789") != part.npos});
+                     !plain && part.find_first_of("0123456789") != part.npos, is_note,
+                     after_break});
   };
   InterruptPacer pacer;
-  for (const std::string_view word : words) {
+  for (size_t at = 0; const std::string_view word : words) {
     pacer.count();
+    is_note = notes[at++] != Note::kNone;
     if (const size_t begin = letters.size(); append_plain(letters, word, speller)) {
       add(word, begin, Unit::kPlain, false);
       continue;
@@ -137,7 +110,7 @@ Manuscript::Manuscript(std::string_view written, const Speller& speller,
           part.data() != word.data());
     }
   }
-  mark_notes_and_breaks(text, units);
+  is_note = false;
   add(text.substr(text.size()), letters.size(), Unit::kMute, false);
 }
 

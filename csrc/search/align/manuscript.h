@@ -24,8 +24,8 @@ struct Unit {
   bool continues;  // the word of the unit before
   bool runs_on;    // no token need part it from the unit before
   bool has_digits;
-  bool is_note = false;      // it looks like a speaker's label or a stage direction
-  bool after_break = false;  // it starts a line or a sentence
+  bool is_note;      // it looks like a speaker's label or a stage direction
+  bool after_break;  // it starts a line or a sentence
 };
 
 // The text that is to be aligned, which must outlive this.

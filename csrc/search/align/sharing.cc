@@ -8,8 +8,8 @@ namespace {
 
 // A number takes with it this many words that were not made out. More are an unsaid passage.
 constexpr size_t kMostCompanions = 3;
-// More speech than this for each written byte, and some to spare, is an aside.
-constexpr size_t kMostLettersPerByte = 16, kSpareLetters = 24;
+// More speech than the units can stand for, and so many letters to spare, is an aside.
+constexpr size_t kSpareLetters = 12;
 // Up to so many letters are compared with what was heard in their place. Two unrelated texts have
 // about 40% of their letters in common.
 constexpr size_t kMostCompared = 80;
@@ -86,13 +86,23 @@ std::vector<SpokenWord> words_between(const Speech& speech, uint32_t first, uint
   return words;
 }
 
+// The most letters of speech that a unit can stand for. "777" is a long word in German.
+size_t most_letters(const Manuscript& script, uint32_t unit) {
+  const std::string_view letters = script.letters_of(unit, unit + 1);
+  const bool unspellable = script.units[unit].kind == Unit::kUnspellable;
+  const bool unread = unspellable || letters.find_first_of("0123456789") != letters.npos;
+  if (!unread) return 2 * letters.size();
+  return script.text_of(unit).size() * (script.units[unit].has_digits ? 12 : 4);
+}
+
 void share_run(const Manuscript& script, const Speech& speech, std::span<const uint32_t> units,
                uint32_t start_frame, uint32_t end_frame, std::span<Place> places) {
-  size_t companions = 0, bytes = 0;
+  size_t companions = 0, bytes = 0, most = kSpareLetters;
   std::string expected;
   for (const uint32_t unit : units) {
     expected += script.letters_of(unit, unit + 1);
     companions += script.units[unit].kind != Unit::kUnspellable && !script.units[unit].has_digits;
+    most += most_letters(script, unit);
     bytes += script.text_of(unit).size();
   }
   const uint32_t first = speech.first_from(start_frame);
@@ -101,8 +111,7 @@ void share_run(const Manuscript& script, const Speech& speech, std::span<const u
   const std::string_view heard = speech.letters_of(first, last);
   const size_t letters = heard.size();
   const bool any_speech_will_do = companions < units.size() && companions <= kMostCompanions &&
-                                  4 * letters >= expected.size() &&
-                                  letters <= kMostLettersPerByte * bytes + kSpareLetters;
+                                  4 * letters >= expected.size() && letters <= most;
   if (!any_speech_will_do && !are_alike(expected, heard)) return;
   // In proportion to what is written.
   std::vector<size_t> due;
