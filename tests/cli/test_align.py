@@ -108,10 +108,33 @@ def test_a_calls_script_is_found_on_both_channels(run):
     assert "no channel 3" in run("call.npz script.txt --channel 3", status=1)
 
 
+def test_two_who_speak_at_once_keep_their_words(run):
+    first, second = speech(FIRST + " "), speech(SECOND)
+    channels = Channels([[speech(30), second], [first, speech(len(second) + 30 - len(first))]])
+    write_emissions("call.npz", HEADER, [("call", channels)])
+    words = json.loads(run("call.npz script.txt"))["words"]
+    assert "".join(word["speaker"] for word in words) == "2" * 5 + "1" * 8
+    assert words[5]["start"] == pytest.approx(0.6, abs=0.1)
+    assert words[4]["end"] > 1.1
+
+
+@pytest.mark.parametrize(
+    "labels", [("DR. LEE:", "[0:05] Ann:"), ("[speaker:LEE]", "[speaker:Ann]")]
+)
+def test_labels_in_a_script_become_its_subtitles_speakers(run, labels):
+    lines = map(" ".join, zip(labels, SCRIPT.splitlines(), strict=True))
+    Path("script.txt").write_text("talk\n" + "\n".join(lines))
+    _, first, second = run("talk.npz script.txt --format vtt").strip().split("\n\n")
+    assert first.endswith("LEE>We paid $5 for lunch.")
+    assert second.endswith("\n<v Ann>The sky is blue on a sunny day.")
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [
         ("talk.npz", "name AUDIO and TEXT"),
+        ("script.txt talk.npz", "name AUDIO first"),
+        ("talk.npz script.txt -o talk.ass", "cannot write .ass"),
         ("talk.npz absent.txt", "absent.txt"),
         ("two.npz script.txt", "script.txt has no line that starts with this id"),
         ("plain.npy script.txt", "--tokens"),

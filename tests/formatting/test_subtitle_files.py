@@ -40,13 +40,22 @@ were cut
 
 NOTE the end
 """
+UNSAID = {"-", "[door", "slams]", "ANN:", "♪", "[EXIT]"}
 TIMES = re.compile(r"(\d+):(\d+):([\d,.]+) --> (\d+):(\d+):([\d,.]+)")
 
 
 def aligned(subtitles, *starts):
-    """A word lasts half a second, and has no times where its start is None."""
-    pairs = zip(subtitles.script.split(), starts, strict=True)
+    """Each word that is not UNSAID has a start, or None, and lasts half a second."""
+    rest = list(starts)
+    pairs = [(text, None if text in UNSAID else rest.pop(0)) for text in subtitles.script.split()]
+    assert not rest
     return Transcript.from_words(Word(text, at, at and at + 0.5) for text, at in pairs)
+
+
+def cues_of(*cues):
+    return Subtitles(
+        "".join(f"0:{start:.3f} --> 0:{end:.3f}\n{text}\n\n" for start, end, text in cues)
+    )
 
 
 def spans(text):
@@ -60,7 +69,7 @@ def retimed_srt(subtitles, *format):
 
 def test_srt_changes_in_its_times_alone():
     subtitles = Subtitles(SRT)
-    assert subtitles.script.split() == ["We", "met", "at", "noon.", "Room", "R&D", "42"]
+    assert subtitles.script == "- We met\nat noon.\n[door slams]\nANN: Room R&D\n42"
     result = retimed_srt(subtitles)
     assert TIMES.sub("", result) == TIMES.sub("", SRT)
     first, sound, last = spans(result)
@@ -70,7 +79,7 @@ def test_srt_changes_in_its_times_alone():
 
 def test_webvtt_keeps_its_blocks_and_times_its_words():
     subtitles = Subtitles(VTT)
-    assert subtitles.script.split() == ["We", "met", "&", "left.", "Sing"]
+    assert subtitles.script == "We met & left.\n♪ Sing ♪"
     expected = (
         VTT.replace("00:01.000 --> 00:02.000", "01:00:00.000 --> 01:00:02.300")
         .replace("00:01.500", "01:00:00.500")
@@ -87,7 +96,7 @@ def test_each_format_becomes_the_other():
     )
     subtitles = Subtitles(VTT)
     as_srt = subtitles.retimed(aligned(subtitles, 1, 2, 3, 4, 5), "srt")
-    assert TIMES.sub("T", as_srt) == "1\nT\nWe met & left.\n\n2\nT\n♪ Sing ♪\n\n"
+    assert TIMES.sub("T", as_srt) == "1\nT\n[Ann] We met & left.\n\n2\nT\n♪ Sing ♪\n\n"
 
 
 @pytest.mark.parametrize(
@@ -144,9 +153,55 @@ def test_cues_keep_their_order_and_never_overlap(seed):
 
 def test_cues_that_were_not_heard_are_counted():
     subtitles = Subtitles(SRT, "film.srt")
-    with pytest.warns(UserWarning, match=r"film\.srt: 1 of 3 cues were not heard"):
+    with pytest.warns(UserWarning, match=r"film\.srt: 1 of 3 cues were not heard.*: 7$"):
         found = subtitles.retimed(aligned(subtitles, None, None, None, None, 20, 21, 22))
     assert spans(found)[0] == (17, 18)
+
+
+def test_cues_are_sought_in_the_order_of_their_times():
+    subtitles = cues_of((1, 2, "one"), (7, 8, "three"), (4, 5, "two"))
+    assert subtitles.script.split() == ["one", "two", "three"]
+    found = spans(subtitles.retimed(aligned(subtitles, 11, 14, 17)))
+    assert [start for start, _ in found] == [11, 17, 14]
+
+
+def test_parts_whose_times_start_again_keep_their_order():
+    cues = [(n % 5 * 2, n % 5 * 2 + 1.5, f"word{n}") for n in range(10)]
+    assert cues_of(*cues).script.split() == [text for *_, text in cues]
+
+
+def test_lines_that_roll_up_are_sought_once():
+    rolling = cues_of((1, 2, "one"), (2, 3, "one\ntwo"), (3, 4, "two\nsix"), (4, 5, "six\nten"))
+    assert rolling.script.split() == ["one", "two", "six", "ten"]
+    assert cues_of((1, 2, "no"), (2, 3, "no"), (3, 4, "no\nyes")).script.count("no") == 3
+
+
+def test_a_condensed_cue_keeps_the_speech_that_its_words_do_not_match():
+    subtitles = cues_of((1, 2, "one"), (3, 8, "I disliked that house"), (9, 10, "two"))
+    found = subtitles.retimed(aligned(subtitles, 11, None, None, 16, 16.5, 19))
+    assert spans(found)[1] == (13, 18)
+
+
+@pytest.mark.filterwarnings("ignore:.*were not heard")
+@pytest.mark.parametrize(("confidence", "start"), [(0.1, 13), (0.9, 20)])
+def test_a_doubtful_cue_stays_in_step_with_its_neighbours(confidence, start):
+    subtitles = cues_of((1, 2, "one"), (3, 4, "1984"), (15, 16, "two"))
+    found = aligned(subtitles, 11, 20, 25)
+    found.words[1] = found.words[1]._replace(confidence=confidence)
+    assert spans(subtitles.retimed(found))[1][0] == start
+
+
+def test_what_looks_like_a_label_or_a_sound_may_be_said():
+    subtitles = cues_of((1, 2, "THANK YOU:"), (3, 4, "(I whisper.)"))
+    found = spans(subtitles.retimed(aligned(subtitles, 11, 11.5, 20, 20.5)))
+    assert [start for start, _ in found] == [11, 20]
+
+
+def test_text_in_angle_brackets_is_no_markup():
+    subtitles = cues_of((1, 2, "<b>See</b> <www.nova.example>"))
+    assert "<b>See</b> &lt;www.nova.example&gt;" in subtitles.retimed(
+        aligned(subtitles, 1, 2), "vtt"
+    )
 
 
 def test_what_cannot_be_read_is_named(tmp_path):
@@ -154,6 +209,7 @@ def test_what_cannot_be_read_is_named(tmp_path):
     for name, content, message in [
         ("a.srt", SRT.replace("03,500", "3,5OO").encode(), "cannot read the times in '00:00:02"),
         ("b.srt", b"We met.", "neither SRT nor WebVTT"),
+        ("e.txt", b" \r\n", "e.txt is empty"),
         ("c.srt", SRT.encode("utf-16"), "save it as UTF-8"),
         ("d.ass", b"[Script Info]", "plain text, SRT or WebVTT"),
     ]:

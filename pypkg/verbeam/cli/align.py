@@ -3,6 +3,7 @@
 import argparse
 import dataclasses
 
+from verbeam.audio.recording import AUDIO_SUFFIXES
 from verbeam.cli.audio_options import add_model_arguments, audio_options
 from verbeam.cli.decoder_options import add_token_arguments, decoder_keywords
 from verbeam.cli.job_options import add_job_arguments, check_job_flags, run_as_job
@@ -13,9 +14,12 @@ from verbeam.cli.output_options import (
     transcript_format,
 )
 from verbeam.cli.transcript_options import refuse_input_name
-from verbeam.files import refuse_overwriting
+from verbeam.decoding.emission_files import EMISSION_SUFFIXES
+from verbeam.files import plain_suffix, refuse_overwriting
+from verbeam.formatting.subtitles import LINE_LENGTH
 from verbeam.jobs.aligning import TEXT_PATH_FIELD, Alignments, AlignTask
 from verbeam.jobs.transcript_formats import TIMED
+from verbeam.scripts import OTHER_FORMATS
 
 FORMATS = ("json", "jsonl", *TIMED)
 
@@ -61,12 +65,19 @@ def run(arguments: argparse.Namespace) -> int:
         raise ValueError("name AUDIO and TEXT, or a --manifest in place of AUDIO")
     if audio == text == "-":
         raise ValueError("AUDIO and TEXT cannot both be standard input")
+    if plain_suffix(text or "") in (*AUDIO_SUFFIXES, *EMISSION_SUFFIXES):
+        raise ValueError(f"{text} is a recording, not a script: name AUDIO first, and then TEXT")
     refuse_input_name(arguments.output)
     refuse_overwriting([text], arguments.output)
     check_job_flags(arguments, arguments.output)
     found = Alignments(audio, arguments.manifest, text)
-    name = named_format(arguments.format, arguments.output, FORMATS) or found.subtitle_format
+    name = named_format(arguments.format, arguments.output, FORMATS)
+    if not name and (suffix := plain_suffix(arguments.output)) in OTHER_FORMATS:
+        raise ValueError(f"cannot write {suffix}; the formats are {', '.join(FORMATS)}")
+    name = name or found.subtitle_format
     chosen = transcript_format(arguments, name or "json", channel=arguments.channel)
+    if found.subtitle_format and chosen.cue_limits.line_length != LINE_LENGTH:
+        raise ValueError("--line-length is for a script of plain text; subtitles keep their lines")
     keywords = decoder_keywords(arguments)
     if keywords and not found.stored:
         raise ValueError(f"--{next(iter(keywords)).replace('_', '-')} is for stored emissions")

@@ -1,36 +1,29 @@
 """A user's SRT or WebVTT file: what its cues say, and the same cues with other times."""
 
 import html
-import math
 import re
 import warnings
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import groupby, islice, pairwise
 from typing import NamedTuple
 
+from verbeam import _core
 from verbeam.decoding.transcript import Transcript, Word
 from verbeam.files import BYTE_ORDER_MARK
+from verbeam.formatting.retiming import Caption, Span, is_sure, shown_spans, spoken_spans
 from verbeam.formatting.subtitles import CueLimits
 
 # Editors differ on the hours, the decimal mark, the padding and the arrow.
 _CLOCK = r"-?(?:\d{1,9}:)?\d{1,9}:\d{1,9}(?:[.,:]\d{1,9})?"
 _TIMING = re.compile(rf"({_CLOCK})\s*-{{1,3}}\s?>\s*({_CLOCK})(\s.*)?")
 _INNER_TIME = re.compile(rf"<{_CLOCK}>")
-_MARKUP = re.compile(
-    rf"<rt>[^<]*</rt>|</?[a-zA-Z][^<>\n]*>|<{_CLOCK}>|\{{(?:\\|[a-zA-Z]:)[^{{}}\n]*\}}"
-)
+_TAG = r"</?(?i:[bcisuv]|br|em|strong|font|span|lang|ruby|rt)(?:[ ./][^<>\n]*)?>"
+_MARKUP = re.compile(rf"<rt>[^<]*</rt>|{_TAG}|<{_CLOCK}>|\{{(?:\\|[a-zA-Z]:)[^{{}}\n]*\}}")
+_VOICE = re.compile(r"<v(?:\.[^ <>]*)? +([^<>\n]+)>")
 _SHARED_TAG = re.compile(r"(</?[biu]>)", re.IGNORECASE)
 _LINE_BREAK = re.compile(r"\\[Nn]|<br ?/?>")
-# Sounds, a speaker's name in capitals, and the marks for music and for a change of speaker.
-_UNSPOKEN = re.compile(
-    r"\[[^\[\]]*\]|^[- ]*\([^()]*\):?|\([^()a-z]*\)|^[-> ]*[A-Z][A-Z\d .'#-]{1,24}:(?!\d)|[♪♫]"
-    r"|^ *(?:>>+|[-–—]+(?!\d))",
-    re.MULTILINE,
-)
-# In seconds: how long a cue stays after its last word, and the least that a player shows.
-_LINGER, _LEAST = 0.3, 0.01
-
-Span = tuple[float, float]
+# A roll-up cue repeats no more lines than this.
+_MOST_ROLLED = 4
 
 
 class _Cue(NamedTuple):
@@ -65,9 +58,12 @@ class Subtitles:
         if not any(lines[1::2]):
             lines = lines[::2]
         self._cues, self._after = self._parsed(lines)
-        spoken = [_spoken("\n".join(cue.lines)) for cue in self._cues]
-        self._counts = list(map(len, spoken))
-        self.script = "\n".join(map(" ".join, spoken))
+        self._order = _spoken_order(self._cues)
+        shown = [_plain_lines("\n".join(self._cues[index].lines)) for index in self._order]
+        said = ["\n".join(lines) for lines in _without_rolled(shown)]
+        self._counts = [len(text.split()) for text in said]
+        self._sizes = [len(" ".join(lines)) for lines in shown]
+        self.script = "\n".join(said)
 
     def retimed(
         self, aligned: Transcript, format: str | None = None, limits: CueLimits | None = None
@@ -75,21 +71,46 @@ class Subtitles:
         """The file with the times of the aligned `script`."""
         if len(aligned.words) != sum(self._counts):
             raise ValueError(f"the transcript is not an alignment of the script of {self.name}")
-        rest = iter(aligned.words)
-        words = [list(islice(rest, count)) for count in self._counts]
-        spoken = list(map(_span, words))
-        if unheard := sum(
-            bool(each and not span) for each, span in zip(words, spoken, strict=True)
-        ):
-            warnings.warn(
-                f"{self.name}: {unheard:,} of {len(words):,} cues were not heard, "
-                "and move with their neighbours",
-                stacklevel=2,
-            )
-        spans = self._placed(spoken, limits or CueLimits())
+        rest = zip(aligned.words, _core.notes_in(self.script), strict=True)
+        noted = [list(islice(rest, count)) for count in self._counts]
+        captions = [
+            Caption(self._cues[index].start, self._cues[index].end, _speech_in(pairs), size)
+            for index, pairs, size in zip(self._order, noted, self._sizes, strict=True)
+        ]
+        spoken = spoken_spans(captions)
+        self._warn_of(
+            [
+                i
+                for i, c, span in zip(self._order, captions, spoken, strict=True)
+                if c.words and not span
+            ]
+        )
+        shown = shown_spans(captions, spoken, limits or CueLimits())
+        in_file = sorted(range(len(shown)), key=self._order.__getitem__)
+        spans = [shown[at] for at in in_file]
         if (format or self.format) == "srt":
             return "".join(self._srt_blocks(spans))
+        words = [[word for word, _ in noted[at]] for at in in_file]
         return "\n".join(self._webvtt_lines(spans, words)) + "\n"
+
+    def _warn_of(self, unheard: list[int]) -> None:
+        """Names each run of cues by their numbers, or else by their places in the file."""
+
+        def number(index: int) -> str:
+            given = "".join(self._cues[index].before[-1:]).strip()
+            return given if given.isdecimal() else str(index + 1)
+
+        runs = (
+            [i for _, i in run]
+            for _, run in groupby(enumerate(sorted(unheard)), lambda pair: pair[1] - pair[0])
+        )
+        names = ["-".join(map(number, sorted({run[0], run[-1]}))) for run in runs]
+        if names:
+            warnings.warn(
+                f"{self.name}: {len(unheard):,} of {len(self._cues):,} cues were not heard, "
+                f"and move with their neighbours: {', '.join(names)}",
+                stacklevel=3,
+            )
 
     def _parsed(self, lines: list[str]) -> tuple[list[_Cue], list[str]]:
         timings = []
@@ -116,67 +137,14 @@ class Subtitles:
             before = body[cut:]
         return cues, before
 
-    def _placed(self, spoken: list[Span | None], limits: CueLimits) -> list[Span]:
-        """A cue that was heard starts with its speech, and stays to be read if there is room."""
-        spans = self._with_unheard(spoken)
-        following = math.inf
-        for index in reversed(range(len(spans))):
-            cue, (start, end) = self._cues[index], spans[index]
-            if not spoken[index] and self._overlaps(index):
-                continue
-            start = max(min(start, following - _LEAST), 0)
-            shown = end
-            if spoken[index]:
-                characters = len(_MARKUP.sub("", " ".join(cue.lines)))
-                shown = max(end + _LINGER, start + limits.time_to_read(characters))
-            spans[index] = start, max(min(shown, following - limits.gap), start + _LEAST)
-            following = start
-        return spans
-
-    def _with_unheard(self, spoken: list[Span | None]) -> list[Span]:
-        """Such cues move as the cue before them did, and shrink to fit the silence there."""
-        spans: list[Span] = []
-        for heard, group in groupby(range(len(spoken)), lambda index: bool(spoken[index])):
-            run = list(group)
-            if heard:
-                spans += filter(None, (spoken[index] for index in run))
-                continue
-            earlier = spoken[run[0] - 1] if run[0] else None
-            later = spoken[run[-1] + 1] if run[-1] + 1 < len(spoken) else None
-            anchor, guide = (earlier, run[0] - 1) if earlier else (later, run[-1] + 1)
-            shift = anchor[0] - self._cues[guide].start if anchor else 0
-            low, high = earlier[1] if earlier else 0, later[0] if later else math.inf
-            low += min(_LINGER, max(high - low, 0) / 3) if earlier else 0
-            lengths = [
-                max(self._cues[index].end - self._cues[index].start, _LEAST) for index in run
-            ]
-            scale = min(1, max(high - low, 0) / sum(lengths))
-            needed = sum(lengths) * scale
-            for index, length in zip(run, lengths, strict=True):
-                start = max(self._cues[index].start + shift, 0)
-                if self._overlaps(index):
-                    start = max(min(start, high), spans[-1][0] if spans else 0)
-                    spans.append((start, start + length))
-                else:
-                    start = max(min(start, high - needed), low)
-                    spans.append((start, low := start + length * scale))
-                needed -= length * scale
-        return spans
-
-    def _overlaps(self, index: int) -> bool:
-        """Whether its author had it share the screen, as a sign or a sound may."""
-        cue, nearby = self._cues[index], self._cues[max(index - 1, 0) : index + 2]
-        return any(
-            other is not cue and other.start < cue.end and cue.start < other.end for other in nearby
-        )
-
     def _srt_blocks(self, spans: list[Span]) -> Iterator[str]:
         for number, (cue, span) in enumerate(zip(self._cues, spans, strict=True), 1):
             if self.format == "srt":
                 named = [line for line in cue.before if line.strip()] or [str(number)]
                 block = [*named, _interval(span, ",") + cue.settings, *cue.lines]
             else:
-                lines = (html.unescape(_shared_markup(line)) for line in cue.lines)
+                voiced = (_VOICE.sub(r"[\1] ", line) for line in cue.lines)
+                lines = (html.unescape(_shared_markup(line)) for line in voiced)
                 block = [str(number), _interval(span, ","), *filter(str.strip, lines)]
             yield "\n".join(block) + "\n\n"
 
@@ -198,7 +166,8 @@ class Subtitles:
         """WebVTT may time a cue's words one by one."""
 
         def mended(match: re.Match[str]) -> str:
-            later = words[len(_spoken(text[: match.start()])) :]
+            count = sum(len(line.split()) for line in _plain_lines(text[match.end() :]))
+            later = words[max(len(words) - count, 0) :]
             start = next((word.start for word in later if word.start is not None), span[1])
             return f"<{_clock(min(start, span[1]), '.')}>"
 
@@ -213,14 +182,44 @@ def _webvtt_text_end(body: list[str]) -> int:
     return cut
 
 
-def _spoken(text: str) -> list[str]:
+def _spoken_order(cues: list[_Cue]) -> list[int]:
+    """That of their times, unless those start again, as where the parts of a film were joined."""
+    order = sorted(range(len(cues)), key=lambda index: cues[index].start)
+    clashes = sum(
+        cues[later].start < cues[earlier].end and abs(later - earlier) > 1
+        for earlier, later in pairwise(order)
+    )
+    return order if clashes <= len(cues) // 10 + 1 else sorted(order)
+
+
+def _plain_lines(text: str) -> list[str]:
     shown = html.unescape(_MARKUP.sub("", _LINE_BREAK.sub("\n", text)))
-    return _UNSPOKEN.sub(" ", shown).split()
+    return [" ".join(words) for words in map(str.split, shown.splitlines()) if words]
 
 
-def _span(words: list[Word]) -> Span | None:
-    times = [(w.start, w.end) for w in words if w.start is not None and w.end is not None]
-    return (times[0][0], times[-1][1]) if times else None
+def _without_rolled(cues: list[list[str]]) -> list[list[str]]:
+    """In roll-up captions, a cue starts with the last lines of the cue before it."""
+    rolled = [
+        max(
+            n
+            for n in range(min(len(lines), _MOST_ROLLED) + 1)
+            if lines[:n] == last[len(last) - n :]
+        )
+        for last, lines in pairwise([[], *cues])
+    ]
+    pairs = list(zip(cues, rolled, strict=True))
+    rolls = 3 * sum(0 < count < len(lines) for lines, count in pairs) > len(cues) + 1
+    return [lines[count:] for lines, count in pairs] if rolls else cues
+
+
+def _speech_in(noted: list[tuple[Word, str | None]]) -> list[Word]:
+    """Without lone marks, and without labels and sounds unless some are clearly read out."""
+    is_read = any(note and is_sure(word) for word, note in noted)
+    return [
+        word
+        for word, note in noted
+        if (is_read and word.start is not None if note else any(map(str.isalnum, word.text)))
+    ]
 
 
 def _shared_markup(line: str) -> str:

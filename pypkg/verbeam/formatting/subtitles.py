@@ -16,17 +16,17 @@ from verbeam.formatting.timed_text import SENTENCE_END, Timed, timed_turns, unit
 LINE_LENGTH = 42
 # A pause of this many seconds ends a cue.
 BREAKING_PAUSE = 0.8
-# In seconds. A cue stays for _LINGER after its last word, and comes up to _LEAD before its first if
+# In seconds. A cue stays for LINGER after its last word, and comes up to _LEAD before its first if
 # it needs the time. A gap shorter than _FLICKER is closed to the least allowed.
-_LINGER, _LEAD, _FLICKER = 0.3, 0.5, 0.5
+LINGER, _LEAD, _FLICKER = 0.3, 0.5, 0.5
 # Speakers who overlap by less than this many seconds take turns on the screen.
-_SLIGHT_OVERLAP = 0.25
+SLIGHT_OVERLAP = 0.25
 # What a way to cut a phrase pays, where each cue costs 1. Two sentences share a cue only to keep
 # to the limits.
 _SHARED_COST, _TOO_SHORT_COST, _TOO_FAST_COST = 3.0, 12.0, 4.0
 
 _CLAUSE_END = re.compile(r"[.?!,:;—–。？！，、；：][\"'”’»)\]」』）》]*$")
-_TITLE = re.compile(r"(?:Mr|Mrs|Ms|Dr|Prof|St|[A-Z])\.")
+_TITLE = re.compile(r"(?:Mr|Mrs|Ms|Dr|Prof|St|vs|[A-Z])\.")
 # A reader takes these in with the next word.
 _LEADS_ON = re.compile(r"an?|the|of|to|in|on|at|by|for|from|with|and|or|my|our|your|their", re.I)
 
@@ -153,7 +153,7 @@ def _cues(transcript: Transcript, limits: CueLimits, labelled: bool) -> list[Spe
     silent_since = -limits.gap
     for at, phrase in enumerate(phrases):
         end = phrase.words[-1].end
-        following = starts[bisect_left(starts, end - _SLIGHT_OVERLAP, at + 1)]
+        following = starts[bisect_left(starts, end - SLIGHT_OVERLAP, at + 1)]
         for words in _fitted(phrase, silent_since, following, limits):
             groups.append(phrase._replace(words=words))
         silent_since = max(silent_since, end)
@@ -258,12 +258,12 @@ def _placed(groups: list[_Said], limits: CueLimits) -> Iterator[SpeakerCue]:
         start, spoken_end = starts[at], round(words[-1].end * 1000)
         following = len(groups)
         for later in range(at + 1, len(groups)):
-            overlaps = starts[later] < spoken_end - _SLIGHT_OVERLAP * 1000
+            overlaps = starts[later] < spoken_end - SLIGHT_OVERLAP * 1000
             if groups[later].speaker == speaker or not overlaps:
                 following = later
                 break
         needed = min(_at_least(limits.time_to_read(len(" ".join(lines)))), longest)
-        end = max(spoken_end + _LINGER * 1000, start + needed)
+        end = max(spoken_end + LINGER * 1000, start + needed)
         if following < len(groups) and starts[following] - end < max(_FLICKER * 1000, gap):
             end = max(starts[following] - gap, start + 10)
         end = min(end, max(start + longest, spoken_end))

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 from verbeam.audio.channels import Channel
 from verbeam.audio.recording import AUDIO_SUFFIXES
 from verbeam.decoding.emission_files import EMISSION_SUFFIXES, EmissionHeader, MatrixReader
-from verbeam.decoding.transcript import Transcript
+from verbeam.decoding.transcript import Transcript, Word
 from verbeam.files import expand_folders, plain_suffix
 from verbeam.formatting.subtitle_files import Subtitles
 from verbeam.jobs import decoding, recordings
@@ -22,7 +22,7 @@ from verbeam.jobs.transcript_formats import SUBTITLES, TIMED, TranscriptFormat
 from verbeam.normalization.kaldi import parse_kaldi, split_key
 from verbeam.normalization.layouts import SAMPLE_LINES, have_ids
 from verbeam.pipeline import Keywords, Pipeline, make_decoder, stored
-from verbeam.scripts import read_script, spoken_text
+from verbeam.scripts import read_script, shown_words, spoken_text
 
 TEXT_PATH_FIELD = "text_filepath"
 # A shorter run of words with no times was more likely mumbled or misheard than left out.
@@ -83,15 +83,19 @@ class AlignTask:
         if name in SUBTITLES and isinstance(script, Subtitles):
             return script.retimed(aligned, name, self.output.cue_limits)
         if name in TIMED:
-            aligned = _spoken_only(aligned, entry.id, _LONGEST_MISSED_RUN * (name in SUBTITLES))
+            words = shown_words(aligned) if name in SUBTITLES else aligned.words
+            # One line of Kaldi text cannot be told from a script until its id goes unheard.
+            if words and words[0].text == entry.id and words[0].start is None:
+                words = words[1:]
+            aligned = _spoken_only(words, entry.id, _LONGEST_MISSED_RUN * (name in SUBTITLES))
         return self.output.render(entry.id, aligned, entry.data["fields"])
 
 
-def _spoken_only(aligned: Transcript, key: str, longest_kept: int) -> Transcript:
-    runs = [list(run) for _, run in groupby(aligned.words, lambda word: word.start is None)]
+def _spoken_only(given: list[Word], key: str, longest_kept: int) -> Transcript:
+    runs = [list(run) for _, run in groupby(given, lambda word: word.start is None)]
     kept = [run for run in runs if run[0].start is not None or len(run) <= longest_kept]
     words = [word for run in kept for word in run]
-    if left_out := len(aligned.words) - len(words):
+    if left_out := len(given) - len(words):
         warnings.warn(
             f"{key}: left out {left_out:,} words that were not heard; json lists them", stacklevel=1
         )
