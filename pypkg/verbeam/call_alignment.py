@@ -39,12 +39,13 @@ def align_call(decoder: Decoder, channels: Mapping[str, Matrix], text: str) -> T
 
 
 def _best_heard(mixed: Word, rivals: Sequence[Word]) -> Word:
-    best = max([mixed, *rivals], key=_confidence)
-    if _confidence(mixed) < _confidence(best) - _LIKE_CONFIDENCE:
-        return best
     same = [word for word in rivals if _overlap(word, mixed)]
-    # Two are a word and its echo.
-    return same[0] if len(same) == 1 else mixed
+    if len(same) > 1:  # a word and its echo
+        return mixed
+    best = max([mixed, *rivals], key=_confidence)
+    if _confidence(best) > _confidence(mixed) + _LIKE_CONFIDENCE:
+        return best
+    return same[0] if same else mixed
 
 
 def _confidence(word: Word) -> float:

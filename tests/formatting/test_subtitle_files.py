@@ -179,7 +179,7 @@ def test_lines_that_roll_up_are_sought_once():
 def test_a_condensed_cue_keeps_the_speech_that_its_words_do_not_match():
     subtitles = cues_of((1, 2, "one"), (3, 8, "I disliked that house"), (9, 10, "two"))
     found = subtitles.retimed(aligned(subtitles, 11, None, None, 16, 16.5, 19))
-    assert spans(found)[1] == (13, 18)
+    assert spans(found)[1] == (13, 17.3)
 
 
 @pytest.mark.filterwarnings("ignore:.*were not heard")
