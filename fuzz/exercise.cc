@@ -57,12 +57,12 @@ void exercise_search(LexiconSpec spec, std::string_view sentence, uint64_t varia
   const PhraseSpec phrase{"The Cat", "the cat", 1};
   const auto boost = variant >> 6 & 3 ? nullptr : decoder->compile_boost({&phrase, 1});
   const Speech speech(sentence, 3.2f, variant >> 8 & 3);
-  const Request request{speech.emissions(), boost.get()};
+  const Utterance utterance{speech.emissions(), boost.get()};
   if ((variant >> 10 & 3) == 0) {
-    assert(!decoder->decode(request, 3).empty());
+    assert(!decoder->decode(utterance, 3).empty());
     return;
   }
-  const Transcript whole = decoder->decode(request, 1).front();
+  const Transcript whole = decoder->decode(utterance, 1).front();
   check_transcript(whole, speech.frames());
   assert(decode_in_chunks(decoder, speech, 16, boost).text == whole.text);
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <charconv>
 
-#include "base/byte_order_mark.h"
 #include "base/error.h"
 #include "base/mapped_file.h"
 #include "base/utf8.h"
@@ -31,7 +30,7 @@ std::string read_bytes(const std::string& path) {
 
 std::string read_text(const std::string& path) {
   std::string text = read_bytes(path);
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  if (text.starts_with(utf8::kByteOrderMark)) text.erase(0, utf8::kByteOrderMark.size());
   if (size_t kept = text.find('\r'); kept != text.npos) {
     for (size_t at = kept; at < text.size(); ++at) {
       if (text[at] != '\r' || text[at + 1] != '\n')

@@ -137,7 +137,7 @@ std::string_view pop_word(std::string_view& text) {
 
 }  // namespace
 
-bool is_space(char32_t c) { return (c <= ' ' || c > '~') && value_in(kSpaces, c); }
+bool is_listed_space(char32_t c) { return value_in(kSpaces, c); }
 bool is_letter(char32_t c) { return value_in(kLetters, c); }
 bool is_punctuation(char32_t c) { return (c | 32) - 'a' >= 26 && value_in(kPunctuation, c); }
 

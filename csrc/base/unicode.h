@@ -8,9 +8,15 @@
 // depend on no locale.
 namespace verbeam::unicode {
 
-bool is_space(char32_t c);
+bool is_listed_space(char32_t c);
+inline bool is_space(char32_t c) { return (c <= ' ' || c > '~') && is_listed_space(c); }
 bool is_letter(char32_t c);
 bool is_punctuation(char32_t c);
+
+// A class for cutting text into tokens, of a character past ASCII. All that stands inside words
+// counts as a letter, vowel signs and joiners too, and controls of layout count as spaces.
+enum class BroadClass { kLetter, kSpace, kPunctuation, kSymbol };
+BroadClass broad_class(char32_t c);
 
 // Where a character changes to several, these give the first.
 char32_t to_lower(char32_t c);

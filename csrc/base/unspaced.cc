@@ -1,6 +1,7 @@
 #include "base/unspaced.h"
 
 #include <algorithm>
+#include <span>
 #include <string>
 
 #include "base/utf8.h"
@@ -25,7 +26,31 @@ constexpr Range kRanges[] = {
     {0xFF66, 0xFF9F, kKana},     {0x20000, 0x323AF, kHan},
 };
 
+struct Span {
+  char32_t first, last;
+};
+
+// Vowel signs and tone marks, which need the letter before them.
+constexpr Span kFollowing[] = {{0x0E30, 0x0E3A}, {0x0E47, 0x0E4E}, {0x0EB0, 0x0EBC},
+                               {0x0EC8, 0x0ECE}, {0x102B, 0x103E}, {0x17B4, 0x17D3},
+                               {0x3099, 0x309E}, {0xFF9E, 0xFF9F}};
+constexpr std::u32string_view kFollowingKana = U"々ーぁぃぅぇぉゃゅょゎァィゥェォャュョヮ";
+// Vowels that are written before their consonant, and signs that stack the next letter.
+constexpr Span kLeading[] = {
+    {0x0E40, 0x0E44}, {0x0EC0, 0x0EC4}, {0x1039, 0x1039}, {0x17D2, 0x17D2}};
+
+bool is_in(std::span<const Span> ranges, char32_t c) {
+  return std::ranges::any_of(ranges,
+                             [c](Span range) { return range.first <= c && c <= range.last; });
+}
+
 }  // namespace
+
+bool binds_to_previous(char32_t c) {
+  return is_in(kFollowing, c) || kFollowingKana.find(c) != kFollowingKana.npos;
+}
+
+bool binds_to_next(char32_t c) { return is_in(kLeading, c); }
 
 Script script_of(char32_t c) {
   if (c < kRanges[0].first) return kSpaced;
@@ -45,7 +70,7 @@ std::vector<std::pair<char32_t, char32_t>> ranges_of(Script script) {
 char32_t first_character(std::string_view text) {
   if (text.empty()) return 0;
   std::string padded(text.substr(0, 4));
-  if ((text[0] & 0xF0) == 0xE0) padded += "\xA1\xA1";
+  if (utf8::length_from_lead(text[0]) == 3) padded += "\xA1\xA1";
   return utf8::pop(text = padded);
 }
 

@@ -14,6 +14,10 @@ Script script_of(char32_t c);
 // The first and last character of each of the script's ranges.
 std::vector<std::pair<char32_t, char32_t>> ranges_of(Script script);
 
+// Whether no word can start with the character, or end with it.
+bool binds_to_previous(char32_t c);
+bool binds_to_next(char32_t c);
+
 // The text may be a piece that holds part of a character. An empty one gives 0.
 char32_t first_character(std::string_view text);
 char32_t last_character(std::string_view text);

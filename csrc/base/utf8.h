@@ -35,6 +35,19 @@ inline void write(char32_t c, char*& out) {
 
 inline bool is_continuation(char byte) { return (byte & 0xC0) == 0x80; }
 
+// The bytes in a character that starts with this one; 1 for a continuation.
+inline size_t length_from_lead(char byte) {
+  const auto lead = static_cast<unsigned char>(byte);
+  return 1 + (lead >= 0xC0) + (lead >= 0xE0) + (lead >= 0xF0);
+}
+
+inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+
+// Where files were joined with `cat`, any line may start with one.
+inline std::string_view without_byte_order_mark(std::string_view line) {
+  return line.substr(line.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
+}
+
 // Takes the last character off a text that is not empty.
 char32_t pop_back(std::string_view& text);
 size_t count_characters(std::string_view text);

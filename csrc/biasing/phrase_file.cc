@@ -2,11 +2,12 @@
 
 #include <algorithm>
 
-#include "base/byte_order_mark.h"
+#include "base/ascii.h"
 #include "base/error.h"
 #include "base/fields.h"
 #include "base/text_file.h"
 #include "base/unicode.h"
+#include "base/utf8.h"
 
 namespace verbeam {
 namespace {
@@ -26,8 +27,6 @@ struct Row {
     reject(file, ", line ", number, ": ", in_quotes(line), " ", cause...);
   }
 };
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 bool is_in_quotes(std::string_view cell) {
   return cell.size() > 1 && cell.starts_with('"') && cell.ends_with('"');
@@ -63,8 +62,8 @@ std::vector<Row> rows_of(std::string_view file, std::string_view text) {
   std::vector<Row> rows;
   for (size_t number = 1; !text.empty(); ++number) {
     for (std::string_view rest = pop_field(text, '\n'); !rest.empty();) {
-      const std::string_view whole = rest.substr(0, rest.find(kByteOrderMark));
-      rest.remove_prefix(std::min(rest.size(), whole.size() + kByteOrderMark.size()));
+      const std::string_view whole = rest.substr(0, rest.find(utf8::kByteOrderMark));
+      rest.remove_prefix(std::min(rest.size(), whole.size() + utf8::kByteOrderMark.size()));
       const std::string_view line = unicode::trimmed(whole);
       if (line.empty() || line.starts_with("# ")) continue;
       const bool is_delimited = line.find('\t') != line.npos || is_in_quotes(line);

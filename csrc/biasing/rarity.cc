@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/ascii.h"
 #include "base/fields.h"
 #include "base/trie.h"
 #include "base/unicode.h"
@@ -20,8 +21,7 @@ Rarity::Rarity(const Lexicon& lexicon, RankOf rank_of)
     : lexicon_(lexicon), rank_of_(std::move(rank_of)) {}
 
 float Rarity::log10(std::string_view key) const {
-  const bool is_lower =
-      std::ranges::all_of(key, [](char byte) { return byte >= 'a' && byte <= 'z'; });
+  const bool is_lower = std::ranges::all_of(key, is_ascii_lower);
   const std::string lowered = is_lower ? "" : unicode::lower(key);
   float listed = 0;
   for (std::string_view rest = is_lower ? key : lowered; !rest.empty();) {

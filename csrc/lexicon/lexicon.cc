@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/trie.h"
 #include "base/unspaced.h"
-#include "lexicon/scripts.h"
+#include "lexicon/word_edges.h"
 
 namespace verbeam {
 

@@ -13,7 +13,7 @@ struct ByteSpan {
 
 inline constexpr uint32_t kNoToken = UINT32_MAX;
 
-// Whether a word may end at one side of a token, though no token marks it. See scripts.h.
+// Whether a word may end at one side of a token, though no token marks it. See word_edges.h.
 enum class Edge : uint8_t {
   kPlain,     // only if the neighbour allows it
   kPossible,  // the scores decide

@@ -4,12 +4,12 @@
 #include <functional>
 #include <utility>
 
-#include "base/byte_order_mark.h"
 #include "base/error.h"
 #include "base/fields.h"
 #include "base/interrupt.h"
 #include "base/text_file.h"
 #include "base/unicode.h"
+#include "base/utf8.h"
 
 namespace verbeam {
 namespace {
@@ -109,7 +109,7 @@ void Spellings::parse(std::string_view text) {
   InterruptPacer pacer;
   for (size_t number = 1; !text.empty(); ++number) {
     pacer.count();
-    const std::string_view line = without_byte_order_mark(pop_field(text, '\n'));
+    const std::string_view line = utf8::without_byte_order_mark(pop_field(text, '\n'));
     split_fields(line, fields);
     if (fields.empty() || fields[0].starts_with(";;;")) continue;
     // CMUdict's other kind of comment. After a tab, "#" can only be a symbol.

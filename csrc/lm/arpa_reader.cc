@@ -5,9 +5,9 @@
 #include <charconv>
 #include <utility>
 
-#include "base/byte_order_mark.h"
 #include "base/error.h"
 #include "base/interrupt.h"
+#include "base/utf8.h"
 #include "lm/fields.h"
 #include "lm/model_builder.h"
 
@@ -42,7 +42,7 @@ class LineReader {
       while ((end = unread_.find('\n')) == unread_.npos && refill()) continue;
       std::string_view line = unread_.substr(0, end);
       unread_.remove_prefix(line.size() + (end != unread_.npos));
-      if (number == 1) line = without_byte_order_mark(line);
+      if (number == 1) line = utf8::without_byte_order_mark(line);
       while (!line.empty() && is_separator(line.back())) line.remove_suffix(1);
       while (!line.empty() && is_separator(line.front())) line.remove_prefix(1);
       if (!line.empty()) return line;

@@ -24,9 +24,14 @@ py::object result_of(const Results& results, Transcript transcript) {
 template <class T>
 using Dense = py::array_t<T, py::array::c_style | py::array::forcecast>;
 
-// From [1, frames, tokens] and [1, targets], the [1, frames] labels and their values.
+// Each is [1, frames].
+struct TokenPath {
+  py::array labels, scores;
+};
+
+// From [1, frames, tokens] and [1, targets].
 template <class Value>
-py::tuple fixed_path(const Dense<Value>& values, const Dense<int64_t>& targets, int64_t blank) {
+TokenPath fixed_path(const Dense<Value>& values, const Dense<int64_t>& targets, int64_t blank) {
   const py::ssize_t frames = values.shape(1), columns = values.shape(2);
   Dense<int64_t> labels({py::ssize_t{1}, frames});
   Dense<Value> scores({py::ssize_t{1}, frames});
@@ -36,10 +41,10 @@ py::tuple fixed_path(const Dense<Value>& values, const Dense<int64_t>& targets, 
   without_gil([&] { align::align_fixed_tokens(rows, columns, wanted, blank, path); });
   Value* score = scores.mutable_data();
   for (py::ssize_t at = 0; at < frames; ++at) score[at] = rows[at * columns + path[at]];
-  return py::make_tuple(labels, scores);
+  return {labels, scores};
 }
 
-py::tuple align_fixed_tokens(const py::array& values, const Dense<int64_t>& targets,
+TokenPath align_fixed_tokens(const py::array& values, const Dense<int64_t>& targets,
                              int64_t blank) {
   if (values.ndim() != 3 || values.shape(0) != 1) reject("the values must be [1, frames, tokens]");
   return values.itemsize() == sizeof(double) ? fixed_path<double>(values, targets, blank)
@@ -87,6 +92,9 @@ void bind_alignment(py::module_& module) {
   mismatch_type =
       py::register_local_exception<ScriptMismatch>(module, "ScriptMismatchError", PyExc_ValueError);
   mismatch_type.attr("__doc__") = "Next to nothing of the text is said in the audio.";
+  py::class_<TokenPath>(module, "TokenPath")
+      .def_readonly("labels", &TokenPath::labels)
+      .def_readonly("scores", &TokenPath::scores);
   module.def("align_fixed_tokens", &align_fixed_tokens);
   module.def("notes_in", &notes_in);
 }

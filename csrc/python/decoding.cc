@@ -5,6 +5,7 @@
 #include "python/alignment.h"
 #include "python/arrays.h"
 #include "python/results.h"
+#include "python/searches.h"
 #include "python/signals.h"
 #include "python/strings.h"
 #include "python/transducers.h"
@@ -25,38 +26,18 @@ Phrase phrase_in(py::handle item) {
   return {utf8(fields[0]), fields[1].cast<double>(), spoken.is_none() ? "" : utf8(spoken)};
 }
 
-py::list phrase_rows(std::string_view name, std::string_view text) {
+py::list phrase_rows(std::string_view name, std::string_view text, const py::type& type) {
   py::list rows;
   for (const Phrase& phrase : parse_phrases(name, text)) {
-    const py::object spoken =
-        phrase.spoken.empty() ? py::object(py::none()) : py::cast(phrase.spoken);
-    rows.append(py::make_tuple(unicode::squeezed(phrase.text), phrase.weight, spoken));
+    py::object fields[] = {
+        py::str(unicode::squeezed(phrase.text)), py::float_(phrase.weight),
+        phrase.spoken.empty() ? py::object(py::none()) : py::cast(phrase.spoken)};
+    rows.append(named_tuple(type, fields));
   }
   return rows;
 }
 
-struct BoundStream {
-  Stream stream;
-  Results results;
-
-  py::object feed(py::handle chunk) {
-    Borrower borrower;
-    const Emissions emissions = borrower.matrix(chunk);
-    Updates fed = without_gil([&] { return stream.feed(emissions); });
-    return results.update(fed.updates.front(), Results::share(fed));
-  }
-
-  py::object flush() {
-    Updates flushed = without_gil([&] { return stream.flush(); });
-    return results.update(flushed.updates.front(), Results::share(flushed));
-  }
-
-  py::object finish() {
-    std::vector<Transcript> found;
-    found.push_back(without_gil([&] { return stream.finish(); }));
-    return results.transcript(std::move(found));
-  }
-};
+using BoundStream = StreamWithResults<Stream>;
 
 PyObject* feed_stream(PyObject* self, PyObject* const* arguments, Py_ssize_t count,
                       PyObject* names) {
@@ -88,13 +69,11 @@ struct BoundDecoder {
   std::unique_ptr<const Aligner> aligner;
 
   // A tuple, unlike a list, cannot drop its strings while other threads run.
-  py::tuple compile_boost(const py::tuple& items) const {
+  BoostList compile_boost(const py::tuple& items) const {
     std::vector<Phrase> phrases;
     phrases.reserve(items.size());
     for (const py::handle item : items) phrases.push_back(phrase_in(item));
-    const BoostList list =
-        without_gil([&] { return BoostList(decoder->scorer(), *tables, phrases); });
-    return py::make_tuple(list.boost, list.unspellable, list.warning());
+    return without_gil([&] { return BoostList(decoder->scorer(), *tables, phrases); });
   }
 
   py::object decode(py::handle emissions, py::handle boost, int64_t nbest) const {
@@ -103,22 +82,10 @@ struct BoundDecoder {
     return results.transcript(without_gil([&] { return decoder->decode(utterance, nbest); }));
   }
 
-  // `boosts` is None, one for all, or a list with one or None for each item.
   py::list decode_batch(py::handle batch, py::handle lengths, py::handle boosts,
                         int64_t nbest) const {
     Borrower borrower;
-    const std::vector<Emissions> items = borrower.batch(batch, lengths);
-    const bool each = PyList_Check(boosts.ptr());
-    if (each && py::len(boosts) != items.size()) {
-      reject("there are ", items.size(), " items but ", py::len(boosts), " boost lists");
-    }
-    const Boost* shared = each ? nullptr : boost_in(boosts);
-    std::vector<Utterance> utterances;
-    utterances.reserve(items.size());
-    for (size_t item = 0; item < items.size(); ++item) {
-      utterances.push_back(
-          {items[item], each ? boost_in(PyList_GET_ITEM(boosts.ptr(), item)) : shared});
-    }
+    const auto utterances = with_boosts<Utterance>(borrower.batch(batch, lengths), boosts);
     auto found = without_gil([&] { return decoder->decode_batch(utterances, nbest); });
     return results.transcripts(std::move(found));
   }
@@ -174,10 +141,6 @@ struct BoundDecoder {
   py::object for_transducers() const {
     return bound({{decoder, &decoder->scorer()}, decoder->settings()}, results);
   }
-
-  static const Boost* boost_in(py::handle boost) {
-    return boost.is_none() ? nullptr : boost.cast<const Boost*>();
-  }
 };
 
 BoundDecoder make_decoder(std::shared_ptr<SearchTables> tables, const SettingValues& given,
@@ -230,6 +193,10 @@ void bind_decoding(py::module_& module) {
   module.def("parse_phrases", &phrase_rows);
   module.attr("AUTO_TRIALS") = cuda::Race::kTrials;
   py::class_<Boost, std::shared_ptr<Boost>>(module, "Boost");
+  py::class_<BoostList>(module, "BoostList")
+      .def_readonly("boost", &BoostList::boost)
+      .def_readonly("unspellable", &BoostList::unspellable)
+      .def_property_readonly("warning", &BoostList::warning);
   py::class_<BoundStream>(module, "Stream",
                           "One utterance, fed in chunks. Decoder.stream() makes it.")
       .def("flush", &BoundStream::flush,

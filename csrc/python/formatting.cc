@@ -91,6 +91,15 @@ struct WordType {
   py::type type;
 };
 
+struct WrittenText {
+  py::str text;
+  py::list words;
+};
+
+struct TurnWords {
+  py::list words, attached;
+};
+
 struct BoundLiveText {
   BoundLiveText(std::shared_ptr<const fm::Formatter> formatter, WordType type)
       : live(std::move(formatter)), word_type(std::move(type)) {}
@@ -164,7 +173,7 @@ struct BoundFormatter : fm::AssembledFormatter {
       reject("there are no tags to show without inverse text normalization");
     }
     const auto prepare = [](std::string_view given) {
-      fm::Text text = fm::TimedText::from_text(std::string(given)).request();
+      fm::Text text = fm::TimedText::from_text(std::string(given)).with_origins();
       text.explanation.emplace();
       return text;
     };
@@ -187,7 +196,7 @@ struct BoundFormatter : fm::AssembledFormatter {
     py::list results;
     for (fm::TimedText& text : texts) {
       const fm::TimedText written = std::exchange(text, {});
-      results.append(py::make_tuple(written.text, word_type.write(written.words)));
+      results.append(WrittenText{py::str(written.text), word_type.write(written.words)});
     }
     return results;
   }
@@ -205,13 +214,19 @@ void bind_formatting(py::module_& module) {
   }
   module.attr("MARK_BONUSES") = bonuses;
   module.attr("BEAM") = fm::kUsualBeam;
+  py::class_<WrittenText>(module, "WrittenText")
+      .def_readonly("text", &WrittenText::text)
+      .def_readonly("words", &WrittenText::words);
+  py::class_<TurnWords>(module, "TurnWords")
+      .def_readonly("words", &TurnWords::words)
+      .def_readonly("attached", &TurnWords::attached);
   module.def("turns", [](py::handle transcript, py::type type) {
     const WordType word_type{std::move(type)};
     py::list turns;
     for (const fm::TimedText& turn : fm::turns_of(word_type.read_transcript(transcript).words)) {
       py::list attached;
       for (const fm::TimedWord& word : turn.words) attached.append(*word.attached);
-      turns.append(py::make_tuple(word_type.write(turn.words), attached));
+      turns.append(TurnWords{word_type.write(turn.words), attached});
     }
     return turns;
   });

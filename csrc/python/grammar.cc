@@ -37,7 +37,7 @@ class Lattice {
  private:
   const fm::Grammar* grammar_;
   std::vector<std::string> words_;
-  std::vector<fm::Heard> heard_;
+  std::vector<fm::HeardWord> heard_;
 };
 
 }  // namespace

@@ -18,11 +18,19 @@ void set_house_style(fm::FormatterOptions& options, bool dictation, bool fillers
                    [words_lm] { return words_lm; }};
 }
 
+py::dict read_replacements(const std::string& path) {
+  py::dict spellings;
+  for (const auto& [spoken, written] : fm::read_replacements(path)) {
+    spellings[py::str(spoken)] = written;
+  }
+  return spellings;
+}
+
 }  // namespace
 
 void bind_house_style(py::module_& module) {
   module.def("set_house_style", &set_house_style);
-  module.def("read_replacements", &fm::read_replacements);
+  module.def("read_replacements", &read_replacements);
 }
 
 }  // namespace verbeam::python

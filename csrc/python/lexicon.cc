@@ -2,10 +2,10 @@
 #include <pybind11/stl.h>
 
 #include "base/unspaced.h"
-#include "lexicon/scripts.h"
 #include "lexicon/search_tables.h"
 #include "lexicon/token_file.h"
 #include "lexicon/token_lm.h"
+#include "lexicon/word_edges.h"
 #include "python/escapes.h"
 #include "python/signals.h"
 

@@ -71,12 +71,12 @@ py::list words(py::handle capsule, py::handle frame_seconds, size_t begin, size_
 // For each transcript, its (text, (start_frame, end_frame)). Alternatives agree in most words, and
 // share those tuples.
 py::list word_frames(const py::list& capsules) {
-  struct Made {
+  struct CachedTuple {
     std::string_view text;
     uint32_t start_frame, end_frame;
     py::object tuple;
   };
-  std::vector<Made> made(1024);
+  std::vector<CachedTuple> made(1024);
   py::list lists;
   for (const py::handle capsule : capsules) {
     const Transcript& transcript = open_capsule(capsule);
@@ -84,7 +84,7 @@ py::list word_frames(const py::list& capsules) {
     Py_ssize_t index = 0;
     for (const Word& word : transcript.words) {
       const std::string_view text = transcript.text_of(word);
-      Made& known = made[(word.start_frame * 7 + text.size()) % made.size()];
+      CachedTuple& known = made[(word.start_frame * 7 + text.size()) % made.size()];
       if (known.text != text || known.start_frame != word.start_frame ||
           known.end_frame != word.end_frame) {
         known = {text, word.start_frame, word.end_frame,

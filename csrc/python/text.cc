@@ -3,6 +3,7 @@
 #include "base/thread_pool.h"
 #include "base/utf8.h"
 #include "python/bindings.h"
+#include "python/results.h"
 #include "python/signals.h"
 #include "python/strings.h"
 #include "text/language.h"
@@ -62,7 +63,8 @@ py::list is_reading_batch(const Normalizer& self, const py::tuple& written, cons
   return results;
 }
 
-py::list sample(const Normalizer& self, py::handle text, double variety, uint64_t seed) {
+py::list sample(const Normalizer& self, py::handle text, double variety, uint64_t seed,
+                const py::type& type) {
   const std::string_view whole = utf8(text);
   py::list spans;
   const char* counted = whole.data();
@@ -71,13 +73,15 @@ py::list sample(const Normalizer& self, py::handle text, double variety, uint64_
     const size_t start = end + utf8::count_characters({counted, span.written.data()});
     end = start + utf8::count_characters(span.written);
     counted = span.written.data() + span.written.size();
-    spans.append(py::make_tuple(text::name_of(span.kind), span.written, span.spoken, start, end));
+    py::object fields[] = {py::cast(text::name_of(span.kind)), py::cast(span.written),
+                           py::cast(span.spoken), py::int_(start), py::int_(end)};
+    spans.append(named_tuple(type, fields));
   }
   return spans;
 }
 
-py::tuple reconcile(const Normalizer& self, py::handle reference, py::handle hypothesis,
-                    const py::function& equal_runs) {
+py::object reconcile(const Normalizer& self, py::handle reference, py::handle hypothesis,
+                     const py::function& equal_runs, const py::type& type) {
   const auto align = [&](const std::vector<int>& said, const std::vector<int>& heard) {
     std::vector<text::EqualRun> runs;
     for (const py::handle run : equal_runs(said, heard)) {
@@ -87,7 +91,8 @@ py::tuple reconcile(const Normalizer& self, py::handle reference, py::handle hyp
     return runs;
   };
   const text::SpokenPair pair = text::reconcile(self, utf8(reference), utf8(hypothesis), align);
-  return py::make_tuple(pair.reference, pair.hypothesis);
+  py::object fields[] = {py::str(pair.reference), py::str(pair.hypothesis)};
+  return named_tuple(type, fields);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "python/arrays.h"
+#include "python/searches.h"
 #include "python/signals.h"
 #include "search/transducer/lstm_model.h"
 #include "search/transducer/stream.h"
@@ -102,43 +103,22 @@ py::bytearray join(const LstmModel& model, py::handle frames, py::handle states)
   return copy_of(logits);
 }
 
-struct BoundStream {
-  transducer::Stream stream;
-  Results results;
+using BoundStream = StreamWithResults<transducer::Stream>;
 
-  py::object feed(py::handle chunk) {
-    Borrower borrower;
-    const Emissions encoded = borrower.matrix(chunk);
-    Updates fed = without_gil([&] { return stream.feed(encoded); });
-    return results.update(fed.updates.front(), Results::share(fed));
+// A tuple, so that no other thread can take a stream away while the GIL is released.
+py::list feed_batch(const py::tuple& handles, py::handle chunks, py::handle lengths) {
+  std::vector<transducer::Stream*> streams;
+  for (const py::handle handle : handles) streams.push_back(&handle.cast<BoundStream&>().stream);
+  Borrower borrower;
+  const std::vector<Emissions> items = borrower.batch(chunks, lengths);
+  Updates fed = without_gil([&] { return transducer::Stream::feed_batch(streams, items); });
+  const py::object words = Results::share(fed);
+  py::list updates;
+  for (size_t item = 0; item < streams.size(); ++item) {
+    updates.append(handles[item].cast<BoundStream&>().results.update(fed.updates[item], words));
   }
-
-  py::object flush() {
-    Updates flushed = without_gil([&] { return stream.flush(); });
-    return results.update(flushed.updates.front(), Results::share(flushed));
-  }
-
-  py::object finish() {
-    std::vector<Transcript> found;
-    found.push_back(without_gil([&] { return stream.finish(); }));
-    return results.transcript(std::move(found));
-  }
-
-  // A tuple, so that no other thread can take a stream away while the GIL is released.
-  static py::list feed_batch(const py::tuple& handles, py::handle chunks, py::handle lengths) {
-    std::vector<transducer::Stream*> streams;
-    for (const py::handle handle : handles) streams.push_back(&handle.cast<BoundStream&>().stream);
-    Borrower borrower;
-    const std::vector<Emissions> items = borrower.batch(chunks, lengths);
-    Updates fed = without_gil([&] { return transducer::Stream::feed_batch(streams, items); });
-    const py::object words = Results::share(fed);
-    py::list updates;
-    for (size_t item = 0; item < streams.size(); ++item) {
-      updates.append(handles[item].cast<BoundStream&>().results.update(fed.updates[item], words));
-    }
-    return updates;
-  }
-};
+  return updates;
+}
 
 struct BoundDecoder {
   transducer::Decoder decoder;
@@ -151,20 +131,11 @@ struct BoundDecoder {
     return results.transcript(without_gil([&] { return decoder.decode(model, utterance, nbest); }));
   }
 
-  // `boosts` is None, one for all, or a list with one or None for each item.
   py::list decode_batch(const Model& model, py::handle batch, py::handle lengths, py::handle boosts,
                         int64_t nbest) const {
     Borrower borrower;
-    const std::vector<Emissions> items = borrower.batch(batch, lengths);
-    const bool each = PyList_Check(boosts.ptr());
-    if (each && py::len(boosts) != items.size()) {
-      reject("there are ", items.size(), " items but ", py::len(boosts), " boost lists");
-    }
-    std::vector<transducer::Utterance> utterances;
-    for (size_t item = 0; item < items.size(); ++item) {
-      const py::handle boost = each ? PyList_GET_ITEM(boosts.ptr(), item) : boosts;
-      utterances.push_back({items[item], boost.cast<const Boost*>()});
-    }
+    const auto utterances =
+        with_boosts<transducer::Utterance>(borrower.batch(batch, lengths), boosts);
     return results.transcripts(
         without_gil([&] { return decoder.decode_batch(model, utterances, nbest); }));
   }
@@ -195,7 +166,7 @@ void bind_transducers(py::module_& module) {
       .def("feed", &BoundStream::feed)
       .def("flush", &BoundStream::flush)
       .def("finish", &BoundStream::finish)
-      .def_static("feed_batch", &BoundStream::feed_batch);
+      .def_static("feed_batch", &feed_batch);
   py::class_<BoundDecoder>(module, "TransducerDecoder")
       .def("decode", &BoundDecoder::decode)
       .def("decode_batch", &BoundDecoder::decode_batch)

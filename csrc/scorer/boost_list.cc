@@ -5,10 +5,10 @@
 #include <functional>
 #include <unordered_set>
 
-#include "base/byte_order_mark.h"
 #include "base/interrupt.h"
 #include "base/text_file.h"
 #include "base/unicode.h"
+#include "base/utf8.h"
 #include "biasing/phrase_case.h"
 #include "biasing/phrase_limits.h"
 #include "scorer/phrase_keys.h"
@@ -28,7 +28,7 @@ BoostList::BoostList(const Scorer& scorer, const SearchTables& tables,
   for (const Phrase& phrase : phrases) {
     pacer.count(phrase.text.size());
     const std::string& text =
-        strings.emplace_back(unicode::squeezed(without_byte_order_mark(phrase.text)));
+        strings.emplace_back(unicode::squeezed(utf8::without_byte_order_mark(phrase.text)));
     if (text.empty()) continue;
     const std::string spoken = unicode::squeezed(phrase.spoken);
     const bool quiet = spoken.empty() && (all_in_capitals || hides_ordinary_word(text, rarity));

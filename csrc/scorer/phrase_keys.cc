@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/ascii.h"
 #include "base/fields.h"
 #include "base/unicode.h"
 #include "base/utf8.h"
@@ -16,18 +17,15 @@ using Forms = std::vector<std::string>;
 constexpr size_t kMostReadings = 8;
 constexpr size_t kLongestAlwaysSpelled = 3;
 
-bool is_capital(char byte) { return byte >= 'A' && byte <= 'Z'; }
-
 bool is_plain(std::string_view phrase) {
-  return std::ranges::all_of(phrase, [](char byte) {
-    return (byte >= 'a' && byte <= 'z') || is_capital(byte) || byte == '\'' || byte == ' ';
-  });
+  return std::ranges::all_of(
+      phrase, [](char byte) { return is_ascii_letter(byte) || byte == '\'' || byte == ' '; });
 }
 
 // Words with no acronym, mark or accent among them.
 bool is_ordinary(std::string_view phrase) {
   const auto capitals = [](char first, char second) {
-    return is_capital(first) && is_capital(second);
+    return is_ascii_upper(first) && is_ascii_upper(second);
   };
   return is_plain(phrase) && phrase.find('\'') == phrase.npos &&
          std::ranges::adjacent_find(phrase, capitals) == phrase.end();
@@ -61,7 +59,8 @@ std::string initials_in(std::string_view word) {
 // "IBM" is "i b m" and "IT" is "i t", where "NASA" is a word. Without a language, any may be
 // spelled out.
 std::string letters_of_acronym(const text::Language* language, std::string_view word) {
-  if (word.size() < 2 || word.size() > kLongestAcronym || !std::ranges::all_of(word, is_capital)) {
+  if (word.size() < 2 || word.size() > kLongestAcronym ||
+      !std::ranges::all_of(word, is_ascii_upper)) {
     return {};
   }
   std::string letters;

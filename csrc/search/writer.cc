@@ -19,7 +19,7 @@ namespace {
 constexpr uint32_t kMostWordTokens = 128;
 
 // A word between two steps that end or cut one: path[first] to path[last - 1] are its tokens.
-struct Draft {
+struct WordDraft {
   uint32_t first, last;
   bool continues;             // it starts at a cut
   uint32_t spoken_words = 0;  // as the boost automaton counts
@@ -31,7 +31,7 @@ struct Draft {
 };
 
 void find_drafts(const LexiconView& lexicon, std::span<const Step> path,
-                 std::vector<Draft>& drafts) {
+                 std::vector<WordDraft>& drafts) {
   const auto add = [&](uint32_t first, uint32_t last) {
     drafts.push_back({first, last, path[first].entry == kNoEntry});
   };
@@ -57,22 +57,22 @@ void find_drafts(const LexiconView& lexicon, std::span<const Step> path,
 }
 
 // Gives the last drafts the caller's spelling of the phrase that they have just completed.
-void respell(std::span<Draft> drafts, std::string_view text, uint32_t spoken_words) {
+void respell(std::span<WordDraft> drafts, std::string_view text, uint32_t spoken_words) {
   size_t first = drafts.size();
   uint32_t covered = 0;
   while (first > 0 && covered < spoken_words) covered += drafts[--first].spoken_words;
   drafts = drafts.subspan(first);
-  for (Draft& draft : drafts) draft.boosted = true;
+  for (WordDraft& draft : drafts) draft.boosted = true;
   if (text.empty()) return;
   // A phrase that starts inside a longer entry, piece or phrase must not replace the whole of it.
   if (covered != spoken_words || drafts.front().absorbed) return;
-  if (std::ranges::any_of(drafts, &Draft::continues)) return;
+  if (std::ranges::any_of(drafts, &WordDraft::continues)) return;
   // The others are gaps, as between two separators, or marks alone.
-  const auto is_word = [](const Draft& draft) { return draft.spoken_words > 0; };
+  const auto is_word = [](const WordDraft& draft) { return draft.spoken_words > 0; };
   const bool word_for_word =
       std::ranges::count(text, ' ') + 1 == std::ranges::count_if(drafts, is_word);
   const bool has_capitals = unicode::lower(text) != text;
-  for (Draft& draft : drafts) {
+  for (WordDraft& draft : drafts) {
     if (word_for_word && !is_word(draft)) continue;
     draft.case_is_listed = has_capitals && (&draft != &drafts.front() || !word_for_word);
     draft.absorbed = !word_for_word && &draft != &drafts.front();
@@ -81,11 +81,11 @@ void respell(std::span<Draft> drafts, std::string_view text, uint32_t spoken_wor
 }
 
 // Runs the automaton again, which is cheaper than storing its states in every step.
-void find_phrases(const Setup& setup, std::span<const Step> path, std::span<Draft> drafts) {
+void find_phrases(const Setup& setup, std::span<const Step> path, std::span<WordDraft> drafts) {
   const BoostView& boost = setup.rules.boost;
   NodeId node = drafts.front().continues ? kNoNode : kRoot;
   for (size_t index = 0; index < drafts.size(); ++index) {
-    Draft& draft = drafts[index];
+    WordDraft& draft = drafts[index];
     uint32_t phrase = kNoValue;
     const auto end_word = [&] {
       node = boost.advance(node, ' ');
@@ -139,7 +139,7 @@ class WordWriter {
       : setup_(setup), lexicon_(*setup.lexicon), path_(path), out_(out) {}
 
   // Returns false if this ends a word that a closed vocabulary leaves out.
-  bool write(const Draft& draft) {
+  bool write(const WordDraft& draft) {
     const Step& end = path_[draft.last];
     const uint32_t entry = entry_of(draft);
     const bool unknown = entry == kUnknownEntry || entry == kNoEntry;
@@ -222,13 +222,13 @@ class WordWriter {
 
  private:
   // A closed vocabulary is written as it is listed.
-  bool keeps_capitals(const Draft& draft) const {
+  bool keeps_capitals(const WordDraft& draft) const {
     return lexicon_.cased() && !draft.case_is_listed && !setup_.rules.closed &&
            !setup_.rules.lexicon.words_end_anywhere;
   }
 
   // The search does not look up the words of a run, but the lexicon may have them.
-  uint32_t entry_of(const Draft& draft) const {
+  uint32_t entry_of(const WordDraft& draft) const {
     const uint32_t entry = path_[draft.last].entry;
     if (entry != kUnknownEntry || draft.continues || !setup_.rules.allows_runs) return entry;
     std::string key;
@@ -260,8 +260,8 @@ class WordWriter {
 }  // namespace
 
 Extent write_path(const Setup& setup, std::span<const Step> path, size_t agreed, Transcript& out) {
-  thread_local std::vector<Draft> thread_drafts;
-  std::vector<Draft>& drafts = thread_drafts;
+  thread_local std::vector<WordDraft> thread_drafts;
+  std::vector<WordDraft>& drafts = thread_drafts;
   find_drafts(setup.rules.lexicon, path, drafts);
   if (setup.boost) find_phrases(setup, path, drafts);
 
@@ -271,7 +271,7 @@ Extent write_path(const Setup& setup, std::span<const Step> path, size_t agreed,
   WordWriter writer(setup, path, out);
   Extent settled;
   int64_t refund = 0;
-  for (const Draft& draft : drafts) {
+  for (const WordDraft& draft : drafts) {
     if (!writer.write(draft)) refund += kDropCost;
     const bool ends_utterance = path[draft.last].token == kNoToken;
     const bool whole = draft.settled && !writer.awaits_clitic(out.text.size()) &&

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/byte_order_mark.h"
 #include "base/thread_pool.h"
+#include "base/utf8.h"
 #include "emissions/fetch.h"
 #include "search/align/chain.h"
 #include "search/align/sharing.h"
@@ -19,14 +19,14 @@ using namespace align;
 constexpr size_t kMaxTextBytes = size_t{1} << 28;
 
 // What a kind of model is like. The reaches are measured against a synthesiser's word times.
-struct Habits {
+struct ModelTraits {
   Departures departures;
   Reach reach;
   double usual_frame_seconds;
 };
-constexpr Habits kOfCharacters{{13, 1.25f, 14, 2}, {0.06, 0.08, 0, false}, 0.02};
+constexpr ModelTraits kOfCharacters{{13, 1.25f, 14, 2}, {0.06, 0.08, 0, false}, 0.02};
 // A piece may be a whole word, and then it costs only one token to force it where it is not said.
-constexpr Habits kOfPieces{{7.5f, 1, 13, 2}, {0.08, 0, 0.05, true}, 0.08};
+constexpr ModelTraits kOfPieces{{7.5f, 1, 13, 2}, {0.08, 0, 0.05, true}, 0.08};
 
 // A path through other speech also meets some words, and in a long text some phrases, but they lie
 // scattered. So the letters that are found count only once they have paid for the gap before them.
@@ -92,7 +92,7 @@ Aligner::Recording Aligner::on_host(const Recording& recording, std::vector<char
 }
 
 Transcript Aligner::align_on_host(const Recording& recording) const {
-  const std::string_view text = without_byte_order_mark(recording.text);
+  const std::string_view text = utf8::without_byte_order_mark(recording.text);
   if (text.size() > kMaxTextBytes) {
     reject("a text of ", text.size(), " bytes is past the limit of ", kMaxTextBytes);
   }
@@ -102,8 +102,8 @@ Transcript Aligner::align_on_host(const Recording& recording) const {
       language ? language->normalizer() : text::literal_normalizer();
   const Speech speech(recording.emissions, *speller_);
   const Manuscript script(text, *speller_, normalizer);
-  const Habits& habits = tables_.scheme() == Scheme::kCharacters ? kOfCharacters : kOfPieces;
-  Placement placement = place_units({script, *speller_, normalizer}, speech, habits.departures);
+  const ModelTraits& traits = tables_.scheme() == Scheme::kCharacters ? kOfCharacters : kOfPieces;
+  Placement placement = place_units({script, *speller_, normalizer}, speech, traits.departures);
   if (const auto mismatch = mismatch_in(script, speech, placement.places)) {
     // Nothing fits if the blank is in the wrong column, and decoding tells that.
     if (tables_.lexicon()->blank_is_guess()) decoder_.decode({recording.emissions}, 1);
@@ -111,8 +111,8 @@ Transcript Aligner::align_on_host(const Recording& recording) const {
   }
   share_leftovers(script, speech, placement.places);
   return {.text = std::string(text),
-          .words = words_of(script, speech, placement.places, habits.reach,
-                            frame_seconds_.value_or(habits.usual_frame_seconds)),
+          .words = words_of(script, speech, placement.places, traits.reach,
+                            frame_seconds_.value_or(traits.usual_frame_seconds)),
           .tokens = std::move(placement.tokens),
           .score = to_nats(speech.best_total() + placement.score),
           .blank_check = {}};

@@ -28,25 +28,25 @@ constexpr float kLeapCost = 7;
 constexpr uint32_t kNone = UINT32_MAX;
 
 // Long enough that seeds seldom meet by chance.
-uint32_t seed_length(Strand heard, Strand written, bool weak) {
+uint32_t seed_length(LetterSequence heard, LetterSequence written, bool weak) {
   const int bits = std::bit_width(uint64_t{heard.letters.size()} * written.letters.size());
   return std::clamp(bits / 3 + 1, kShortestSeed, weak ? kLongestWeakSeed : kLongestSeed);
 }
 
 // The bucket of each start that has a whole seed after it.
-std::vector<uint32_t> buckets_of(Strand strand, uint32_t length, int bits) {
+std::vector<uint32_t> buckets_of(LetterSequence sequence, uint32_t length, int bits) {
   std::vector<uint32_t> buckets;
-  buckets.reserve(strand.starts.size());
-  for (const uint32_t start : strand.starts) {
-    if (start + length > strand.letters.size()) break;
+  buckets.reserve(sequence.starts.size());
+  for (const uint32_t start : sequence.starts) {
+    if (start + length > sequence.letters.size()) break;
     uint64_t hash = 0;
-    for (const uint8_t letter : strand.letters.substr(start, length)) hash = hash * 67 + letter;
+    for (const uint8_t letter : sequence.letters.substr(start, length)) hash = hash * 67 + letter;
     buckets.push_back(static_cast<uint32_t>(hash * 0x9E3779B97F4A7C15 >> (64 - bits)));
   }
   return buckets;
 }
 
-std::vector<Match> find_matches(Strand heard, Strand written, uint32_t length) {
+std::vector<Match> find_matches(LetterSequence heard, LetterSequence written, uint32_t length) {
   struct Bucket {
     uint32_t begin = 0, written = 0, heard = 0, met = 0;
   };
@@ -118,7 +118,7 @@ struct Gap {
 // A match's last letters may be the first of the next.
 uint32_t overlap_of(const Match& match) { return std::min(kMostOverlap, match.length / 2); }
 
-// The best of the matches added so far that end before a place in the written strand.
+// The best of the matches added so far that end before a place in the written sequence.
 class BestBefore {
  public:
   BestBefore(size_t places, const std::vector<double>& worths)
@@ -197,7 +197,7 @@ float letters_to_cross(const Match& from, const Match& to) {
   return Gap(from, to).cost() / kLetterWorth;
 }
 
-std::vector<Match> chain_of_matches(Strand heard, Strand written, bool weak) {
+std::vector<Match> chain_of_matches(LetterSequence heard, LetterSequence written, bool weak) {
   std::vector<Match> matches = find_matches(heard, written, seed_length(heard, written, weak));
   std::ranges::stable_sort(matches, {}, &Match::heard);
   std::vector<uint32_t> by_end(matches.size());

@@ -11,7 +11,7 @@ namespace verbeam::align {
 inline constexpr uint32_t kFewestAlone = 20;
 
 // Letters, and the places among them where a word may start, in order.
-struct Strand {
+struct LetterSequence {
   std::string_view letters;
   std::span<const uint32_t> starts;
 };
@@ -31,6 +31,6 @@ float letters_to_cross(const Match& from, const Match& to);
 // and a leap from one to the next costs more the farther it goes, so what matches by chance stays
 // out. Time grows with the length, however often a passage repeats. If `weak`, it tries shorter
 // matches too, as noisy speech needs.
-std::vector<Match> chain_of_matches(Strand heard, Strand written, bool weak);
+std::vector<Match> chain_of_matches(LetterSequence heard, LetterSequence written, bool weak);
 
 }  // namespace verbeam::align

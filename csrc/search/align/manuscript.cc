@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "base/ascii.h"
 #include "base/interrupt.h"
 #include "base/unicode.h"
 #include "base/unspaced.h"
-#include "lexicon/scripts.h"
+#include "lexicon/word_edges.h"
 #include "search/align/notes.h"
 
 namespace verbeam::align {
@@ -16,8 +17,6 @@ namespace {
 constexpr size_t kLongestUnit = 400;
 // It matches nothing that is heard.
 constexpr char kUnknownLetter = 1;
-
-bool is_ascii_letter(char c) { return static_cast<unsigned>((c | 32) - 'a') < 26; }
 
 bool is_stop(char c) { return std::string_view(",.?!;:\"()").find(c) != std::string_view::npos; }
 
@@ -92,8 +91,7 @@ Manuscript::Manuscript(std::string_view written, const Speller& speller,
         last == '.' || last == '?' || last == '!' || has_line_break(text.substr(end, begin - end));
     units.push_back({begin, static_cast<uint32_t>(begin + part.size()),
                      static_cast<uint32_t>(letters_begin), kind, continues, runs_on,
-                     !plain && part.find_first_of("0123456789") != part.npos, is_note,
-                     after_break});
+                     !plain && has_digit(part), is_note, after_break});
   };
   InterruptPacer pacer;
   for (size_t at = 0; const std::string_view word : words) {

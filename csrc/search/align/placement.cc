@@ -8,7 +8,7 @@
 namespace verbeam::align {
 namespace {
 
-using Heard = std::span<const Speech::Heard>;
+using HeardTokens = std::span<const Speech::HeardToken>;
 
 // A unit has the separators and marks before its letters.
 uint32_t with_lead_in(const GraphSources& sources, const Speech& speech, Anchor anchor) {
@@ -19,7 +19,7 @@ uint32_t with_lead_in(const GraphSources& sources, const Speech& speech, Anchor 
 }
 
 // A model that is unsure of what it hears is a poor witness against the script.
-Departures costs_in(Heard heard, Departures costs) {
+Departures costs_in(HeardTokens heard, Departures costs) {
   constexpr double kUsualDoubt = 0.15, kLetterCost = 3;
   constexpr size_t kSureTokensAdded = 10;  // so that a few weak ones count for little
   double doubt = 0;
@@ -44,10 +44,10 @@ Placement place_units(const GraphSources& sources, const Speech& speech, const D
   for (uint32_t at = 1, first = 0, last; at < anchors.size(); ++at, first = last) {
     const Anchor begin = anchors[at - 1], end = anchors[at];
     last = with_lead_in(sources, speech, end);
-    const Heard heard = Heard(speech.heard).first(last).subspan(first);
+    const HeardTokens heard = HeardTokens(speech.heard).first(last).subspan(first);
     if (end.unit == begin.unit + 1 &&
         speech.letters_of(first, last) == script.letters_of(begin.unit, end.unit) &&
-        std::ranges::count(heard, true, &Speech::Heard::starts_word) <= 1) {
+        std::ranges::count(heard, true, &Speech::HeardToken::starts_word) <= 1) {
       for (const Peak& peak : heard) {
         placement.tokens.push_back({peak.token, peak.start_frame});
         const size_t letters = sources.speller.letters(peak.token).size();

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/ascii.h"
 #include "base/unspaced.h"
+#include "base/utf8.h"
 #include "search/align/manuscript.h"
 
 namespace verbeam::align {
@@ -30,14 +32,14 @@ Speech::Speech(const Emissions& matrix, const Speller& speller)
       continue;
     }
     const std::string_view spelling = speller.letters(token);
-    Heard next{
+    HeardToken next{
         {token, frame, frame + 1, lead}, static_cast<uint32_t>(letters.size()), false, false};
     parted |= speller.starts_word(token);
     if (!spelling.empty()) {
-      const bool unspaced = (spelling[0] & 0x80) && first_script(spelling) != Script::kSpaced;
+      const bool unspaced = !is_ascii(spelling[0]) && first_script(spelling) != Script::kSpaced;
       next.starts_word = std::exchange(parted, false);
       next.may_start = next.starts_word || speller.words_run_on() || unspaced || after_unspaced ||
-                       static_cast<uint8_t>(spelling[0]) >= 0xE0;
+                       utf8::length_from_lead(spelling[0]) >= 3;
       after_unspaced = unspaced;
       append_letters(letters, spelling);
     }

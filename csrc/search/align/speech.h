@@ -21,7 +21,7 @@ class Speech {
   // In nats. No wider margin counts.
   static constexpr float kSureMargin = 6;
 
-  struct Heard : Peak {
+  struct HeardToken : Peak {
     uint32_t letters_begin;
     bool starts_word;  // it has letters, and a token parts it from the letters before
     bool may_start;    // or it has letters, and none need part them
@@ -45,8 +45,8 @@ class Speech {
   int64_t best_total() const { return pruned_.best_total; }
 
   const Emissions emissions;
-  std::vector<Heard> heard;  // and one more, which marks the end
-  std::string letters;       // as a Manuscript has them
+  std::vector<HeardToken> heard;  // and one more, which marks the end
+  std::string letters;            // as a Manuscript has them
 
  private:
   const Survivor* survivors(uint32_t frame) const {

@@ -5,7 +5,6 @@
 #include <unordered_map>
 #include <utility>
 
-#include "base/byte_order_mark.h"
 #include "base/fields.h"
 #include "base/interrupt.h"
 #include "base/unicode.h"
@@ -70,7 +69,8 @@ std::vector<std::string> spellings_of(const std::string& phrase, bool list_in_ca
 }
 
 std::string as_models_write(std::string_view phrase) {
-  std::u32string characters = utf8::decode(unicode::composed(without_byte_order_mark(phrase)));
+  std::u32string characters =
+      utf8::decode(unicode::composed(utf8::without_byte_order_mark(phrase)));
   std::ranges::replace(characters, U'’', U'\'');
   return unicode::squeezed(utf8::encode(characters));
 }
@@ -242,7 +242,7 @@ void TokenGains::add_credits(const PhraseSpec& spec, const Gains& gains, const R
     float letters = 0;  // a character of three bytes is a syllable, and counts as three
     for (size_t at = 0; at < word.size(); ++at) {
       node = trie.child(node, word[at]);
-      letters += (word[at] & 0xE0) != 0xC0;
+      letters += utf8::length_from_lead(word[at]) != 2;
       float opening = kMostOpening, inside = 1;
       if (at + 1 < word.size()) {
         const bool is_a_word =

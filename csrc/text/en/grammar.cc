@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/ascii.h"
 #include "base/interrupt.h"
 #include "text/en/writing/rules.h"
-#include "text/grammar/characters.h"
 
 namespace verbeam::formatting {
 namespace {
@@ -49,7 +49,7 @@ void propose_at(Proposal& speech, size_t at) {
 
 class EnglishGrammar : public Grammar {
  public:
-  std::vector<Gap> gaps(std::span<const Heard> words) const override {
+  std::vector<Gap> gaps(std::span<const HeardWord> words) const override {
     std::vector<Gap> gaps(words.size());
     for_each_stretch(words, [&](size_t first, size_t last) {
       weigh_gaps(Speech(words, first, last), std::span(gaps).subspan(first, last - first));
@@ -57,7 +57,7 @@ class EnglishGrammar : public Grammar {
     return gaps;
   }
 
-  std::vector<Candidate> candidates(std::span<const Heard> words,
+  std::vector<Candidate> candidates(std::span<const HeardWord> words,
                                     std::span<const Gap> gaps) const override {
     std::vector<Candidate> found;
     InterruptPacer pacer;
@@ -79,11 +79,11 @@ class EnglishGrammar : public Grammar {
     return found;
   }
 
-  std::vector<const char*> private_numbers(std::span<const Heard> words) const override {
+  std::vector<const char*> private_numbers(std::span<const HeardWord> words) const override {
     return en::private_numbers(Speech(words, 0, words.size()));
   }
 
-  std::string digits_for(std::span<const Heard> words) const override {
+  std::string digits_for(std::span<const HeardWord> words) const override {
     const auto number = [&](size_t at) {
       return at < words.size() ? sense_of(words[at].key).number : NumberWord{};
     };
@@ -110,7 +110,8 @@ class EnglishGrammar : public Grammar {
   bool is_function_word(std::string_view key) const override {
     return sense_of(key).has(kFunctionWord | kPronoun | kFiller);
   }
-  bool joins_numbers(std::string_view before_both, std::span<const Heard> words) const override {
+  bool joins_numbers(std::string_view before_both,
+                     std::span<const HeardWord> words) const override {
     constexpr std::string_view kJoints[] = {"to",   "or",    "through", "by",   "foot",
                                             "feet", "times", "plus",    "minus"};
     if (words.size() == 2) return words[0].key == "out" && words[1].key == "of";

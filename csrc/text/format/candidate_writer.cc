@@ -15,15 +15,16 @@ bool keeps_its_case(Shape shape) { return shape == Shape::kMeasure || shape == S
 
 }  // namespace
 
-Hearing::Hearing(std::span<Word> passage, const Grammar& grammar, bool with_candidates)
+HeardPassage::HeardPassage(std::span<PassageWord> passage, const Grammar& grammar,
+                           bool with_candidates)
     : words(as_heard(passage)) {
   gaps = grammar.gaps(words);
   for (size_t i = 0; i < passage.size(); ++i) passage[i].unbroken |= gaps[i].unbroken;
   if (!with_candidates) return;
   candidates = grammar.candidates(words, gaps);
-  size_t settled = std::ranges::count(passage, true, &Word::frozen);
+  size_t settled = std::ranges::count(passage, true, &PassageWord::frozen);
   // A stream has cut a run that is too long to write, and its rest stays in words too.
-  const auto in_run = [&](const Word& word) { return grammar.is_number_word(word.key); };
+  const auto in_run = [&](const PassageWord& word) { return grammar.is_number_word(word.key); };
   if (settled >= kRunThatWasCut &&
       std::ranges::all_of(passage.subspan(settled - kRunThatWasCut, kRunThatWasCut), in_run)) {
     while (settled < passage.size() && in_run(passage[settled])) ++settled;
@@ -31,12 +32,12 @@ Hearing::Hearing(std::span<Word> passage, const Grammar& grammar, bool with_cand
   std::erase_if(candidates, [&](const Candidate& candidate) { return candidate.first < settled; });
 }
 
-Rewriting CandidateWriter::in_tokens(const Candidate& candidate, std::span<const Word> words,
-                                     const Hearing& hearing, const WritingStyle& style) const {
+Rewriting CandidateWriter::in_tokens(const Candidate& candidate, std::span<const PassageWord> words,
+                                     const HeardPassage& hearing, const WritingStyle& style) const {
   words = words.subspan(candidate.first, candidate.last - candidate.first);
   std::string text = candidate.text;
   if (!style.capitals && !keeps_its_case(candidate.shape) &&
-      std::ranges::none_of(words, &Word::has_capital)) {
+      std::ranges::none_of(words, &PassageWord::has_capital)) {
     text = letters::lower(text);
   } else if (style.spellings && candidate.shape == Shape::kLetters) {
     text = style.spellings->listed(text);
@@ -62,7 +63,7 @@ Rewriting CandidateWriter::in_tokens(const Candidate& candidate, std::span<const
   return rewriting;
 }
 
-void CandidateWriter::fill_columns(const Candidate& candidate, const Hearing& hearing,
+void CandidateWriter::fill_columns(const Candidate& candidate, const HeardPassage& hearing,
                                    std::span<ExplainedWord> columns) const {
   std::vector<Tag> tags;
   for (const std::string& name : tags_of(candidate, hearing.words, *grammar_))
@@ -77,7 +78,8 @@ void CandidateWriter::fill_columns(const Candidate& candidate, const Hearing& he
   explain(tagged, order, columns);
 }
 
-std::vector<Rewriting> CandidateWriter::write(std::span<Word> words, const Hearing& hearing,
+std::vector<Rewriting> CandidateWriter::write(std::span<PassageWord> words,
+                                              const HeardPassage& hearing,
                                               const WritingStyle& style,
                                               std::span<ExplainedWord> columns) const {
   if (hearing.candidates.empty()) return {};
@@ -88,7 +90,7 @@ std::vector<Rewriting> CandidateWriter::write(std::span<Word> words, const Heari
                   {},
                   reluctance_by_word(words, style.state)};
   lattice.keep_costs.reserve(words.size());
-  for (const Word& word : words) {
+  for (const PassageWord& word : words) {
     lattice.keep_costs.push_back(word.decision ? evidence_.against_keeping(*word.decision) : 0);
   }
   InterruptPacer pacer;
@@ -125,7 +127,7 @@ std::vector<Rewriting> CandidateWriter::write(std::span<Word> words, const Heari
   }
   if (style.locale) {
     style.locale->localize(local_forms, hearing.words,
-                           std::ranges::count(words, true, &Word::frozen));
+                           std::ranges::count(words, true, &PassageWord::frozen));
     std::ranges::for_each(local_forms, write_form);
   }
   return rewritings;

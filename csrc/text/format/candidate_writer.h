@@ -11,12 +11,12 @@
 namespace verbeam::formatting {
 
 // A passage as its grammar hears it.
-struct Hearing {
-  Hearing() = default;
+struct HeardPassage {
+  HeardPassage() = default;
   // Also marks the words that no mark may follow.
-  Hearing(std::span<Word> passage, const Grammar& grammar, bool with_candidates);
+  HeardPassage(std::span<PassageWord> passage, const Grammar& grammar, bool with_candidates);
 
-  std::vector<Heard> words;
+  std::vector<HeardWord> words;
   std::vector<Gap> gaps;
   std::vector<Candidate> candidates;
 };
@@ -35,13 +35,13 @@ class CandidateWriter {
       : grammar_(&grammar), evidence_(labels, grammar) {}
 
   // Words that stay because their value is in doubt get a kind, and no mark between them.
-  std::vector<Rewriting> write(std::span<Word> words, const Hearing& hearing,
+  std::vector<Rewriting> write(std::span<PassageWord> words, const HeardPassage& hearing,
                                const WritingStyle& style, std::span<ExplainedWord> columns) const;
 
  private:
-  Rewriting in_tokens(const Candidate& candidate, std::span<const Word> words,
-                      const Hearing& hearing, const WritingStyle& style) const;
-  void fill_columns(const Candidate& candidate, const Hearing& hearing,
+  Rewriting in_tokens(const Candidate& candidate, std::span<const PassageWord> words,
+                      const HeardPassage& hearing, const WritingStyle& style) const;
+  void fill_columns(const Candidate& candidate, const HeardPassage& hearing,
                     std::span<ExplainedWord> columns) const;
 
   const Grammar* grammar_;

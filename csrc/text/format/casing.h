@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "base/letters.h"
 #include "lm/vocabulary.h"
-#include "text/format/letters.h"
 #include "text/tagger/decisions.h"
 
 namespace verbeam::formatting {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "base/ascii.h"
 #include "base/interrupt.h"
 #include "text/format/pauses.h"
 
@@ -83,7 +84,7 @@ void Dictation::leave_to_grammar() {
     return command.role == kJoins || command.role == kBetween || command.written == ":";
   };
   if (!formatter_.rewriter || std::ranges::none_of(mentions_, may_be_inside)) return;
-  const std::vector<Heard> heard = as_heard(words_);
+  const std::vector<HeardWord> heard = as_heard(words_);
   std::vector<bool> inside(words_.size());
   for (const Candidate& form : grammar_.candidates(heard, grammar_.gaps(heard))) {
     if (form.shape == Shape::kElectronic || has_digit(form.text))
@@ -204,7 +205,7 @@ float Dictation::score_of(const Reading& reading, bool is_alone) const {
   const float score = reading.fit - cost_of(reading, is_alone);
   if (!reading.question) return score;
   const Mention& mention = mentions_[reading.first];
-  const Word& previous = words_[mention.first - 1];
+  const PassageWord& previous = words_[mention.first - 1];
   // A recogniser that writes marks has heard one here.
   if (previous.marked()) return score;
   const auto [comma, stop] = questions.answer(*reading.question);
@@ -221,10 +222,10 @@ const Dictation::Reading& Dictation::best_of(std::span<const Reading> readings,
 
 void Dictation::obey(const Mention& mention) {
   const Command& command = *mention.command;
-  Word &word = words_[mention.first], &last = words_[mention.last - 1];
+  PassageWord &word = words_[mention.first], &last = words_[mention.last - 1];
   size_t before = mention.first;
   while (before > 0 && changes_[before - 1].dropped) --before;
-  Word* previous = before > 0 ? &words_[before - 1] : nullptr;
+  PassageWord* previous = before > 0 ? &words_[before - 1] : nullptr;
   const bool attaches =
       command.role != kOpens && command.role != kBreak && command.role != kBetween;
 
@@ -261,7 +262,7 @@ void Dictation::obey(const Mention& mention) {
   }
 
   if (mention.last == words_.size()) return;
-  Word& next = words_[mention.last];
+  PassageWord& next = words_[mention.last];
   const bool opened = before == 0 || previous->ends_sentence;
   if (formatter_.casing && (ends_sentence || (command.role == kOpens && opened))) {
     origin_of(mention.last).opens_sentence = true;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/ascii.h"
 #include "base/fields.h"
 #include "base/interrupt.h"
 
@@ -15,11 +16,11 @@ constexpr float kClosingChance = 0.02f;
 // The comma beside a filler stays if a mark is this likely without the filler.
 constexpr float kCommaChance = 0.4f;
 
-bool trails_off(const Word& word) {
+bool trails_off(const PassageWord& word) {
   return word.trail.starts_with("..") || word.trail.starts_with("…");
 }
 
-bool breaks_off(const Word& word) {
+bool breaks_off(const PassageWord& word) {
   return word.trail == "-" || word.trail == "--" || word.trail == "—" || word.trail == "–";
 }
 
@@ -48,29 +49,29 @@ Disfluencies::Disfluencies(const Formatter& formatter, Text& text)
 void Disfluencies::close_up() {
   size_t count = 0;
   for (size_t place = 0; place < kept_.size(); ++place) {
-    const Word& word = words_[kept_[place]];
+    const PassageWord& word = words_[kept_[place]];
     if (!changes_[kept_[place]].dropped) {
       kept_[count] = kept_[place], heard_[count++] = heard_[place];
     } else if (count && word.ends_sentence && !trails_off(word)) {
-      heard_[count - 1].after = Heard::kMark;
+      heard_[count - 1].after = HeardWord::kMark;
     }
   }
   kept_.resize(count), heard_.resize(count);
 }
 
 void Disfluencies::drop_fillers() {
-  const bool all_capitals = passage_.shouts();
+  const bool all_capitals = passage_.is_all_capitals();
   for (size_t at = 0; at < words_.size(); ++at) {
-    const Word& word = words_[at];
+    const PassageWord& word = words_[at];
     if (is_settled_[at] || !conventions_.is_filler(heard_, at)) continue;
     // "the ER", "a 5 Ah battery"
     const bool is_name =
         word.has_capital && !all_capitals &&
         (letters::capital(word.key) != word.text ||
-         (at > 0 && heard_[at - 1].after == Heard::kSpace && has_digit(words_[at - 1].key)));
+         (at > 0 && heard_[at - 1].after == HeardWord::kSpace && has_digit(words_[at - 1].key)));
     is_filler_[at] = changes_[at].dropped = !is_name;
     // Of the dashes in "it is - um - late", one is enough.
-    const auto has_dash = [](const Word& own) { return own.has_mark && own.trail.empty(); };
+    const auto has_dash = [](const PassageWord& own) { return own.has_mark && own.trail.empty(); };
     changes_[at].drops_gap =
         !is_name && has_dash(word) && !word.ends_sentence && (at == 0 || has_dash(words_[at - 1]));
   }
@@ -79,7 +80,7 @@ void Disfluencies::drop_fillers() {
 // "th- the", "I-I"
 void Disfluencies::drop_false_starts() {
   for (size_t place = 0; place < kept_.size(); ++place) {
-    Word& word = words_[kept_[place]];
+    PassageWord& word = words_[kept_[place]];
     if (is_settled_[kept_[place]] || has_digit(word.key)) continue;
     if (breaks_off(word) && place + 1 < kept_.size() && !grammar_.is_number_word(word.key) &&
         heard_[place + 1].key.starts_with(word.key)) {
@@ -93,7 +94,7 @@ void Disfluencies::drop_false_starts() {
     for (std::string_view starts = word.key.substr(0, hyphen); falters && !starts.empty();)
       falters = whole.starts_with(pop_field(starts, '-'));
     // Only a word that is never doubled, unlike those of "so-so" and "re-read".
-    const Heard doubled[] = {{whole}, {whole}, {word.key}};
+    const HeardWord doubled[] = {{whole}, {whole}, {word.key}};
     if (!falters || whole == "a" || conventions_.repeat(doubled, 0, 1) != Repeat::kStutter)
       continue;
     origin_of(kept_[place]).opens_sentence |= word.has_capital;
@@ -109,13 +110,14 @@ bool Disfluencies::is_stutter(size_t first, size_t size, size_t read) const {
     if (heard_[at].key != heard_[at + size].key || is_settled_[kept_[at]]) return false;
   }
   for (size_t at = first; at + 1 < first + 2 * size; ++at) {
-    const Word& word = words_[kept_[at]];
+    const PassageWord& word = words_[kept_[at]];
     const bool hesitates =
-        heard_[at].after == Heard::kComma || trails_off(word) || breaks_off(word);
-    if (heard_[at].after != Heard::kSpace && !(at + 1 == first + size && hesitates)) return false;
+        heard_[at].after == HeardWord::kComma || trails_off(word) || breaks_off(word);
+    if (heard_[at].after != HeardWord::kSpace && !(at + 1 == first + size && hesitates))
+      return false;
   }
   // The words as they stand once the earlier stutters are gone.
-  std::vector<Heard> around;
+  std::vector<HeardWord> around;
   for (size_t at = read - std::min<size_t>(read, 2); at < read; ++at) {
     if (!changes_[kept_[at]].dropped) around.push_back(heard_[at]);
   }
@@ -128,7 +130,7 @@ bool Disfluencies::is_stutter(size_t first, size_t size, size_t read) const {
   bool begins = read <= 2;
   for (size_t at = 0; at < own + size; ++at) {
     keys.push_back(around[at].key);
-    if (at < own && around[at].after == Heard::kMark) keys.clear(), begins = true;
+    if (at < own && around[at].after == HeardWord::kMark) keys.clear(), begins = true;
   }
   return formatter_.context.chance_of_ending(keys, begins) < kClosingChance;
 }
@@ -160,7 +162,7 @@ void Disfluencies::drop_stutters() {
 void Disfluencies::mend_opening(size_t place) {
   if (place == kept_.size()) return;
   const size_t first = place ? kept_[place - 1] + 1 : 0;
-  Word& next = words_[kept_[place]];
+  PassageWord& next = words_[kept_[place]];
   std::string lead;
   for (size_t at = first; at < kept_[place]; ++at) {
     // The brackets of "(um)" go with it.
@@ -178,7 +180,7 @@ bool Disfluencies::parts_numbers(size_t place) {
            (grammar_.is_number_word(heard_[at].key) || has_digit(heard_[at].key));
   };
   if (!is_number(place - 1) || !is_number(place)) return false;
-  if (heard_[place - 1].after != Heard::kSpace) return true;
+  if (heard_[place - 1].after != HeardWord::kSpace) return true;
   if (gaps_.empty()) gaps_ = grammar_.gaps(heard_);
   if (gaps_[place - 1].tied) return false;
   constexpr size_t kNear = 6;
@@ -197,11 +199,11 @@ bool Disfluencies::parts_numbers(size_t place) {
 void Disfluencies::mend_ending(size_t place) {
   if (place == 0 || words_[kept_[place - 1]].frozen) return;
   const size_t previous = kept_[place - 1];
-  Word& word = words_[previous];
+  PassageWord& word = words_[previous];
   bool after_filler = false, has_comma = word.trail.ends_with(',');
   for (size_t at = previous + 1; at < words_.size() && changes_[at].dropped; ++at) {
     if (!is_filler_[at]) break;
-    const Word& filler = words_[at];
+    const PassageWord& filler = words_[at];
     // A quotation that starts with it keeps the comma before.
     if (!filler.lead.empty() && closers_of(filler).empty()) return;
     after_filler = true;
@@ -236,7 +238,7 @@ void Disfluencies::mend_ending(size_t place) {
 
 void Disfluencies::write() {
   for (const auto& [at, question] : commas_) {
-    Word& word = words_[at];
+    PassageWord& word = words_[at];
     if (word.trail.ends_with(',')) word.trail.remove_suffix(1);
     const auto [comma, stop] = questions.answer(question);
     if (comma + stop >= kCommaChance)

@@ -29,9 +29,9 @@ class Disfluencies : public Revision {
   void mend_ending(size_t place);
   bool parts_numbers(size_t place);
 
-  std::vector<size_t> kept_;  // the words that stay
-  std::vector<Heard> heard_;  // of those
-  std::vector<Gap> gaps_;     // likewise, once they are needed
+  std::vector<size_t> kept_;      // the words that stay
+  std::vector<HeardWord> heard_;  // of those
+  std::vector<Gap> gaps_;         // likewise, once they are needed
   std::vector<bool> is_filler_;
   std::vector<Comma> commas_;
 };

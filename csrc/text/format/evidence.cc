@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "text/grammar/characters.h"
+#include "base/ascii.h"
 #include "text/grammar/fragments.h"
 
 namespace verbeam::formatting {
@@ -101,8 +101,8 @@ float Evidence::against_keeping(const Decision& decision) const {
                         : span_cost(decision, Shape::kPlain, false);
 }
 
-float Evidence::against(const Candidate& candidate, std::span<const Word> words,
-                        std::span<const Heard> heard) const {
+float Evidence::against(const Candidate& candidate, std::span<const PassageWord> words,
+                        std::span<const HeardWord> heard) const {
   const std::vector<std::string> tags =
       spans_.empty() ? tags_of(candidate, heard, *grammar_) : std::vector<std::string>();
   float cost = 0;

@@ -21,8 +21,8 @@ class Evidence {
   Evidence(const Labels& labels, const Grammar& grammar);
 
   float against_keeping(const Decision& decision) const;
-  float against(const Candidate& candidate, std::span<const Word> words,
-                std::span<const Heard> heard) const;
+  float against(const Candidate& candidate, std::span<const PassageWord> words,
+                std::span<const HeardWord> heard) const;
 
  private:
   struct SpanLabel {

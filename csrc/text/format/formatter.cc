@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/ascii.h"
 #include "base/thread_pool.h"
 #include "text/format/dictation.h"
 #include "text/format/disfluencies.h"
@@ -15,7 +16,7 @@ namespace {
 constexpr std::string_view kHeadMarkNames("\0,.?", kHeadMarks);
 constexpr size_t kTextsATask = 16;
 
-char choose_mark(const Word& word, bool must_end) {
+char choose_mark(const PassageWord& word, bool must_end) {
   if (word.mark_cost >= kNoMarkCost) return 0;
   int best = 0;
   float best_cost = must_end ? INFINITY : word.style->mark_costs[0] / kCostsANat;
@@ -42,14 +43,14 @@ class Draft {
         text_(text),
         passage_(text.text, text.origins, text.frozen, grammar()),
         state_(state ? *state : written_state(passage_, formatter, is_live(text))) {
-    if (formatter.casing && !finished() && passage_.shouts()) passage_.lower_case();
+    if (formatter.casing && !finished() && passage_.is_all_capitals()) passage_.lower_case();
     if (formatter.replacements)
       formatter.replacements->apply(passage_, count_said(passage_.words, text), grammar(),
                                     text.open_ended);
     if (grammar()) {
       if (formatter.rewriter) passage_.split_hyphens();
-      hearing_ = Hearing(passage_.words, *grammar(),
-                         formatter.rewriter && formatter.rewriter->uses_grammar());
+      hearing_ = HeardPassage(passage_.words, *grammar(),
+                              formatter.rewriter && formatter.rewriter->uses_grammar());
     }
     cut_windows();
   }
@@ -59,7 +60,7 @@ class Draft {
 
   void write() {
     for (size_t i = 0; i < passage_.words.size(); ++i) {
-      Word& word = passage_.words[i];
+      PassageWord& word = passage_.words[i];
       word.decision = windows_.decision(i);
       word.style = formatter_.marks_network ? mark_windows_.decision(i) : word.decision;
     }
@@ -67,7 +68,7 @@ class Draft {
     if (uses_heads()) apply_heads();
     if (formatter_.hyper_string && !finished()) {
       formatter_.hyper_string->search(passage_, formatter_.casing, text_.open_ended);
-      for (Word& word : passage_.words) word.mark = formatter_.punctuation ? word.mark : 0;
+      for (PassageWord& word : passage_.words) word.mark = formatter_.punctuation ? word.mark : 0;
     }
     if (formatter_.casing && !finished()) capitalize_sentences();
     capitalize_openings();
@@ -83,7 +84,7 @@ class Draft {
   void cut_windows() {
     if (!formatter_.rewriter && !uses_heads()) return;
     keys_.reserve(passage_.words.size());
-    for (const Word& word : passage_.words) keys_.push_back(word.key);
+    for (const PassageWord& word : passage_.words) keys_.push_back(word.key);
     const auto always = [](size_t, size_t) { return true; };
     const auto has_choices = [this](size_t first, size_t last) {
       const auto& all = hearing_.candidates;
@@ -107,7 +108,7 @@ class Draft {
   void rewrite() {
     std::span<ExplainedWord> columns;
     if (text_.explanation) {
-      for (const Word& word : passage_.words) {
+      for (const PassageWord& word : passage_.words) {
         text_.explanation->push_back({std::string(word.text), "<SELF>", "<SELF>", "PLAIN"});
       }
       columns = *text_.explanation;
@@ -124,16 +125,16 @@ class Draft {
   }
 
   // Another case would make another unit of "5 m" or "5mw".
-  bool may_be_symbol(const Word& word) const {
+  bool may_be_symbol(const PassageWord& word) const {
     if (is_digit(word.key.front())) return true;
     if (&word == passage_.words.data() || word.key.size() > 2) return false;
-    const Word& before = *(&word - 1);
+    const PassageWord& before = *(&word - 1);
     return !before.spelled && !before.has_mark && is_digit(before.key.back()) &&
            !(grammar() && grammar()->is_function_word(word.key));
   }
 
   void apply_heads() {
-    for (Word& word : passage_.words) {
+    for (PassageWord& word : passage_.words) {
       if (word.frozen) continue;
       const int wanted = word.style->cases[0];
       if (formatter_.casing && !word.spelled && !may_be_symbol(word) && !word.has_capital &&
@@ -147,7 +148,7 @@ class Draft {
     }
   }
 
-  void capitalize(Word& word) {
+  void capitalize(PassageWord& word) {
     if (word.frozen || word.has_capital || is_address(word.text)) return;
     // A replacement such as "going to" takes a sentence's capital, and one such as "npm" does not.
     if (word.replaced && !(formatter_.language && formatter_.language->rank_of(word.key))) return;
@@ -156,7 +157,7 @@ class Draft {
 
   void capitalize_sentences() {
     bool opens = true;
-    for (Word& word : passage_.words) {
+    for (PassageWord& word : passage_.words) {
       if (opens) capitalize(word);
       opens = word.ends_sentence || word.mark == '.' || word.mark == '?';
     }
@@ -166,7 +167,7 @@ class Draft {
   void capitalize_openings() {
     if (text_.origins.empty()) return;
     size_t next_token = 0;
-    for (Word& word : passage_.words) {
+    for (PassageWord& word : passage_.words) {
       if (word.first_token >= next_token && text_.origins[word.first_token].opens_sentence)
         capitalize(word);
       next_token = word.last_token + 1;
@@ -177,7 +178,7 @@ class Draft {
   Text& text_;
   Passage passage_;
   WrittenState state_;
-  Hearing hearing_;
+  HeardPassage hearing_;
   std::vector<std::string_view> keys_;
   Windows windows_, mark_windows_;
 };
@@ -208,10 +209,10 @@ void revise(const Formatter& formatter, std::span<Text> texts, int threads) {
 
 }  // namespace
 
-size_t count_said(std::span<const Word> words, const Text& text) {
+size_t count_said(std::span<const PassageWord> words, const Text& text) {
   if (!text.padding) return words.size();
   return std::ranges::lower_bound(words, text.origins.size() - text.padding, {},
-                                  &Word::first_token) -
+                                  &PassageWord::first_token) -
          words.begin();
 }
 

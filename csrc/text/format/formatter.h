@@ -29,7 +29,7 @@ struct Text {
 };
 
 // How many of the text's words were said.
-size_t count_said(std::span<const Word> words, const Text& text);
+size_t count_said(std::span<const PassageWord> words, const Text& text);
 
 // Spoken words to written text. It is immutable, so threads may share one.
 struct Formatter {

@@ -16,7 +16,7 @@ namespace {
 constexpr size_t kStop = 1, kQuestion = 2;
 
 // The model's nearest mark to the punctuation that a word has already.
-size_t existing_mark(const Word& word) {
+size_t existing_mark(const PassageWord& word) {
   if (!word.marked()) return kNoMark;
   const size_t at = word.trail.find_last_of(kSearchMarks);
   if (at != word.trail.npos) return kSearchMarks.find(word.trail[at]);
@@ -85,12 +85,12 @@ void HyperString::prefetch_unmarked(std::span<const std::span<const WordId>> cho
 }
 
 void HyperString::search(Passage& passage, bool casing, bool open_ended) const {
-  std::vector<Word>& words = passage.words;
+  std::vector<PassageWord>& words = passage.words;
   const LmView& lm = model_->view();
   // Looking every word up first lets the cache misses overlap.
   std::vector<std::span<const WordId>> choices(words.size());
   for (size_t i = 0; i < words.size(); ++i) {
-    const Word& word = words[i];
+    const PassageWord& word = words[i];
     choices[i] = casings(word.key);
     size_t own = 0;
     // A first capital may only mean that the word starts a sentence.
@@ -107,7 +107,7 @@ void HyperString::search(Passage& passage, bool casing, bool open_ended) const {
   for (size_t i = 0; i < words.size(); ++i) {
     pacer.count();
     if (i + 2 < words.size()) prefetch_unmarked(std::span(choices).first(i + 3));
-    const Word& word = words[i];
+    const PassageWord& word = words[i];
     for (const WordId choice : choices[i]) lattice.offer(choice, kNoMark, 0);
     lattice.next_round();
 
@@ -138,7 +138,7 @@ void HyperString::search(Passage& passage, bool casing, bool open_ended) const {
   uint32_t at = open_ended ? lattice.best_step() : lattice.step(lattice.best_step()).parent;
   for (size_t i = words.size(); i > 0; at = lattice.step(at).parent) {
     const MarkLattice::Step& step = lattice.step(at);
-    Word& word = words[i - 1];
+    PassageWord& word = words[i - 1];
     if (step.mark != kNoMark) {
       if (!word.marked()) word.mark = kSearchMarks[step.mark];
       continue;

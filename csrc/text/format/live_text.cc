@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "base/ascii.h"
 #include "base/error.h"
 #include "base/unicode.h"
 #include "text/format/pauses.h"
 #include "text/format/turns.h"
-#include "text/grammar/characters.h"
 
 namespace verbeam::formatting {
 namespace {
@@ -79,7 +79,7 @@ LiveText::Draft LiveText::draft(size_t guessed, End ending) const {
     }
   }
   made.spoken.text = joined(words);
-  made.text = made.spoken.request();
+  made.text = made.spoken.with_origins();
   made.text.frozen = given_;
   made.text.open_ended = open_ended;
   made.text.padding = words.size() - made.said;
@@ -165,13 +165,13 @@ void LiveText::settle_all(std::vector<TimedWord>& settled) {
 }
 
 // A number that is written otherwise without the echo hangs on what follows it, and so must wait.
-size_t LiveText::agreed_end(const Draft& echoed, size_t ripe) const {
+size_t LiveText::agreed_end(const Draft& echoed, size_t stable) const {
   const auto counts = [&](const TimedWord& word) {
     return formatter_->language->grammar().is_number_word(letters::lower(word.text));
   };
   if (!echoed.text.padding || !formatter_->language || !formatter_->rewriter ||
-      std::ranges::none_of(pending().first(ripe - given_), counts)) {
-    return ripe;
+      std::ranges::none_of(pending().first(stable - given_), counts)) {
+    return stable;
   }
   Draft bare = draft(guessed_in_turn(), End::kOpen);
   formatter_->format({&bare.text, 1}, 1);
@@ -181,26 +181,26 @@ size_t LiveText::agreed_end(const Draft& echoed, size_t ripe) const {
   for (size_t at = echoed.written_from(from), other = bare.written_from(from);
        at < ours.size() && other < theirs.size(); ++at, ++other) {
     if (unmarked(ours[at]) != unmarked(theirs[other])) {
-      return std::min<size_t>(ripe, echoed.text.origins[at].first);
+      return std::min<size_t>(stable, echoed.text.origins[at].first);
     }
   }
-  return ripe;
+  return stable;
 }
 
-void LiveText::settle_ripe(std::vector<TimedWord>& settled) {
+void LiveText::settle_stable(std::vector<TimedWord>& settled) {
   if (pending().empty()) return;
   if (guess_.empty() && silence_ >= kLongestPauseInNumber) return settle_all(settled);
   Draft open = draft(guessed_in_turn(), End::kEchoed);
   const size_t heard = words_.size();
-  size_t ripe = ripe_end(*formatter_, open.text, heard, open.said);
-  if (ripe == given_) return;
+  size_t stable = stable_end(*formatter_, open.text, heard, open.said);
+  if (stable == given_) return;
   formatter_->format({&open.text, 1}, 1);
-  ripe = agreed_end(open, ripe);
+  stable = agreed_end(open, stable);
 
   const std::vector<Origin>& origins = open.text.origins;
   const size_t first = open.written_from(given_);
   size_t end = first, whole = first;
-  while (end < origins.size() && origins[end].last <= ripe) {
+  while (end < origins.size() && origins[end].last <= stable) {
     if (!origins[end++].unbroken) whole = end;
   }
   const size_t lag = heard - (whole > first ? origins[whole - 1].last : given_);
@@ -227,7 +227,7 @@ std::vector<TimedWord> LiveText::feed(std::span<const TimedWord> words,
   next.silence_ = static_cast<float>(std::min<double>(silence, kLongestPauseInNumber));
   const bool is_news =
       !words.empty() || next.silence_ > kFluentPause || next.guess_.size() != guess_.size();
-  if (is_news) next.settle_ripe(settled);
+  if (is_news) next.settle_stable(settled);
   *this = std::move(next);
   return settled;
 }

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "text/format/ripeness.h"
+#include "text/format/stability.h"
 #include "text/format/timed_words.h"
 
 namespace verbeam::formatting {
@@ -35,8 +35,8 @@ class LiveText {
 
   void add(std::span<const TimedWord> words, std::vector<TimedWord>& settled);
   Draft draft(size_t guessed, End ending) const;
-  size_t agreed_end(const Draft& echoed, size_t ripe) const;
-  void settle_ripe(std::vector<TimedWord>& settled);
+  size_t agreed_end(const Draft& echoed, size_t stable) const;
+  void settle_stable(std::vector<TimedWord>& settled);
   void settle_all(std::vector<TimedWord>& settled);
   void settle(const Draft& draft, size_t end, std::vector<TimedWord>& settled);
   size_t guessed_in_turn() const;

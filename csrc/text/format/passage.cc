@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "base/ascii.h"
 #include "base/error.h"
 #include "base/interrupt.h"
+#include "base/unicode.h"
 #include "base/utf8.h"
 
 namespace verbeam::formatting {
@@ -15,7 +17,7 @@ constexpr std::u32string_view kStops = U".?!…。？！؟।";
 constexpr std::u32string_view kPauses = U",:;-–—，、：；،؛";
 
 bool among(std::u32string_view set, char32_t c) { return set.find(c) != set.npos; }
-bool is_plain(char c) { return (c >= 'a' && c <= 'z') || is_digit(c); }
+bool is_plain(char c) { return is_ascii_lower(c) || is_digit(c); }
 
 std::string_view between(const char* begin, const char* end) { return {begin, end}; }
 
@@ -34,7 +36,7 @@ std::string_view pop_token(std::string_view& rest) {
     if (rest[0] > ' ' && rest[0] <= '~') {
       rest.remove_prefix(1);
     } else {
-      space = letters::is_space(utf8::pop(rest));
+      space = unicode::is_space(utf8::pop(rest));
     }
     if (space && begin) return between(begin, at);
     if (!space && !begin) begin = at;
@@ -62,22 +64,22 @@ std::string_view core_of(std::string_view token) {
 
 bool is_mark(char32_t c) { return among(kStops, c) || among(kPauses, c); }
 
-Heard::Break break_between(const Word& word, const Word& next) {
+HeardWord::Break break_between(const PassageWord& word, const PassageWord& next) {
   if (word.parted || !next.lead.empty() || next.first_token > word.last_token + 1)
-    return Heard::kMark;
-  if (word.gap == "-") return Heard::kHyphen;
-  return word.trail.empty() && !word.has_mark ? Heard::kSpace
-         : word.trail == ","                  ? Heard::kComma
-                                              : Heard::kMark;
+    return HeardWord::kMark;
+  if (word.gap == "-") return HeardWord::kHyphen;
+  return word.trail.empty() && !word.has_mark ? HeardWord::kSpace
+         : word.trail == ","                  ? HeardWord::kComma
+                                              : HeardWord::kMark;
 }
 
-std::vector<Heard> as_heard(std::span<const Word> words) {
-  std::vector<Heard> heard;
+std::vector<HeardWord> as_heard(std::span<const PassageWord> words) {
+  std::vector<HeardWord> heard;
   heard.reserve(words.size());
   for (size_t i = 0; i < words.size(); ++i) {
-    const Word& word = words[i];
-    const Heard::Break after =
-        i + 1 < words.size() ? break_between(word, words[i + 1]) : Heard::kMark;
+    const PassageWord& word = words[i];
+    const HeardWord::Break after =
+        i + 1 < words.size() ? break_between(word, words[i + 1]) : HeardWord::kMark;
     heard.push_back({word.fixed() ? "" : word.key, after, word.pause});
   }
   return heard;
@@ -104,7 +106,7 @@ Passage::Passage(std::string_view text, const std::vector<Origin>& origins, size
     const std::string_view core = core_of(token);
     if (core.empty()) continue;
     close_gap(token.data());
-    Word& word = words.emplace_back();
+    PassageWord& word = words.emplace_back();
     word.lead = between(token.data(), core.data());
     word.text = core;
     word.trail = token.substr(word.lead.size() + core.size());
@@ -123,7 +125,7 @@ Passage::Passage(std::string_view text, const std::vector<Origin>& origins, size
   }
 }
 
-void Passage::describe(Word& word) {
+void Passage::describe(PassageWord& word) {
   word.key = word.text;
   word.has_capital = false;
   if (!std::ranges::all_of(word.text, is_plain)) {
@@ -151,17 +153,17 @@ void Passage::describe(Word& word) {
 }
 
 void Passage::split_hyphens() {
-  const auto is_compound = [&](const Word& word) {
+  const auto is_compound = [&](const PassageWord& word) {
     const size_t at = word.key.find('-');
     return at != word.key.npos && !word.replaced && word.key.size() == word.text.size() &&
            grammar_->is_one_number(word.key.substr(0, at), word.key.substr(at + 1));
   };
   if (std::ranges::none_of(words, is_compound)) return;
-  std::vector<Word> parted;
-  for (Word word : words) {
+  std::vector<PassageWord> parted;
+  for (PassageWord word : words) {
     if (is_compound(word)) {
       const size_t at = word.key.find('-');
-      Word& first = parted.emplace_back(word);
+      PassageWord& first = parted.emplace_back(word);
       first.text = word.text.substr(0, at);
       first.trail = {};
       first.gap = "-";
@@ -177,9 +179,9 @@ void Passage::split_hyphens() {
   words = std::move(parted);
 }
 
-bool Passage::shouts() const {
+bool Passage::is_all_capitals() const {
   size_t capitals = 0;
-  for (const Word& word : words) {
+  for (const PassageWord& word : words) {
     if (word.frozen || word.boosted) continue;
     if (letters::cases(word.text).lower) return false;
     // Codes and units have their capitals anyway: "SW1A 1AA", "5 GB".
@@ -191,7 +193,7 @@ bool Passage::shouts() const {
 }
 
 void Passage::lower_case() {
-  for (Word& word : words) {
+  for (PassageWord& word : words) {
     if (word.frozen || word.boosted || !word.has_capital) continue;
     word.text = keep(letters::lower(word.text));
     word.has_capital = false;
@@ -202,7 +204,7 @@ std::string Passage::write() const {
   std::string text;
   text.reserve(text_size_ + words.size() / 4 + 1);
   text += opening_;
-  for (const Word& word : words) {
+  for (const PassageWord& word : words) {
     if (!word.lead.empty()) text += word.lead;
     text += word.text;
     if (!word.trail.empty()) text += word.trail;
@@ -216,7 +218,7 @@ std::vector<Origin> Passage::trace(const std::vector<Origin>& origins) const {
   std::vector<Origin> traced;
   size_t next = 0;
   for (size_t i = 0; i < words.size(); ++i) {
-    const Word& word = words[i];
+    const PassageWord& word = words[i];
     // Tokens of punctuation alone are no words, and stay as they were.
     for (; next < word.first_token; ++next) traced.push_back(origins[next]);
     next = word.last_token + 1;
@@ -235,7 +237,7 @@ std::vector<Origin> Passage::trace(const std::vector<Origin>& origins) const {
     if (!word.spelled) continue;
     bool after_space = false;
     for (std::string_view rest = word.text; !rest.empty();) {
-      const bool space = letters::is_space(utf8::pop(rest));
+      const bool space = unicode::is_space(utf8::pop(rest));
       if (space && !after_space) {
         traced.push_back(traced.back());
         traced.end()[-2].pause = 0, traced.end()[-2].unbroken = true;

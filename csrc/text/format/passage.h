@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "text/format/letters.h"
+#include "base/letters.h"
 #include "text/grammar/grammar.h"
 #include "text/tagger/decisions.h"
 
@@ -29,7 +29,7 @@ struct Origin {
 // At this cost, not even the last word gets a mark.
 inline constexpr float kNoMarkCost = 100;
 
-struct Word {
+struct PassageWord {
   // Whether punctuation already follows it.
   bool marked() const { return has_mark && !abbreviation; }
   // Whether it is spelled as the user wants it, as a name is that was boosted with its capitals.
@@ -58,8 +58,8 @@ struct Word {
 // Whether it is punctuation that ends a clause or a sentence.
 bool is_mark(char32_t c);
 
-Heard::Break break_between(const Word& word, const Word& next);
-std::vector<Heard> as_heard(std::span<const Word> words);
+HeardWord::Break break_between(const PassageWord& word, const PassageWord& next);
+std::vector<HeardWord> as_heard(std::span<const PassageWord> words);
 
 // A text as words, which keep all that lies between them.
 class Passage {
@@ -71,19 +71,19 @@ class Passage {
 
   // Parts "twenty-five" into words; the hyphen becomes the gap between them.
   void split_hyphens();
-  // Whether it is all in capitals, as some recognisers write.
-  bool shouts() const;
+  // Some recognisers write so.
+  bool is_all_capitals() const;
   void lower_case();
 
   // Sets all that follows from the word's text and trail.
-  void describe(Word& word);
+  void describe(PassageWord& word);
   std::string_view keep(std::string text) { return store_.emplace_front(std::move(text)); }
 
   std::string write() const;
   // The origins of the tokens of `write()`, given those of the text.
   std::vector<Origin> trace(const std::vector<Origin>& origins) const;
 
-  std::vector<Word> words;
+  std::vector<PassageWord> words;
 
  private:
   std::string_view opening_;  // all before the first word

@@ -10,9 +10,9 @@ void append_key(std::string& phrase, std::string_view key) {
 
 }  // namespace
 
-size_t PhraseIndex::add(std::span<const Word> phrase, size_t number) {
+size_t PhraseIndex::add(std::span<const PassageWord> phrase, size_t number) {
   std::string whole;
-  for (const Word& word : phrase) append_key(whole, word.key);
+  for (const PassageWord& word : phrase) append_key(whole, word.key);
   const auto entry = [&](std::string_view start) -> Entry& {
     const WordId id = starts_.add(start);
     entries_.resize(starts_.size());
@@ -30,11 +30,11 @@ const PhraseIndex::Entry* PhraseIndex::find(std::string_view start) const {
   return id < entries_.size() ? &entries_[id] : nullptr;
 }
 
-PhraseIndex::Match PhraseIndex::longest_at(std::span<const Word> words, size_t first) const {
+PhraseIndex::Match PhraseIndex::longest_at(std::span<const PassageWord> words, size_t first) const {
   Match match;
   std::string start;
   for (size_t at = first; at < words.size(); ++at) {
-    const Word& word = words[at];
+    const PassageWord& word = words[at];
     append_key(start, word.key);
     const Entry* entry = find(start);
     if (entry && entry->phrase) {
@@ -47,7 +47,7 @@ PhraseIndex::Match PhraseIndex::longest_at(std::span<const Word> words, size_t f
     if (!entry || !entry->goes_on) break;
     match.may_grow = at + 1 == words.size();
     if (!match.may_grow && !word.abbreviation &&
-        break_between(word, words[at + 1]) > Heard::kHyphen)
+        break_between(word, words[at + 1]) > HeardWord::kHyphen)
       break;
   }
   return match;

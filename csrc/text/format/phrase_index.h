@@ -22,10 +22,10 @@ class PhraseIndex {
   };
 
   // Gives the phrase that number, unless it has one. Returns its number.
-  size_t add(std::span<const Word> phrase, size_t number);
+  size_t add(std::span<const PassageWord> phrase, size_t number);
 
   // The longest that starts at this word and crosses no mark.
-  Match longest_at(std::span<const Word> words, size_t first) const;
+  Match longest_at(std::span<const PassageWord> words, size_t first) const;
 
  private:
   struct Entry {

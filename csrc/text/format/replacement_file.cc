@@ -3,11 +3,12 @@
 
 #include <algorithm>
 
-#include "base/byte_order_mark.h"
 #include "base/error.h"
 #include "base/fields.h"
 #include "base/json.h"
 #include "base/text_file.h"
+#include "base/unicode.h"
+#include "base/utf8.h"
 #include "text/format/replacements.h"
 
 namespace verbeam::formatting {
@@ -101,7 +102,7 @@ ReplacementList rows_of(const std::string& path) {
   for (size_t number = 1; !rest.empty(); ++number) {
     std::string_view line = pop_field(rest, '\n');
     // Files that were joined have these inside.
-    if (line.starts_with(kByteOrderMark)) line.remove_prefix(kByteOrderMark.size());
+    if (line.starts_with(utf8::kByteOrderMark)) line.remove_prefix(utf8::kByteOrderMark.size());
     line = unicode::trimmed(line);
     if (line.empty() || line.starts_with('#')) continue;
     auto [spoken, written] = Row(path, number, line).cells();

@@ -4,6 +4,7 @@
 #include "base/fields.h"
 #include "base/interrupt.h"
 #include "base/text_file.h"
+#include "base/unicode.h"
 #include "text/format/rewriter.h"
 
 namespace verbeam::formatting {
@@ -48,7 +49,8 @@ Replacements::Replacements(const ReplacementList& list) {
   }
 }
 
-Replacements::Found Replacements::find(std::span<const Word> words, const Grammar* grammar) const {
+Replacements::Found Replacements::find(std::span<const PassageWord> words,
+                                       const Grammar* grammar) const {
   // "three m" is not in "twenty three m".
   std::vector<Gap> gaps;
   const auto cuts_number = [&](size_t first, size_t last) {
@@ -70,7 +72,8 @@ Replacements::Found Replacements::find(std::span<const Word> words, const Gramma
   return found;
 }
 
-std::vector<bool> Replacements::covered(std::span<const Word> words, const Grammar* grammar) const {
+std::vector<bool> Replacements::covered(std::span<const PassageWord> words,
+                                        const Grammar* grammar) const {
   std::vector<bool> covered(words.size());
   for (const auto& [first, match] : find(words, grammar).matches)
     std::fill(covered.begin() + first, covered.begin() + match.last, true);
@@ -79,7 +82,7 @@ std::vector<bool> Replacements::covered(std::span<const Word> words, const Gramm
 
 void Replacements::apply(Passage& passage, size_t count, const Grammar* grammar,
                          bool open_ended) const {
-  const std::span<Word> words = std::span(passage.words).first(count);
+  const std::span<PassageWord> words = std::span(passage.words).first(count);
   const Found found = find(words, grammar);
   for (size_t at = found.first_waiting; open_ended && at < words.size(); ++at)
     words[at].unbroken = true;

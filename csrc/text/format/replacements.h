@@ -20,7 +20,7 @@ class Replacements {
   explicit Replacements(const ReplacementList& list);
 
   // For each word, whether it is part of a listed phrase. `grammar` may be null.
-  std::vector<bool> covered(std::span<const Word> words, const Grammar* grammar) const;
+  std::vector<bool> covered(std::span<const PassageWord> words, const Grammar* grammar) const;
   // To the first `count` words. In an open-ended text, the start of a phrase at their end waits.
   void apply(Passage& passage, size_t count, const Grammar* grammar, bool open_ended) const;
 
@@ -30,7 +30,7 @@ class Replacements {
     size_t first_waiting;
   };
 
-  Found find(std::span<const Word> words, const Grammar* grammar) const;
+  Found find(std::span<const PassageWord> words, const Grammar* grammar) const;
 
   PhraseIndex index_;
   std::vector<std::string> spellings_;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/unicode.h"
 #include "base/utf8.h"
 
 namespace verbeam::formatting {
@@ -76,12 +77,12 @@ Revision::Revision(const Formatter& formatter, Text& text)
   for (auto token = static_cast<uint32_t>(origins_.size()); token < tokens_.size(); ++token)
     origins_.push_back({token, token + 1});
   for (size_t at = 0; at < words_.size(); ++at) {
-    const Word& word = words_[at];
+    const PassageWord& word = words_[at];
     if (word.frozen || (word.boosted && word.has_capital)) is_settled_[at] = true;
   }
 }
 
-std::string_view Revision::closers_of(const Word& word) {
+std::string_view Revision::closers_of(const PassageWord& word) {
   std::string closers;
   for (std::string_view rest = word.trail; !rest.empty();) {
     if (const char32_t c = utf8::pop(rest); !is_mark(c)) utf8::append(closers, c);
@@ -89,7 +90,7 @@ std::string_view Revision::closers_of(const Word& word) {
   return closers.empty() ? std::string_view() : passage_.keep(std::move(closers));
 }
 
-void Revision::remove_marks(Word& word) {
+void Revision::remove_marks(PassageWord& word) {
   while (word.trail.size() > word.abbreviation) {
     std::string_view shorter = word.trail;
     if (!is_mark(utf8::pop_back(shorter))) break;
@@ -116,7 +117,7 @@ void Revision::commit() {
            : writer.write(tokens_[token], origins_[token], false, false);
       continue;
     }
-    const Word& word = words_[at];
+    const PassageWord& word = words_[at];
     const Change& change = changes_[at++];
     if (change.dropped) {
       writer.drop(origins_[token], change.line_breaks);

@@ -26,9 +26,9 @@ class Revision {
 
   Origin& origin_of(size_t word) { return origins_[words_[word].first_token]; }
   // The word's trail without its marks, which leaves quotes and brackets.
-  std::string_view closers_of(const Word& word);
+  std::string_view closers_of(const PassageWord& word);
   // Takes the marks off the end of its trail, but for an abbreviation's dot.
-  static void remove_marks(Word& word);
+  static void remove_marks(PassageWord& word);
   // Keeps a stream from giving out this word and the rest, since more words may change them.
   void hold_from(size_t word);
   // Replaces the text, which ends the use of the words.
@@ -39,7 +39,7 @@ class Revision {
   const Grammar& grammar_;
   Text& text_;
   Passage passage_;
-  std::vector<Word>& words_ = passage_.words;
+  std::vector<PassageWord>& words_ = passage_.words;
   // By word. Those that are given out, boosted or to be replaced are not to be touched.
   std::vector<bool> is_settled_;
   std::vector<Change> changes_;

@@ -4,12 +4,12 @@ namespace verbeam::formatting {
 namespace {
 
 void append_written(Passage& passage, Rewriting& rewriting, bool one_form,
-                    std::vector<Word>& written) {
+                    std::vector<PassageWord>& written) {
   const auto spoken =
       std::span(passage.words).subspan(rewriting.first, rewriting.last - rewriting.first);
   for (WrittenToken& token : rewriting.tokens) {
     const bool at_end = &token == &rewriting.tokens.back();
-    Word word = spoken[token.last - 1];
+    PassageWord word = spoken[token.last - 1];
     word.first_token = spoken[token.first].first_token;
     word.lead = &token == rewriting.tokens.data() ? spoken.front().lead : std::string_view();
     word.boosted = token.kept && word.boosted;
@@ -38,9 +38,9 @@ void append_written(Passage& passage, Rewriting& rewriting, bool one_form,
 }  // namespace
 
 void put_written(Passage& passage, std::span<Rewriting> rewritings, bool whole_forms) {
-  std::vector<Word>& words = passage.words;
+  std::vector<PassageWord>& words = passage.words;
   if (rewritings.empty()) return;
-  std::vector<Word> written;
+  std::vector<PassageWord> written;
   written.reserve(words.size());
   size_t copied = 0;
   for (Rewriting& rewriting : rewritings) {
@@ -60,9 +60,9 @@ Rewriter::Rewriter(const Labels& labels, const text::Language* language) {
   }
 }
 
-void Rewriter::rewrite(Passage& passage, const Hearing& hearing, const WritingStyle& style,
+void Rewriter::rewrite(Passage& passage, const HeardPassage& hearing, const WritingStyle& style,
                        std::span<ExplainedWord> columns) const {
-  std::vector<Word>& words = passage.words;
+  std::vector<PassageWord>& words = passage.words;
   const bool finished = style.state == WrittenState::kFinished;
   std::vector<Rewriting> rewritings =
       candidates_ ? candidates_->write(words, hearing, style, columns)

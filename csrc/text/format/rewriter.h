@@ -21,7 +21,7 @@ class Rewriter {
   bool uses_grammar() const { return candidates_.has_value(); }
 
   // `columns` is empty, or has an entry for each word.
-  void rewrite(Passage& passage, const Hearing& hearing, const WritingStyle& style,
+  void rewrite(Passage& passage, const HeardPassage& hearing, const WritingStyle& style,
                std::span<ExplainedWord> columns) const;
 
  private:

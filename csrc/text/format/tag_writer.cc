@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "base/ascii.h"
 #include "base/interrupt.h"
+#include "base/unicode.h"
 #include "base/utf8.h"
 
 namespace verbeam::formatting {
@@ -15,11 +17,11 @@ bool joins_word(const Tag& tag, bool before_it) {
   // A sign that moves to the start of its run leaves the next word behind.
   if (tag.keeps || tag.deletes() || (before_it && tag.swap == Swap::kRunStart)) return false;
   const char edge = before_it ? tag.fragment.back() : tag.fragment.front();
-  return edge != '_' && !is_digit(edge) && !is_ascii_letter(edge) && (edge & 0x80) == 0;
+  return edge != '_' && !is_digit(edge) && !is_ascii_letter(edge) && is_ascii(edge);
 }
 
 // Takes the order that the GPU worked out for the best tags, if it stays within the span.
-bool take_shifts(std::span<const Word> words, std::vector<uint32_t>& order) {
+bool take_shifts(std::span<const PassageWord> words, std::vector<uint32_t>& order) {
   order.assign(words.size(), UINT32_MAX);
   for (size_t i = 0; i < words.size(); ++i) {
     const size_t slot = i + words[i].decision->shift;
@@ -30,7 +32,7 @@ bool take_shifts(std::span<const Word> words, std::vector<uint32_t>& order) {
 }
 
 // Gives a fragment's letters the case of its spoken word, or the one that the head chose.
-void recase(std::string& fragment, const Word& word, const Casing* casing) {
+void recase(std::string& fragment, const PassageWord& word, const Casing* casing) {
   const size_t begin = fragment.find_first_not_of('_'), end = fragment.find_last_not_of('_') + 1;
   if (begin == fragment.npos) return;
   const std::string body = fragment.substr(begin, end - begin);
@@ -48,10 +50,10 @@ void recase(std::string& fragment, const Word& word, const Casing* casing) {
 bool is_padded(const WrittenToken& token) {
   std::string_view front = token.text, back = token.text;
   return !token.kept &&
-         (letters::is_space(utf8::pop(front)) || letters::is_space(utf8::pop_back(back)));
+         (unicode::is_space(utf8::pop(front)) || unicode::is_space(utf8::pop_back(back)));
 }
 
-bool stays(const Word& word) { return !word.decision || word.frozen || word.fixed(); }
+bool stays(const PassageWord& word) { return !word.decision || word.frozen || word.fixed(); }
 
 }  // namespace
 
@@ -66,12 +68,12 @@ TagWriter::TagWriter(const Labels& labels) : classes_(labels.classes) {
   }
 }
 
-const Tag& TagWriter::best_tag(const Word& word) const {
+const Tag& TagWriter::best_tag(const PassageWord& word) const {
   return stays(word) ? kKeep : tags_[word.decision->tags[0]];
 }
 
-bool TagWriter::continues_span(const Word& word, const Word& next) const {
-  if (break_between(word, next) >= Heard::kComma || stays(word) || stays(next)) return false;
+bool TagWriter::continues_span(const PassageWord& word, const PassageWord& next) const {
+  if (break_between(word, next) >= HeardWord::kComma || stays(word) || stays(next)) return false;
   const Tag &tag = best_tag(word), &next_tag = best_tag(next);
   const int own = word.decision->classes[0];
   return word.gap == "-" || (!tag.keeps && !next_tag.keeps) ||
@@ -80,11 +82,11 @@ bool TagWriter::continues_span(const Word& word, const Word& next) const {
          next_tag.swap == Swap::kPrevious || next_tag.swap == Swap::kRunStart;
 }
 
-Rewriting TagWriter::render_span(std::span<const Word> words, const Casing* casing,
+Rewriting TagWriter::render_span(std::span<const PassageWord> words, const Casing* casing,
                                  std::span<ExplainedWord> columns) const {
   Rewriting rewriting{0, words.size(), {}, nullptr};
   std::vector<TaggedWord> tagged;
-  for (const Word& word : words) {
+  for (const PassageWord& word : words) {
     const uint32_t own = word.decision->classes[0];
     tagged.push_back({word.text, &best_tag(word), own});
     if (!rewriting.kind && !kinds_[own].empty()) rewriting.kind = kinds_[own].c_str();
@@ -104,13 +106,14 @@ Rewriting TagWriter::render_span(std::span<const Word> words, const Casing* casi
   if (!columns.empty() && !rewriting.tokens.empty()) explain(tagged, order, columns);
   for (WrittenToken& token : rewriting.tokens) {
     if (!token.kept || !casing) continue;
-    const Word& word = *std::ranges::find(words.subspan(token.first), token.text, &Word::text);
+    const PassageWord& word =
+        *std::ranges::find(words.subspan(token.first), token.text, &PassageWord::text);
     if (!word.has_capital) token.text = casing->spell(word.text, word.key, *word.style);
   }
   return rewriting;
 }
 
-std::vector<Rewriting> TagWriter::write(std::span<const Word> words, const Casing* casing,
+std::vector<Rewriting> TagWriter::write(std::span<const PassageWord> words, const Casing* casing,
                                         std::span<ExplainedWord> columns) const {
   for (size_t i = 0; i < columns.size(); ++i) {
     if (words[i].decision) columns[i].semiotic_class = classes_[words[i].decision->classes[0]];

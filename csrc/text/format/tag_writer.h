@@ -15,13 +15,13 @@ class TagWriter {
   explicit TagWriter(const Labels& labels);
 
   // `casing` may be null, and `columns` empty.
-  std::vector<Rewriting> write(std::span<const Word> words, const Casing* casing,
+  std::vector<Rewriting> write(std::span<const PassageWord> words, const Casing* casing,
                                std::span<ExplainedWord> columns) const;
 
  private:
-  const Tag& best_tag(const Word& word) const;
-  bool continues_span(const Word& word, const Word& next) const;
-  Rewriting render_span(std::span<const Word> words, const Casing* casing,
+  const Tag& best_tag(const PassageWord& word) const;
+  bool continues_span(const PassageWord& word, const PassageWord& next) const;
+  Rewriting render_span(std::span<const PassageWord> words, const Casing* casing,
                         std::span<ExplainedWord> columns) const;
 
   std::vector<Tag> tags_;

@@ -139,7 +139,7 @@ TimedText TimedText::from_words(std::span<const TimedWord> words, std::string_vi
   return timed;
 }
 
-Text TimedText::request() const {
+Text TimedText::with_origins() const {
   Text asked;
   asked.text = std::ranges::any_of(words, is_attached) ? joined(words, true) : text;
   asked.origins.reserve(words.size());
@@ -169,18 +169,18 @@ std::vector<TimedWord> TimedText::written_words(const Text& formatted) const {
 void format_timed(const Formatter& formatter, std::span<TimedText> texts, int threads) {
   const auto bytes_of = [&](size_t item) { return texts[item].text.size(); };
   in_parts(texts.size(), bytes_of, [&](size_t begin, size_t end) {
-    std::vector<Text> requests;
+    std::vector<Text> to_format;
     std::vector<std::vector<TimedText>> turns(end - begin);
     for (size_t item = begin; item < end; ++item) {
       if (has_several_speakers(texts[item].words)) {
         turns[item - begin] = turns_of(texts[item].words);
-        for (const TimedText& turn : turns[item - begin]) requests.push_back(turn.request());
+        for (const TimedText& turn : turns[item - begin]) to_format.push_back(turn.with_origins());
       } else {
-        requests.push_back(texts[item].request());
+        to_format.push_back(texts[item].with_origins());
       }
     }
-    formatter.format(requests, threads);
-    auto formatted = requests.begin();
+    formatter.format(to_format, threads);
+    auto formatted = to_format.begin();
     for (size_t item = begin; item < end; ++item) {
       TimedText& whole = texts[item];
       if (turns[item - begin].empty()) {

@@ -35,8 +35,8 @@ struct TimedText {
                               size_t spaces_before = 0);
 
   // What the formatter takes.
-  Text request() const;
-  // The words of that request, once it is formatted. Each runs from the start of its first spoken
+  Text with_origins() const;
+  // The words of that text, once it is formatted. Each runs from the start of its first spoken
   // word to the end of its last, and has their lowest confidence.
   std::vector<TimedWord> written_words(const Text& formatted) const;
 

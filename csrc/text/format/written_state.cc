@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/ascii.h"
 #include "text/format/formatter.h"
 
 namespace verbeam::formatting {
@@ -17,43 +18,44 @@ constexpr float kReluctanceInWrittenText = 3, kReluctanceNearDigits = 10,
                 kReluctanceBesideDigits = 40;
 constexpr size_t kNear = 12, kBeside = 2;
 
-bool has_its_marks(std::span<const Word> words) {
+bool has_its_marks(std::span<const PassageWord> words) {
   if (!words.back().ends_sentence && !words.back().abbreviation) return false;
   size_t clause = 0;
-  for (const Word& word : words) {
+  for (const PassageWord& word : words) {
     clause = word.has_mark ? 0 : clause + 1;
     if (clause > kLongestClause) return false;
   }
   return true;
 }
 
-bool is_small(const Word& word) {
+bool is_small(const PassageWord& word) {
   return !word.has_capital && letters::capital(word.text) != word.text;
 }
 
 // "12", "FBI", "example.com"
-bool looks_rewritten(const Word& word) {
+bool looks_rewritten(const PassageWord& word) {
   return word.text.find_first_of("0123456789.@") != word.text.npos ||
          (word.has_capital && letters::capital(word.key) != word.text);
 }
 
 bool has_marks_and_capitals(const Passage& passage, const Formatter& formatter) {
-  const std::span<const Word> words = passage.words;
+  const std::span<const PassageWord> words = passage.words;
   if (!has_its_marks(words)) return false;
   // Within its own marks the search prunes differently, and might find more.
-  const bool marks_suffice = formatter.hyper_string && !formatter.casing &&
-                             std::ranges::any_of(words.first(words.size() - 1), &Word::has_mark);
-  return (!is_small(words.front()) || marks_suffice) && !passage.shouts();
+  const bool marks_suffice =
+      formatter.hyper_string && !formatter.casing &&
+      std::ranges::any_of(words.first(words.size() - 1), &PassageWord::has_mark);
+  return (!is_small(words.front()) || marks_suffice) && !passage.is_all_capitals();
 }
 
 // With marks or capitals off, whether the text has the other of the two already.
 bool has_its_one_part(const Passage& passage, const Formatter& formatter) {
-  const std::span<const Word> words = passage.words;
+  const std::span<const PassageWord> words = passage.words;
   if (!formatter.rewriter || formatter.punctuation == formatter.casing) return false;
   if (formatter.punctuation) return has_its_marks(words);
   // A first capital says little. The tagger reads the text as before unless it is rewritten.
-  return !is_small(words.front()) && std::ranges::any_of(words, &Word::has_capital) &&
-         std::ranges::any_of(words, looks_rewritten) && !passage.shouts();
+  return !is_small(words.front()) && std::ranges::any_of(words, &PassageWord::has_capital) &&
+         std::ranges::any_of(words, looks_rewritten) && !passage.is_all_capitals();
 }
 
 }  // namespace
@@ -68,8 +70,10 @@ WrittenState written_state(const Passage& passage, const Formatter& formatter, b
                                                    : WrittenState::kWrittenIfDigits;
 }
 
-std::vector<float> reluctance_by_word(std::span<const Word> words, WrittenState state) {
-  const auto is_written = [](const Word& word) { return !word.replaced && has_digit(word.key); };
+std::vector<float> reluctance_by_word(std::span<const PassageWord> words, WrittenState state) {
+  const auto is_written = [](const PassageWord& word) {
+    return !word.replaced && has_digit(word.key);
+  };
   const bool any_written = state != WrittenState::kSpoken && std::ranges::any_of(words, is_written);
   std::vector<float> reluctance(
       words.size(), state == WrittenState::kFinished || any_written ? kReluctanceInWrittenText : 0);

@@ -23,6 +23,6 @@ enum class WrittenState {
 WrittenState written_state(const Passage& passage, const Formatter& formatter, bool live);
 
 // By word: how much more clearly than usual a candidate that starts there must win.
-std::vector<float> reluctance_by_word(std::span<const Word> words, WrittenState state);
+std::vector<float> reluctance_by_word(std::span<const PassageWord> words, WrittenState state);
 
 }  // namespace verbeam::formatting

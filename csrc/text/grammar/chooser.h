@@ -9,7 +9,7 @@
 namespace verbeam::formatting {
 
 struct Lattice {
-  std::span<const Heard> words;
+  std::span<const HeardWord> words;
   std::span<const Gap> gaps;
   std::span<const Candidate> candidates;
   // What the tagger charges for keeping each word, and for each candidate with its reading.

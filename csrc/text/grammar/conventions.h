@@ -52,15 +52,15 @@ class Conventions {
   virtual float evidence_of_words(const Command& command, std::span<const std::string_view> before,
                                   std::string_view after, bool is_alone) const = 0;
 
-  virtual bool is_filler(std::span<const Heard> words, size_t at) const = 0;
+  virtual bool is_filler(std::span<const HeardWord> words, size_t at) const = 0;
   // Of the `size` words from `first` on, which the next `size` repeat.
-  virtual Repeat repeat(std::span<const Heard> words, size_t first, size_t size) const = 0;
+  virtual Repeat repeat(std::span<const HeardWord> words, size_t first, size_t size) const = 0;
 
   // Whether this place writes anything otherwise than the grammar does.
   virtual bool differs_from_grammar() const = 0;
   // Puts its forms, of the same values, in the place of those that were chosen, which are in
   // order. The words before `first_free` stay out of them.
-  virtual void localize(std::vector<Candidate>& chosen, std::span<const Heard> words,
+  virtual void localize(std::vector<Candidate>& chosen, std::span<const HeardWord> words,
                         size_t first_free) const = 0;
 };
 

@@ -1,17 +1,12 @@
 #include "text/grammar/fragments.h"
 
+#include "base/ascii.h"
 #include "base/unicode.h"
-#include "text/grammar/characters.h"
 
 namespace verbeam::formatting {
 namespace {
 
 constexpr size_t kNowhere = std::string_view::npos;
-
-std::string ascii_lowered(std::string text) {
-  for (char& c : text) c = is_ascii_letter(c) ? static_cast<char>(c | 32) : c;
-  return text;
-}
 
 // Where `part` next stands, unless a digit that another word must have said comes first.
 size_t find_near(std::string_view text, size_t from, std::string_view part) {
@@ -21,7 +16,7 @@ size_t find_near(std::string_view text, size_t from, std::string_view part) {
 
 }  // namespace
 
-std::vector<size_t> cut_text(const Candidate& candidate, std::span<const Heard> words,
+std::vector<size_t> cut_text(const Candidate& candidate, std::span<const HeardWord> words,
                              const Grammar& grammar) {
   words = words.subspan(candidate.first, candidate.last - candidate.first);
   const std::string text = ascii_lowered(candidate.text);
@@ -54,7 +49,7 @@ std::vector<size_t> cut_text(const Candidate& candidate, std::span<const Heard> 
   return cuts;
 }
 
-std::vector<std::string> tags_of(const Candidate& candidate, std::span<const Heard> words,
+std::vector<std::string> tags_of(const Candidate& candidate, std::span<const HeardWord> words,
                                  const Grammar& grammar) {
   const std::vector<size_t> cuts = cut_text(candidate, words, grammar);
   const std::string text = ascii_lowered(candidate.text);

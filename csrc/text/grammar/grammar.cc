@@ -1,6 +1,6 @@
 #include "text/grammar/grammar.h"
 
-#include "text/grammar/characters.h"
+#include "base/ascii.h"
 
 namespace verbeam::formatting {
 

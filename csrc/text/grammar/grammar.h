@@ -79,7 +79,7 @@ static_assert(std::size(kShapes) == size_t(Shape::kElectronic) + 1);
 inline const ShapeNames& names_of(Shape shape) { return kShapes[static_cast<size_t>(shape)]; }
 
 // A spoken word, and what parts it from the next.
-struct Heard {
+struct HeardWord {
   enum Break : uint8_t { kSpace, kHyphen, kComma, kMark };
 
   std::string_view key;  // in lower case; empty if the word must stay as it is
@@ -124,23 +124,24 @@ class Grammar {
   virtual ~Grammar() = default;
 
   // One for each word.
-  virtual std::vector<Gap> gaps(std::span<const Heard> words) const = 0;
+  virtual std::vector<Gap> gaps(std::span<const HeardWord> words) const = 0;
   // In the order of their first words.
-  virtual std::vector<Candidate> candidates(std::span<const Heard> words,
+  virtual std::vector<Candidate> candidates(std::span<const HeardWord> words,
                                             std::span<const Gap> gaps) const = 0;
 
   // For each word, the kind of the card, telephone or account number that it is part of, or null.
-  virtual std::vector<const char*> private_numbers(std::span<const Heard> words) const = 0;
+  virtual std::vector<const char*> private_numbers(std::span<const HeardWord> words) const = 0;
 
   // The digits that the first of these words puts in a written form, if it is a number's word.
-  virtual std::string digits_for(std::span<const Heard> words) const = 0;
+  virtual std::string digits_for(std::span<const HeardWord> words) const = 0;
   virtual bool is_number_word(std::string_view key) const = 0;
   // Whether the two sides of a hyphen are one number, as in "sixty-four" but not "forty-fifty".
   virtual bool is_one_number(std::string_view left, std::string_view right) const = 0;
   // Whether a dot after the word need not end a sentence.
   virtual bool is_abbreviation(std::string_view key) const = 0;
   // Whether these words, between two numbers, make one expression of them: "to", "out of".
-  virtual bool joins_numbers(std::string_view before_both, std::span<const Heard> words) const = 0;
+  virtual bool joins_numbers(std::string_view before_both,
+                             std::span<const HeardWord> words) const = 0;
   // Whether the word is too common to show what a number counts.
   virtual bool is_function_word(std::string_view key) const = 0;
 };

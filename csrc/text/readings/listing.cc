@@ -27,9 +27,7 @@ class Lister {
 
   Candidates list(const Node& node) const {
     if (!node.left) {
-      std::string words(node.text);
-      std::ranges::transform(words, words.begin(), ascii_lower);
-      return {{0, words}};
+      return {{0, ascii_lowered(std::string(node.text))}};
     }
     if (node.type == Node::kSequence) return joined(list(*node.left), list(*node.right));
     if (node.type == Node::kChoice)

@@ -12,7 +12,7 @@ namespace verbeam::text {
 namespace {
 
 // What was said.
-struct Speech {
+struct SpokenText {
   std::string words;                           // In lower case, each followed by a space.
   std::vector<size_t> pauses;                  // Where in `words` a mark stood.
   std::vector<std::pair<size_t, Span>> units;  // The words that are units by their case: "MW".
@@ -26,14 +26,14 @@ struct Speech {
   }
 };
 
-Speech speech_of(const Normalizer& normalizer, std::string_view text) {
-  Speech speech;
+SpokenText speech_of(const Normalizer& normalizer, std::string_view text) {
+  SpokenText speech;
   speech.words.reserve(text.size() + 1);
   // A recogniser's words are nearly always in this form already.
   char previous = ' ';
   const bool ready = std::ranges::all_of(text, [&](char c) {
     const bool after_letter = std::exchange(previous, c) != ' ';
-    return (c >= 'a' && c <= 'z') || (c == ' ' && after_letter);
+    return is_ascii_lower(c) || (c == ' ' && after_letter);
   });
   if (ready && previous != ' ') {
     speech.words.append(text) += ' ';
@@ -141,7 +141,7 @@ bool Normalizer::is_reading(std::string_view written, std::string_view spoken) c
   Arena arena;
   const Arena::Use use(arena);
   const Tokens tokens(written);
-  const Speech speech = speech_of(*this, spoken);
+  const SpokenText speech = speech_of(*this, spoken);
   SpanWalk walk(*this, tokens);
   Matcher matcher(speech.words);
   const auto splits = [&](const Token& neighbour, size_t at, bool numeral) {

@@ -99,8 +99,8 @@ std::vector<SpokenSpan> Normalizer::sample(std::string_view text, double variety
     const Span& span = graph.spoken_choice(at);
     std::string words;
     sampler.append(words, *span.reading.node());
-    std::ranges::transform(words, words.begin(), ascii_lower);
-    spans.push_back({tokens.text(span.begin, span.end), span.kind, std::move(words)});
+    spans.push_back(
+        {tokens.text(span.begin, span.end), span.kind, ascii_lowered(std::move(words))});
     at = span.end;
   }
   return spans;

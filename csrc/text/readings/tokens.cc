@@ -12,61 +12,6 @@ namespace {
 constexpr size_t kMaxTextBytes = size_t{1} << 28;
 constexpr auto kSpace = Token::kEdge;
 
-struct Range {
-  char32_t first, last;
-  Token::Type type;
-};
-
-// Whatever is not listed counts as a letter, which keeps vowel signs and joiners in their words.
-constexpr Range kRanges[] = {
-    {0x80, 0xA0, kSpace},
-    {0xA1, 0xA1, Token::kPunctuation},
-    {0xA2, 0xAA, Token::kSymbol},
-    {0xAB, 0xAB, Token::kPunctuation},
-    {0xAC, 0xAC, Token::kSymbol},
-    {0xAE, 0xB4, Token::kSymbol},
-    {0xB6, 0xB8, Token::kPunctuation},
-    {0xB9, 0xBA, Token::kSymbol},
-    {0xBB, 0xBB, Token::kPunctuation},
-    {0xBC, 0xBE, Token::kSymbol},
-    {0xBF, 0xBF, Token::kPunctuation},
-    {0xD7, 0xD7, Token::kSymbol},
-    {0xF7, 0xF7, Token::kSymbol},
-    {0x37E, 0x37E, Token::kPunctuation},
-    {0x387, 0x387, Token::kPunctuation},
-    {0x589, 0x58A, Token::kPunctuation},
-    {0x5BE, 0x5BE, Token::kPunctuation},
-    {0x60C, 0x60D, Token::kPunctuation},
-    {0x61B, 0x61F, Token::kPunctuation},
-    {0x6D4, 0x6D4, Token::kPunctuation},
-    {0x964, 0x965, Token::kPunctuation},
-    {0xE3F, 0xE3F, Token::kSymbol},
-    {0x104A, 0x104B, Token::kPunctuation},
-    {0x1361, 0x1368, Token::kPunctuation},
-    {0x17D4, 0x17D6, Token::kPunctuation},
-    {0x2000, 0x200B, kSpace},
-    {0x200E, 0x200F, kSpace},
-    {0x2010, 0x2029, Token::kPunctuation},
-    {0x202A, 0x202F, kSpace},
-    {0x2030, 0x2031, Token::kSymbol},
-    {0x2032, 0x205E, Token::kPunctuation},
-    {0x205F, 0x206F, kSpace},
-    {0x2070, 0x20CF, Token::kSymbol},
-    {0x2100, 0x2BFF, Token::kSymbol},
-    {0x2E00, 0x2E7F, Token::kPunctuation},
-    {0x3000, 0x3000, kSpace},
-    {0x3001, 0x3003, Token::kPunctuation},
-    {0x3008, 0x301F, Token::kPunctuation},
-    {0x30FB, 0x30FB, Token::kPunctuation},
-    {0xFE10, 0xFE19, Token::kPunctuation},
-    {0xFE30, 0xFE6B, Token::kPunctuation},
-    {0xFEFF, 0xFEFF, kSpace},
-    {0xFF01, 0xFF0F, Token::kPunctuation},
-    {0xFF1A, 0xFF1F, Token::kPunctuation},
-    {0xFF5B, 0xFF65, Token::kPunctuation},
-    {0x1F000, 0x1FAFF, Token::kSymbol},
-};
-
 Token::Type type_of(char32_t c) {
   if (c < 0x80) {
     if ((c | 32) - 'a' < 26) return Token::kWord;
@@ -74,8 +19,8 @@ Token::Type type_of(char32_t c) {
     // A line break is a token so that no span runs across it.
     return c <= ' ' && c != '\n' ? kSpace : Token::kPunctuation;
   }
-  const Range* range = std::ranges::lower_bound(kRanges, c, {}, &Range::last);
-  return range != std::end(kRanges) && range->first <= c ? range->type : Token::kWord;
+  constexpr Token::Type kOfClass[] = {Token::kWord, kSpace, Token::kPunctuation, Token::kSymbol};
+  return kOfClass[static_cast<size_t>(unicode::broad_class(c))];
 }
 
 struct Character {

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/ascii.h"
+
 namespace verbeam::text {
 
 // A run of letters (with any inner apostrophes), a run of ASCII digits, or one other character.
@@ -69,7 +71,5 @@ class Tokens {
   std::vector<Token> tokens_;
   bool has_upper_ = false, has_lower_ = false, has_greek_word_ = false;
 };
-
-inline char ascii_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
 
 }  // namespace verbeam::text

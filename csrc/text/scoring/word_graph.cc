@@ -7,10 +7,8 @@ namespace verbeam::text {
 namespace {
 
 std::string_view lower_case(std::string_view word) {
-  if (std::ranges::all_of(word, [](char c) { return c == ascii_lower(c); })) return word;
-  std::string small(word);
-  std::ranges::transform(small, small.begin(), ascii_lower);
-  return Arena::keep(small);
+  if (std::ranges::none_of(word, is_ascii_upper)) return word;
+  return Arena::keep(ascii_lowered(std::string(word)));
 }
 
 void append_usual(std::vector<SpokenWord>& words, const Node& node, SpokenWord model) {

@@ -18,8 +18,9 @@ class Boost:
             if isinstance(source, list) and set(map(type, source)) == {str}
             else list_phrases(source)
         )
-        self.native, self.unspellable, warning = decoder.compile_boost(tuple(self.phrases))
-        if warning:
+        compiled = decoder.compile_boost(tuple(self.phrases))
+        self.native, self.unspellable = compiled.boost, compiled.unspellable
+        if warning := compiled.warning:
             warnings.warn(warning, stacklevel=4)
 
     def __reduce__(self) -> tuple[type[list[object]], tuple[Sequence[str | Phrase]]]:

@@ -57,7 +57,7 @@ def _read(path: StrPath) -> list[Phrase]:
     if isinstance(path, str) and path != "-" and not os.path.lexists(path):
         raise FileNotFoundError(f"there is no boost file {path!r}; put a single phrase in a list")
     lines = _csv_as_tabbed(path) if plain_suffix(path) == ".csv" else read_lines(path)
-    return list(map(Phrase._make, _core.parse_phrases(os.fsencode(path), "\n".join(lines))))
+    return _core.parse_phrases(os.fsencode(path), "\n".join(lines), Phrase)
 
 
 def _csv_as_tabbed(path: StrPath) -> Iterator[str]:

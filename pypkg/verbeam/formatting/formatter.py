@@ -115,9 +115,9 @@ class Formatter:
         written_words = iter(self._native.format_words(tuple(spoken)))
 
         def written(source: Transcript, runners_up: Iterable[Transcript] = ()) -> Transcript:
-            text, words = next(written_words)
+            found = next(written_words)
             fields = source.score, source.tokens, source.timesteps
-            return Transcript(text, *fields, words, runners_up)
+            return Transcript(found.text, *fields, found.words, runners_up)
 
         # The runners-up are lazy, so each takes its words after the best has taken its own.
         return [
@@ -145,7 +145,7 @@ class Formatter:
 def read_replacements(source: Mapping[str, str] | StrPath | None) -> dict[str, str]:
     """A copy of the mapping, or the rows of the file."""
     if isinstance(source, str | os.PathLike):
-        return dict(_core.read_replacements(os.fsencode(source)))
+        return _core.read_replacements(os.fsencode(source))
     if source is not None and not isinstance(source, Mapping):
         raise TypeError(f"replacements must be a mapping or a path, not {type(source).__name__}")
     spellings = dict(source or {})

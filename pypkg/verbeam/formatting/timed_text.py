@@ -35,16 +35,16 @@ def timed_turns(transcript: Transcript) -> list[TimedTurn]:
     if not isinstance(transcript, Transcript):
         raise TypeError("expected a Transcript; Transcript.from_words makes one from words")
     turns = _core.turns(transcript, Word)
-    times = iter(_times([word for words, _ in turns for word in words]))
+    times = iter(_times([word for turn in turns for word in turn.words]))
     return [
         TimedTurn(
-            next((word.speaker for word in words if word.speaker), None),
+            next((word.speaker for word in turn.words if word.speaker), None),
             [
                 Timed(word.text, *next(times), "" if joined else " ", False, word.confidence)
-                for word, joined in zip(words, attached, strict=True)
+                for word, joined in zip(turn.words, turn.attached, strict=True)
             ],
         )
-        for words, attached in turns
+        for turn in turns
     ]
 
 

@@ -78,7 +78,7 @@ def read_spans(text: str, variety: float = 0.0, seed: int = 0) -> list[Span]:
     """
     if not 0 <= variety <= 1:
         raise ValueError(f"variety must be from 0 to 1, not {variety}")
-    return list(map(Span._make, _normalizer().sample(text, variety, seed % 2**64)))
+    return _normalizer().sample(text, variety, seed % 2**64, Span)
 
 
 def _batch(texts: Iterable[str]) -> tuple[str, ...]:

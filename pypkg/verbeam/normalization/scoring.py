@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import starmap
 from operator import itemgetter
+from typing import NamedTuple
 
 from rapidfuzz.distance import Editops, Levenshtein, MatchingBlock
 
@@ -84,7 +85,7 @@ def score(
         raise ValueError("text that is scored as it is can have no fillers or equivalents")
     compare: Compare = _respaced if as_is else partial(reconcile, language=language)
     if equivalents:
-        table = Equivalents(equivalents, lambda form: reconcile(form, form, language)[0])
+        table = Equivalents(equivalents, lambda form: reconcile(form, form, language).reference)
         compare = partial(_with_equivalents, compare, table)
     if ignore_fillers:
         compare = _without_fillers(compare, ignore_fillers, language)
@@ -101,10 +102,17 @@ def word_error_rate(references: Sequence[str], hypotheses: Sequence[str]) -> flo
     return Errors(errors, 0, 0, length).rate
 
 
-def reconcile(reference: str, hypothesis: str, language: str = "en") -> tuple[str, str]:
+class SpokenPair(NamedTuple):
+    reference: str
+    hypothesis: str
+
+
+def reconcile(reference: str, hypothesis: str, language: str = "en") -> SpokenPair:
     """Both texts in lower-case words, each read aloud in the way that brings them closest."""
     normalizer = normalizer_or_literal(language)
-    return normalizer.reconcile(_prepared(reference), _prepared(hypothesis), _equal_runs)
+    return normalizer.reconcile(
+        _prepared(reference), _prepared(hypothesis), _equal_runs, SpokenPair
+    )
 
 
 def _with_equivalents(

@@ -25,7 +25,7 @@ bool is_number(const Token& token) {
           number_word(token.folded).form == NumberWord::kCardinal);
 }
 
-bool is_digit(const Token& token) {
+bool is_digit_word(const Token& token) {
   return (token.digits() && token.size() == 1) || token.is("zero") ||
          number_word(token.folded).is(Rank::kUnit);
 }
@@ -38,8 +38,8 @@ bool oh_is_zero(const Tokens& tokens, int at) {
   if (tokens[before].is("oh") || tokens[after].is("oh")) return false;
   return (is_number(tokens[before]) && is_number(tokens[after])) ||
          (tokens[before].is("point") && is_number(tokens[before - 1])) ||
-         (is_digit(tokens[before]) && is_digit(tokens[before - 1])) ||
-         (is_digit(tokens[after]) && is_digit(tokens[after + 1]));
+         (is_digit_word(tokens[before]) && is_digit_word(tokens[before - 1])) ||
+         (is_digit_word(tokens[after]) && is_digit_word(tokens[after + 1]));
 }
 
 }  // namespace

@@ -1,11 +1,11 @@
 // British forms: 3 May 2010, 7:05pm, and telephone numbers in groups with spaces. They take the
 // place of forms that are chosen already, so the locale has no say in a value.
 
+#include "base/ascii.h"
 #include "base/error.h"
 #include "base/unicode.h"
 #include "text/en/style/style.h"
 #include "text/en/writing/rules.h"
-#include "text/grammar/characters.h"
 
 namespace verbeam::formatting::en {
 namespace {
@@ -24,7 +24,7 @@ void regroup_telephone(std::string& text) {
   }
 }
 
-void restyle(Candidate& form, std::span<const Heard> words) {
+void restyle(Candidate& form, std::span<const HeardWord> words) {
   std::string& text = form.text;
   const bool dialled = form.shape == Shape::kDigits && text.size() == 11 && text[0] == '0' &&
                        form.kind == std::string_view("telephone");
@@ -43,7 +43,7 @@ void restyle(Candidate& form, std::span<const Heard> words) {
 // Finds the dates that the grammar writes in parts: "May the 3rd", "3rd of May", "31st December".
 class DateJoiner {
  public:
-  DateJoiner(std::span<const Candidate> chosen, std::span<const Heard> words, size_t first,
+  DateJoiner(std::span<const Candidate> chosen, std::span<const HeardWord> words, size_t first,
              size_t last)
       : chosen_(chosen), speech_(words, first, last), first_(first) {}
 
@@ -117,9 +117,9 @@ class DateJoiner {
 };
 
 // "3 May" to "5th" is "3 to 5 May".
-bool join_days(Candidate& date, const Candidate& next, std::span<const Heard> words) {
+bool join_days(Candidate& date, const Candidate& next, std::span<const HeardWord> words) {
   if (next.shape != Shape::kOrdinal || next.first != date.last + 1 ||
-      words[date.last].key != "to" || words[date.last - 1].after != Heard::kSpace ||
+      words[date.last].key != "to" || words[date.last - 1].after != HeardWord::kSpace ||
       date.shape != Shape::kDate || !sense_of(words[date.first].key).has(kMonth) ||
       is_digit(date.text.back())) {
     return false;
@@ -133,7 +133,7 @@ bool join_days(Candidate& date, const Candidate& next, std::span<const Heard> wo
 
 }  // namespace
 
-void write_as_in_britain(std::vector<Candidate>& chosen, std::span<const Heard> words,
+void write_as_in_britain(std::vector<Candidate>& chosen, std::span<const HeardWord> words,
                          size_t first_free) {
   for (Candidate& form : chosen) restyle(form, words);
   std::vector<Candidate> dates;

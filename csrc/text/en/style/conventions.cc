@@ -17,15 +17,15 @@ class EnglishConventions : public Conventions {
     return en::evidence_of_words(command, before, after, is_alone);
   }
 
-  bool is_filler(std::span<const Heard> words, size_t at) const override {
+  bool is_filler(std::span<const HeardWord> words, size_t at) const override {
     return en::is_filler(words, at);
   }
-  Repeat repeat(std::span<const Heard> words, size_t first, size_t size) const override {
+  Repeat repeat(std::span<const HeardWord> words, size_t first, size_t size) const override {
     return en::repeat(words, first, size);
   }
 
   bool differs_from_grammar() const override { return british_; }
-  void localize(std::vector<Candidate>& chosen, std::span<const Heard> words,
+  void localize(std::vector<Candidate>& chosen, std::span<const HeardWord> words,
                 size_t first_free) const override {
     if (british_) write_as_in_britain(chosen, words, first_free);
   }

@@ -1,9 +1,9 @@
 // Fillers and stutters. Only the little words are taken for stutters: others are doubled on purpose
 // too often, as in "very very", "bye bye" and "Bora Bora".
 
+#include "base/ascii.h"
 #include "text/en/style/style.h"
 #include "text/en/writing/lexicon.h"
-#include "text/grammar/characters.h"
 
 namespace verbeam::formatting::en {
 namespace {
@@ -13,13 +13,13 @@ using enum Sense::Flag;
 // The words around a place, as far as no mark parts them from it.
 struct Around {
   std::string_view before(size_t at) const {
-    return at > 0 && words[at - 1].after < Heard::kComma ? words[at - 1].key : "";
+    return at > 0 && words[at - 1].after < HeardWord::kComma ? words[at - 1].key : "";
   }
   std::string_view after(size_t at) const {
-    return at + 1 < words.size() && words[at].after < Heard::kComma ? words[at + 1].key : "";
+    return at + 1 < words.size() && words[at].after < HeardWord::kComma ? words[at + 1].key : "";
   }
 
-  std::span<const Heard> words;
+  std::span<const HeardWord> words;
 };
 
 // "ummm" as "um"
@@ -95,8 +95,8 @@ Repeat repeat_of_word(const Around& around, size_t at) {
 
 // "over and over and over", "step by step by step"
 bool is_chain(const Around& around, size_t first, size_t size) {
-  const std::span<const Heard> phrase = around.words.subspan(first, size);
-  const auto links = [](const Heard& word) {
+  const std::span<const HeardWord> phrase = around.words.subspan(first, size);
+  const auto links = [](const HeardWord& word) {
     return is_among(word.key, {"and", "or", "by", "after", "to"});
   };
   return (links(phrase.front()) && around.before(first) == phrase.back().key) ||
@@ -106,7 +106,7 @@ bool is_chain(const Around& around, size_t first, size_t size) {
 
 }  // namespace
 
-bool is_filler(std::span<const Heard> words, size_t at) {
+bool is_filler(std::span<const HeardWord> words, size_t at) {
   const std::string_view key = words[at].key;
   const std::string plain = shortened(key);
   const bool hums = plain == "hm" && key != plain;
@@ -122,13 +122,14 @@ bool is_filler(std::span<const Heard> words, size_t at) {
   return !(key == "er" && is_among(before, {"the", "an"}) && after != before);
 }
 
-Repeat repeat(std::span<const Heard> words, size_t first, size_t size) {
+Repeat repeat(std::span<const HeardWord> words, size_t first, size_t size) {
   const Around around{words};
-  const std::span<const Heard> phrase = words.subspan(first, size);
-  if (!is_little_word(phrase[0].key) || std::ranges::any_of(phrase, is_part_of_number, &Heard::key))
+  const std::span<const HeardWord> phrase = words.subspan(first, size);
+  if (!is_little_word(phrase[0].key) ||
+      std::ranges::any_of(phrase, is_part_of_number, &HeardWord::key))
     return Repeat::kMeant;
   if (size == 1) return repeat_of_word(around, first);
-  const auto is_letter = [](const Heard& word) { return word.key.size() == 1; };
+  const auto is_letter = [](const HeardWord& word) { return word.key.size() == 1; };
   if (phrase[0].key == phrase[1].key || std::ranges::all_of(phrase, is_letter) ||
       is_chain(around, first, size)) {
     return Repeat::kMeant;

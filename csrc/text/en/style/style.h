@@ -17,11 +17,11 @@ float evidence_of_words(const Command& command, std::span<const std::string_view
                         std::string_view after, bool is_alone);
 
 // hesitations.cc
-bool is_filler(std::span<const Heard> words, size_t at);
-Repeat repeat(std::span<const Heard> words, size_t first, size_t size);
+bool is_filler(std::span<const HeardWord> words, size_t at);
+Repeat repeat(std::span<const HeardWord> words, size_t first, size_t size);
 
 // british.cc
-void write_as_in_britain(std::vector<Candidate>& chosen, std::span<const Heard> words,
+void write_as_in_britain(std::vector<Candidate>& chosen, std::span<const HeardWord> words,
                          size_t first_free);
 
 inline bool is_among(std::string_view key, std::initializer_list<std::string_view> keys) {

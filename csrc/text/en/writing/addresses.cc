@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
+#include "base/ascii.h"
 #include "text/en/writing/rules.h"
-#include "text/grammar/characters.h"
 
 namespace verbeam::formatting::en {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/ascii.h"
 #include "text/en/writing/speech.h"
-#include "text/grammar/characters.h"
 
 namespace verbeam::formatting::en {
 namespace {
@@ -155,7 +155,7 @@ void weigh_gaps(const Speech& speech, std::span<Gap> gaps) {
     at = end;
   }
   for (size_t at = 0; at + 1 < speech.size(); ++at) {
-    if (speech.heard(at).after == Heard::kHyphen) gaps[at] = kOneNumber;
+    if (speech.heard(at).after == HeardWord::kHyphen) gaps[at] = kOneNumber;
   }
 }
 

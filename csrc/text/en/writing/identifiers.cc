@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/ascii.h"
 #include "base/unicode.h"
 #include "text/en/writing/rules.h"
-#include "text/grammar/characters.h"
 
 namespace verbeam::formatting::en {
 namespace {
@@ -14,10 +14,10 @@ using enum Sense::Flag;
 constexpr size_t kMostCodes = 96;
 
 // A number of that length which starts so is written in that pattern.
-struct Plan {
+struct NumberingPlan {
   std::string_view start, pattern;
 };
-constexpr Plan kPlans[] = {
+constexpr NumberingPlan kPlans[] = {
     {"+1", "+# ###-###-####"}, {"02", "### #### ####"},   {"07", "##### ######"},
     {"011", "#### ### ####"},  {"01#1", "#### ### ####"}, {"01", "##### ######"},
     {"0", "#### ### ####"},    {"04", "#### ### ###"},    {"08", "#### ######"},
@@ -29,7 +29,7 @@ const char* kind_of(const Speech& speech, size_t at, const Digits& string) {
   const size_t size = string.digits.size();
   if (size <= 5 && street_follows(speech, string.end)) return "street_number";
   if ((size == 5 || size == 9) && speech.cued(at, kPostcode, 4)) return "postcode";
-  if (const char* kind = private_kind(speech, at, size, Look::kDigitString)) return kind;
+  if (const char* kind = private_kind(speech, at, size, Appearance::kDigitString)) return kind;
   return string.groups <= 2 && size > size_t(string.groups) ? "cardinal" : "digits";
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "text/grammar/characters.h"
+#include "base/ascii.h"
 
 namespace verbeam::formatting::en {
 namespace {

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "base/ascii.h"
 #include "base/fields.h"
 #include "text/en/writing/rules.h"
-#include "text/grammar/characters.h"
 
 namespace verbeam::formatting::en {
 namespace {
@@ -45,13 +45,15 @@ const char* kind_of_run(const Speech& speech, size_t first, size_t last, size_t 
   const std::string_view end = speech.key(last - 1);
   const bool as_dialled =
       end.size() >= 8 && end.end()[-5] == '-' && !is_ascii_letter(end[0]) && digits != 8;
-  return private_kind(speech, first, digits, as_dialled ? Look::kTelephone : Look::kAnyNumber);
+  return private_kind(speech, first, digits,
+                      as_dialled ? Appearance::kTelephone : Appearance::kAnyNumber);
 }
 
 }  // namespace
 
-const char* private_kind(const Speech& speech, size_t at, size_t digits, Look look) {
-  const bool is_long = digits >= kShortestTelephone, is_string = look == Look::kDigitString;
+const char* private_kind(const Speech& speech, size_t at, size_t digits, Appearance appearance) {
+  const bool is_long = digits >= kShortestTelephone,
+             is_string = appearance == Appearance::kDigitString;
   // A short number may be a count, so it must be said in digits and stand nearer to its cue.
   const auto announced = [&](uint32_t cue, size_t fewest, size_t within) {
     return is_long ? speech.cued(at, cue, kCueWithin)
@@ -59,7 +61,7 @@ const char* private_kind(const Speech& speech, size_t at, size_t digits, Look lo
   };
   if ((is_string && (digits == 15 || digits == 16)) || announced(kCard, 4, 5)) return "card";
   if (digits <= kLongestTelephone &&
-      ((is_long && look == Look::kTelephone) || announced(kTelephone, 3, 3)))
+      ((is_long && appearance == Appearance::kTelephone) || announced(kTelephone, 3, 3)))
     return "telephone";
   if (is_long && speech.cued(at, kAccount, kCueWithin)) return "digits";
   return digits >= 3 && speech.cued(at, kSecret, kCueWithin / 2) ? "digits" : nullptr;

@@ -31,9 +31,9 @@ void write_addresses(Proposal& speech, size_t dot);
 // private_numbers.cc
 inline constexpr size_t kShortestTelephone = 7, kLongestTelephone = 15;
 // What a number's own form says of it.
-enum class Look { kAnyNumber, kDigitString, kTelephone };
+enum class Appearance { kAnyNumber, kDigitString, kTelephone };
 // "card", "telephone" or "digits", for a number that starts here and that users may hide; or null.
-const char* private_kind(const Speech& speech, size_t at, size_t digits, Look look);
+const char* private_kind(const Speech& speech, size_t at, size_t digits, Appearance appearance);
 // For each word of a whole text, its kind if it is part of such a number, or null.
 std::vector<const char*> private_numbers(const Speech& speech);
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "text/grammar/characters.h"
+#include "base/ascii.h"
 
 namespace verbeam::formatting::en {
 namespace {
@@ -19,10 +19,10 @@ std::string_view denominator_of(std::string_view word) {
 
 }  // namespace
 
-Speech::Speech(std::span<const Heard> text, size_t first, size_t last)
+Speech::Speech(std::span<const HeardWord> text, size_t first, size_t last)
     : first_(first), words_(text.subspan(first, last - first)) {
   senses_.reserve(words_.size());
-  for (const Heard& word : words_) senses_.push_back(&sense_of(word.key));
+  for (const HeardWord& word : words_) senses_.push_back(&sense_of(word.key));
 }
 
 bool Speech::is_any(size_t at, std::initializer_list<std::string_view> keys) const {
@@ -101,10 +101,10 @@ bool Speech::is_numbered(size_t at) const {
          !is_any(at - 2, {"a", "per", "each", "every", "the", "last", "next", "this"});
 }
 
-bool comma_within_number(std::span<const Heard> words, size_t before) {
+bool comma_within_number(std::span<const HeardWord> words, size_t before) {
   const auto number = [&](size_t at) {
     const bool reached =
-        at < words.size() && (at <= before + 1 || words[at - 1].after < Heard::kComma);
+        at < words.size() && (at <= before + 1 || words[at - 1].after < HeardWord::kComma);
     return reached ? sense_of(words[at].key).number : NumberWord{};
   };
   const NumberWord scale = number(before);
@@ -167,8 +167,9 @@ float Proposal::cost_in_place(size_t first, size_t last, Shape shape) const {
 }
 
 bool Proposal::may_end(size_t end) const {
-  return !tied(end - 1) || (is(end - 1, kTens) && number(end).rank == kUnit &&
-                            number(end).form <= kOrdinal && heard(end - 1).after != Heard::kHyphen);
+  return !tied(end - 1) ||
+         (is(end - 1, kTens) && number(end).rank == kUnit && number(end).form <= kOrdinal &&
+          heard(end - 1).after != HeardWord::kHyphen);
 }
 
 Candidate& Proposal::offer(size_t first, size_t last, Shape shape, float cost, std::string text) {

@@ -24,11 +24,11 @@ struct Unit {
 class Speech {
  public:
   // The words [first, last) of a text.
-  Speech(std::span<const Heard> text, size_t first, size_t last);
+  Speech(std::span<const HeardWord> text, size_t first, size_t last);
 
   size_t size() const { return words_.size(); }
   std::string_view key(size_t at) const { return at < size() ? words_[at].key : ""; }
-  const Heard& heard(size_t at) const { return words_[at]; }
+  const HeardWord& heard(size_t at) const { return words_[at]; }
   const Sense& sense(size_t at) const { return at < size() ? *senses_[at] : *nothing_; }
   NumberWord number(size_t at) const { return sense(at).number; }
   bool has(size_t at, uint32_t flags) const { return sense(at).has(flags); }
@@ -56,21 +56,21 @@ class Speech {
  private:
   void add_simple_units(size_t at, std::vector<Unit>& units) const;
 
-  std::span<const Heard> words_;
+  std::span<const HeardWord> words_;
   std::vector<const Sense*> senses_;
   const Sense* nothing_ = &sense_of("");
 };
 
 // The comma of "two thousand, three hundred" parts nothing.
-bool comma_within_number(std::span<const Heard> words, size_t before);
+bool comma_within_number(std::span<const HeardWord> words, size_t before);
 
 // Calls `visit` with the bounds of each stretch that no mark parts.
 template <class Visit>
-void for_each_stretch(std::span<const Heard> words, Visit&& visit) {
+void for_each_stretch(std::span<const HeardWord> words, Visit&& visit) {
   for (size_t first = 0, at = 0; at < words.size(); ++at) {
-    const Heard::Break after = words[at].after;
-    if (at + 1 == words.size() || after == Heard::kMark ||
-        (after == Heard::kComma && !comma_within_number(words, at))) {
+    const HeardWord::Break after = words[at].after;
+    if (at + 1 == words.size() || after == HeardWord::kMark ||
+        (after == HeardWord::kComma && !comma_within_number(words, at))) {
       visit(first, at + 1);
       first = at + 1;
     }
@@ -83,7 +83,7 @@ void weigh_gaps(const Speech& speech, std::span<Gap> gaps);
 // Speech with its gaps, to which rules offer their candidates.
 class Proposal : public Speech {
  public:
-  Proposal(std::span<const Heard> text, size_t first, size_t last, std::span<const Gap> gaps,
+  Proposal(std::span<const HeardWord> text, size_t first, size_t last, std::span<const Gap> gaps,
            std::vector<Candidate>& candidates)
       : Speech(text, first, last), gaps_(gaps.subspan(first)), candidates_(candidates) {}
 

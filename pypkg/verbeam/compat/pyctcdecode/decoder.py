@@ -17,7 +17,7 @@ from verbeam.compat.pyctcdecode.constants import (
     DEFAULT_UNK_LOGP_OFFSET,
 )
 from verbeam.compat.pyctcdecode.language_model import LanguageModel
-from verbeam.compat.pyctcdecode.search import Beam, Request, Search, WordFrames
+from verbeam.compat.pyctcdecode.search import Beam, CallOptions, Search, WordFrames
 from verbeam.extras import require
 from verbeam.files import StrPath, read_lines, writing_text
 
@@ -74,8 +74,8 @@ class BeamSearchDecoderCTC:
     ) -> str:
         """The best text for [frames, labels] logits, log-probabilities or probabilities."""
         _refuse_state(lm_start_state)
-        request = Request(beam_width, beam_prune_logp, token_min_logp, hotwords, hotword_weight)
-        return self._search.texts([logits], request)[0]
+        options = CallOptions(beam_width, beam_prune_logp, token_min_logp, hotwords, hotword_weight)
+        return self._search.texts([logits], options)[0]
 
     def decode_batch(
         self,
@@ -87,8 +87,8 @@ class BeamSearchDecoderCTC:
         hotwords: Iterable[str] | None = None,
         hotword_weight: float = DEFAULT_HOTWORD_WEIGHT,
     ) -> list[str]:
-        request = Request(beam_width, beam_prune_logp, token_min_logp, hotwords, hotword_weight)
-        return self._search.texts(logits_list, request)
+        options = CallOptions(beam_width, beam_prune_logp, token_min_logp, hotwords, hotword_weight)
+        return self._search.texts(logits_list, options)
 
     def decode_beams(
         self,
@@ -103,9 +103,9 @@ class BeamSearchDecoderCTC:
     ) -> list[tuple[str, UnusableState | None, list[WordFrames], float, float]]:
         """Best first: the text, an LM state, the words' frames, the acoustic and the full score."""
         _refuse_state(lm_start_state)
-        request = Request(beam_width, beam_prune_logp, token_min_logp, hotwords, hotword_weight)
+        options = CallOptions(beam_width, beam_prune_logp, token_min_logp, hotwords, hotword_weight)
         state = None if self._language_model is None else UnusableState()
-        beams = self._search.beams([logits], request, prune_history)[0]
+        beams = self._search.beams([logits], options, prune_history)[0]
         return [(text, state, frames, acoustic, score) for text, frames, acoustic, score in beams]
 
     def decode_beams_batch(
@@ -120,8 +120,8 @@ class BeamSearchDecoderCTC:
         hotword_weight: float = DEFAULT_HOTWORD_WEIGHT,
     ) -> list[list[Beam]]:
         """Each item's beams, without their LM states."""
-        request = Request(beam_width, beam_prune_logp, token_min_logp, hotwords, hotword_weight)
-        return self._search.beams(logits_list, request, prune_history)
+        options = CallOptions(beam_width, beam_prune_logp, token_min_logp, hotwords, hotword_weight)
+        return self._search.beams(logits_list, options, prune_history)
 
     def cleanup(self) -> None:
         """There is nothing to do: a model is freed with its decoder."""

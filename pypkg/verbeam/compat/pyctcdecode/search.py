@@ -30,7 +30,7 @@ _SAFE_EXPONENT = 70
 _LEAST_PROBABILITY = 1e-15
 
 
-class Request(NamedTuple):
+class CallOptions(NamedTuple):
     beam_width: int
     beam_prune_logp: float
     token_min_logp: float
@@ -58,19 +58,19 @@ class Search:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_last_boost": (None, None)}
 
-    def texts(self, batch: Any, request: Request) -> list[str]:
-        decoder, boost = self._prepare(request)
+    def texts(self, batch: Any, options: CallOptions) -> list[str]:
+        decoder, boost = self._prepare(options)
         matrices = [_log_scale(matrix) for matrix in batch]
         return [best.text for best in decoder.decode_batch(matrices, boost=boost)]
 
-    def beams(self, batch: Any, request: Request, prune_history: bool) -> list[list[Beam]]:
-        decoder, boost = self._prepare(request)
+    def beams(self, batch: Any, options: CallOptions, prune_history: bool) -> list[list[Beam]]:
+        decoder, boost = self._prepare(options)
         matrices = [_log_scale(matrix) for matrix in batch]
-        nbest = min(request.beam_width, _MOST_BEAMS)
+        nbest = min(options.beam_width, _MOST_BEAMS)
         results: list[list[Beam]] = []
         found = decoder.decode_batch(matrices, boost=boost, nbest=nbest)
         for matrix, best in zip(matrices, found, strict=True):
-            floor = best.score + request.beam_prune_logp
+            floor = best.score + options.beam_prune_logp
             kept = [transcript for transcript in best.alternatives if transcript.score >= floor]
             if prune_history:
                 kept = self._distinct_endings(kept)
@@ -83,37 +83,37 @@ class Search:
             results.append(list(zip(*columns, strict=True)))
         return results
 
-    def _prepare(self, request: Request) -> tuple[Decoder, Boost | None]:
-        key = *request[:3], self._lm and self._lm.serializable_attrs
+    def _prepare(self, options: CallOptions) -> tuple[Decoder, Boost | None]:
+        key = *options[:3], self._lm and self._lm.serializable_attrs
         last_key, decoder = self._last_decoder
         if key != last_key:
-            decoder = self._configure(decoder, request)
+            decoder = self._configure(decoder, options)
             self._last_decoder = key, decoder
-        if request.hotwords is None:
+        if options.hotwords is None:
             return decoder, None
-        if isinstance(request.hotwords, str):
-            raise TypeError(f"hotwords must be a list, such as [{request.hotwords!r}]")
-        text = " ".join(request.hotwords)
-        boost_key = decoder, text, request.hotword_weight
+        if isinstance(options.hotwords, str):
+            raise TypeError(f"hotwords must be a list, such as [{options.hotwords!r}]")
+        text = " ".join(options.hotwords)
+        boost_key = decoder, text, options.hotword_weight
         last_key, boost = self._last_boost
         if boost_key != last_key:
-            boost = self._compile(decoder, text, request.hotword_weight)
+            boost = self._compile(decoder, text, options.hotword_weight)
             self._last_boost = boost_key, boost
         return decoder, boost
 
-    def _configure(self, decoder: Decoder, request: Request) -> Decoder:
+    def _configure(self, decoder: Decoder, options: CallOptions) -> Decoder:
         weights = self._lm.settings() if self._lm else {}
         try:
             return decoder.replace(
-                beam_size=request.beam_width,
-                beam_threshold=-request.beam_prune_logp,
-                token_threshold=-request.token_min_logp,
+                beam_size=options.beam_width,
+                beam_threshold=-options.beam_prune_logp,
+                token_threshold=-options.token_min_logp,
                 **weights,
             )
         except (TypeError, ValueError):
             raise ValueError(
                 "beam_width must be a whole number from 1 to 100000, and beam_prune_logp and"
-                f" token_min_logp at most 0, not {', '.join(map(repr, request[:3]))}"
+                f" token_min_logp at most 0, not {', '.join(map(repr, options[:3]))}"
             ) from None
 
     def _compile(self, decoder: Decoder, hotwords: str, hotword_weight: float) -> Boost:

@@ -40,10 +40,11 @@ def forced_align(
     targets = _cut(targets, target_lengths, "target_lengths")
     as_given = log_probs.dtype in (torch.float32, torch.float64)
     values = (log_probs if as_given else log_probs.float()).numpy(force=True)
-    labels, scores = _core.align_fixed_tokens(values, targets.numpy(force=True), blank)
+    found = _core.align_fixed_tokens(values, targets.numpy(force=True), blank)
+    labels = found.labels
     if as_given and log_probs.is_cpu and not log_probs.requires_grad:
         narrowed = labels if targets.dtype is torch.int64 else labels.astype(np.int32)
-        return torch.from_numpy(narrowed), torch.from_numpy(scores)
+        return torch.from_numpy(narrowed), torch.from_numpy(found.scores)
     path = torch.from_numpy(labels).to(log_probs.device)
     return path.to(targets.dtype), log_probs.gather(2, path.unsqueeze(2)).squeeze(2)
 

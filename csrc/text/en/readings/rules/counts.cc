@@ -33,7 +33,7 @@ int end_of_spaced_groups(const Scanner& text, int at) {
   int end = at + 1;
   bool sure = false;
   for (; end - at < 6 && group_of(text[end], 3); ++end) {
-    const bool narrow_space = text[end].text.data()[-1] & 0x80;
+    const bool narrow_space = !is_ascii(text[end].text.data()[-1]);
     sure |= narrow_space || text[end].is("000");
   }
   return sure && !text.joins_digits(end, "-/:") ? end : at + 1;

@@ -13,7 +13,6 @@ constexpr int kMaxSpelled = 24;
 bool vowel(char letter) {
   return std::string_view("aeiouy").find(letter) != std::string_view::npos;
 }
-bool capital(char letter) { return letter != ascii_lower(letter); }
 
 bool unpronounceable(std::string_view word, bool capitals) {
   if (word.find_first_of("aeiouy") == word.npos) return true;
@@ -41,12 +40,13 @@ Reading by_humps(const Token& token) {
   Reading words = silence();
   const std::string_view written = token.text;
   for (size_t begin = 0, end = 1; end <= written.size(); ++end) {
-    const bool boundary =
-        end == written.size() ||
-        (capital(written[end]) &&
-         (!capital(written[end - 1]) || (end + 1 < written.size() && !capital(written[end + 1]))));
+    const bool boundary = end == written.size() ||
+                          (is_ascii_upper(written[end]) &&
+                           (!is_ascii_upper(written[end - 1]) ||
+                            (end + 1 < written.size() && !is_ascii_upper(written[end + 1]))));
     if (!boundary) continue;
-    words += letters_or_word(token.folded.substr(begin, end - begin), capital(written[end - 1]));
+    words +=
+        letters_or_word(token.folded.substr(begin, end - begin), is_ascii_upper(written[end - 1]));
     begin = end;
   }
   return words;
@@ -78,7 +78,7 @@ void read_letters(Scanner& text, int at) {
   const bool possessive = word.ends_with("'s");
   const std::string_view stem = token.text.substr(0, word.size() - (possessive ? 2 : 1));
   const bool plural =
-      token.text.back() == 's' && stem.size() > 1 && std::ranges::all_of(stem, capital);
+      token.text.back() == 's' && stem.size() > 1 && std::ranges::all_of(stem, is_ascii_upper);
   if (plural) {
     word = word.substr(0, stem.size());
     const Reading letters = inflected(letters_or_word(word, true), possessive_of);

@@ -1,8 +1,9 @@
-#include "text/format/ripeness.h"
+#include "text/format/stability.h"
 
 #include <algorithm>
 #include <cmath>
 
+#include "base/ascii.h"
 #include "text/format/pauses.h"
 
 namespace verbeam::formatting {
@@ -20,7 +21,7 @@ constexpr float kSecondsAWord = 0.4f;
 
 // The best two of the marks head, with what the pause adds.
 struct MarkChoice {
-  MarkChoice(const Word& word, const Decision& decision) {
+  MarkChoice(const PassageWord& word, const Decision& decision) {
     float best = INFINITY, second = INFINITY;
     for (int mark = 0; mark < kHeadMarks; ++mark) {
       const float cost =
@@ -48,11 +49,11 @@ enum class Role : uint8_t {
   kDoubtful,  // and the tagger is unsure of which
 };
 
-std::vector<Role> roles_of(std::span<Word> words, std::span<const Decision> decisions,
+std::vector<Role> roles_of(std::span<PassageWord> words, std::span<const Decision> decisions,
                            const Grammar* grammar) {
   std::vector<Role> roles(words.size(), Role::kPlain);
   if (grammar) {
-    for (const Candidate& candidate : Hearing(words, *grammar, true).candidates) {
+    for (const Candidate& candidate : HeardPassage(words, *grammar, true).candidates) {
       std::fill(roles.begin() + candidate.first, roles.begin() + candidate.last, Role::kInForm);
     }
     for (size_t i = 0; i < words.size(); ++i) {
@@ -97,23 +98,23 @@ bool is_closed(std::span<const Role> roles, size_t at, size_t heard) {
 
 }  // namespace
 
-size_t ripe_end(const Formatter& formatter, const Text& text, size_t heard, size_t guessed) {
+size_t stable_end(const Formatter& formatter, const Text& text, size_t heard, size_t guessed) {
   const float silence = text.origins[guessed - 1].pause;
   const Grammar* grammar = formatter.language ? &formatter.language->grammar() : nullptr;
   Passage passage(text.text, text.origins, 0, grammar);
   if (grammar && formatter.rewriter) passage.split_hyphens();
-  const auto before = [](std::span<Word> words, size_t token) {
-    return static_cast<size_t>(std::ranges::lower_bound(words, token, {}, &Word::first_token) -
-                               words.begin());
+  const auto before = [](std::span<PassageWord> words, size_t token) {
+    return static_cast<size_t>(
+        std::ranges::lower_bound(words, token, {}, &PassageWord::first_token) - words.begin());
   };
   // Only the last words can be in question.
   size_t end = std::max(text.frozen, heard - std::min(heard, kFormLookahead));
-  std::span<Word> words = passage.words;
+  std::span<PassageWord> words = passage.words;
   words = words.subspan(before(words, end - std::min(end, kContext)));
   if (words.empty()) return end;
 
   std::vector<std::string_view> keys;
-  for (const Word& word : words) keys.push_back(word.key);
+  for (const PassageWord& word : words) keys.push_back(word.key);
   const bool marks_apart = formatter.heads && formatter.marks_network;
   const bool needs_network = formatter.rewriter || (formatter.heads && !marks_apart);
   const std::vector<Decision> shapes =
@@ -127,18 +128,18 @@ size_t ripe_end(const Formatter& formatter, const Text& text, size_t heard, size
                                       ? roles_of(words.first(said_words), shapes, grammar)
                                       : std::vector<Role>(said_words, Role::kPlain);
   for (size_t at = before(words, end); at < heard_words; ++at) {
-    const Word& word = words[at];
+    const PassageWord& word = words[at];
     const bool is_last = at + 1 == said_words;
     const float context = static_cast<float>(said_words - 1 - at) + quiet;
     // An n-gram search gives no margins.
-    bool ripe = context >= (formatter.hyper_string ? kLookahead : 1);
+    bool stable = context >= (formatter.hyper_string ? kLookahead : 1);
     if (formatter.heads && formatter.punctuation && !word.marked()) {
       const MarkChoice choice(word, marks[at]);
       // A silence that goes on speaks more and more for a sentence's end.
-      ripe &= context >= kLookahead || (choice.margin * context * context >= kMarkMargin &&
-                                        (choice.ends_sentence || !is_last));
+      stable &= context >= kLookahead || (choice.margin * context * context >= kMarkMargin &&
+                                          (choice.ends_sentence || !is_last));
     }
-    if (!ripe || !is_closed(roles, at, heard_words)) return word.first_token;
+    if (!stable || !is_closed(roles, at, heard_words)) return word.first_token;
   }
   return heard;
 }

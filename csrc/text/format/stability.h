@@ -5,9 +5,9 @@
 // Tells which words of a live text more context would no longer change.
 //
 // The tagger's margin between its best and its next choice of a mark says how much would
-// have to change, and each further word of context changes less. So a word is ripe once its margin
-// is wide for the number of words after it. A number or an address grows as words come, so it and
-// the word before it wait until some plain words have closed it.
+// have to change, and each further word of context changes less. So a word is stable once its
+// margin is wide for the number of words after it. A number or an address grows as words come, so
+// it and the word before it wait until some plain words have closed it.
 namespace verbeam::formatting {
 
 // After this many words, even the closest call is taken as it stands.
@@ -17,9 +17,9 @@ inline constexpr size_t kFormLookahead = 12;
 // How many words the models look back on.
 inline constexpr size_t kContext = 32;
 
-// `text` is a request with origins. Its tokens from `heard` on are only guessed, and those from
+// `text` has origins. Its tokens from `heard` on are only guessed, and those from
 // `guessed` on were not said at all; the pause before those is the silence so far. Returns the end
-// of the ripe tokens, from `text.frozen` to `heard`.
-size_t ripe_end(const Formatter& formatter, const Text& text, size_t heard, size_t guessed);
+// of the stable tokens, from `text.frozen` to `heard`.
+size_t stable_end(const Formatter& formatter, const Text& text, size_t heard, size_t guessed);
 
 }  // namespace verbeam::formatting

@@ -1,10 +1,9 @@
-#include "text/format/letters.h"
+#include "base/letters.h"
 
+#include "base/unicode.h"
 #include "base/utf8.h"
 
-namespace verbeam::formatting {
-
-namespace letters {
+namespace verbeam::letters {
 namespace {
 
 char32_t lower(char32_t c) {
@@ -53,5 +52,4 @@ std::string capital(std::string_view text) {
   return changed += text;
 }
 
-}  // namespace letters
-}  // namespace verbeam::formatting
+}  // namespace verbeam::letters
