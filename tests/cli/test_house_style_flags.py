@@ -10,6 +10,15 @@ def test_each_flag_sets_its_option(tmp_path):
     assert target.read_text() == "Ask DoorDash, by 3 May.\nThanks\n"
 
 
+def test_a_dictated_line_break_stays_in_its_kaldi_record(tmp_path, capsys):
+    source = tmp_path / "text"
+    source.write_text(
+        "utt-1 dear ann comma new paragraph thanks period new line\nutt-2 yes period\n"
+    )
+    assert main(["format", "--manifest", str(source), "--dictation"]) == 0
+    assert capsys.readouterr().out == "utt-1 Dear Ann, Thanks.\nutt-2 Yes.\n"
+
+
 def test_the_replacements_are_not_overwritten(tmp_path, capsys):
     source, spellings = tmp_path / "in.txt", tmp_path / "names.csv"
     source.write_text("hello\n")

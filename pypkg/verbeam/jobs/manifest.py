@@ -135,7 +135,8 @@ def json_line(fields: dict[str, Any]) -> str:
 
 
 def kaldi_line(key: str, text: str) -> str:
-    return f"{key} {text}".rstrip() + "\n"
+    """A line break in the text, as dictation writes, would start another record."""
+    return " ".join([key, *filter(None, map(str.strip, text.splitlines()))]) + "\n"
 
 
 def _listed_fields(line: Line, field: str) -> dict[str, Any]:
