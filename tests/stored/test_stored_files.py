@@ -9,8 +9,10 @@ from synthetic import LETTERS, spoken
 from verbeam import Decoder, Formatter
 from verbeam.cli.main import main
 from verbeam.decoding.emission_files import EmissionFiles, EmissionHeader
+from verbeam.formatting.base_models import BASE_VARIABLE
 
 STORED = Path(__file__).parent / "version-1"
+SECOND = STORED.with_name("version-2")
 
 
 def test_emissions():
@@ -59,5 +61,32 @@ def test_taggers(name, tags, written):
 
 
 def test_emissions_of_a_call(capsys):
-    assert main(["decode", str(STORED.with_name("version-2") / "emissions.npz")]) == 0
+    assert main(["decode", str(SECOND / "emissions.npz")]) == 0
     assert capsys.readouterr().out == "call [speaker:2] we saw [speaker:1] the cat\nmono we\n"
+
+
+def test_a_tagger_of_spans():
+    """It learned these three texts by heart."""
+    spoken = ["we paid at two ten", "we paid two ten", "room two ten"]
+    written = Formatter(SECOND / "tagger-compact").format_batch(spoken)
+    assert written == ["We paid at 2:10.", "We paid 2.10.", "Room 210?"]
+
+
+def test_an_adapter(monkeypatch):
+    pytest.importorskip("transformers")
+    monkeypatch.setenv(BASE_VARIABLE, str(SECOND / "base"))
+    formatter = Formatter(SECOND / "tagger-adapter", itn=False)
+    assert formatter.format("dollars twenty five one") == "Dollars Twenty five One?"
+    assert formatter.format("one twenty hundred third") == "One Twenty hundred Third."
+
+
+def test_a_lesson():
+    pytest.importorskip("torch")
+    from verbeam.training.tagger.lessons import read_lesson
+
+    lesson = read_lesson(STORED / "lesson.safetensors")
+    said = " ".join(lesson.words[at] for at in lesson.text)
+    assert said == "we paid five dollars on may third and the us"
+    assert lesson.labels["marks"].tolist() == [0, 0, 0, 1, 0, 0, 2, 0, 0, 3]
+    assert lesson.sentence_ends.tolist() == [7, 10]
+    assert lesson.advice["marks"][0] == pytest.approx([0.524, 0.075, 0.141, 0.06], abs=1e-3)
