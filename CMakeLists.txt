@@ -33,6 +33,10 @@ set(generated_dir ${PROJECT_BINARY_DIR}/generated)
 include(cmake/english_tables.cmake)
 set_source_files_properties(csrc/text/en/readings/english.cc
                             PROPERTIES INCLUDE_DIRECTORIES ${generated_dir})
+if(NOT VERBEAM_MODELS)
+  set_source_files_properties(csrc/text/en/style/commands.cc
+                              PROPERTIES COMPILE_DEFINITIONS VERBEAM_WITHOUT_MODELS)
+endif()
 
 # These files run only where csrc/base/simd.h finds their instructions.
 function(use_instructions source)

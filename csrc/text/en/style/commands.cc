@@ -85,8 +85,11 @@ bool names_by_letter(std::string_view key) {
 class Neighbours {
  public:
   Neighbours() {
-    std::string_view rest =
+    // It has the models' licence, and dictation needs those in any case.
+    std::string_view rest = ""
+#ifndef VERBEAM_WITHOUT_MODELS
 #include "text/en/style/neighbours.inc"
+#endif
         ;
     while (!rest.empty()) {
       std::string_view entry = pop_field(rest, ' ');
