@@ -77,10 +77,20 @@ struct LmView {
     return cells + section.first_cell + home_slot(key, section.home_slots) * section.cells_per_slot;
   }
 
+  // Starts to load the first three slots of a probe, which often lie across two cache lines.
+  VERBEAM_HD void fetch(uint32_t n, uint64_t key) const {
+    prefetch(home(n, key));
+#ifndef __CUDA_ARCH__
+    prefetch(home(n, key) + 11);
+#endif
+  }
+
   // The slot that holds the key, if any does.
   VERBEAM_HD const uint32_t* probe(uint32_t n, uint64_t key) const {
     const uint32_t stride = sections[n - 2].cells_per_slot;
     const uint32_t* slot = home(n, key);
+    // Most probes end within these steps, which have no branch to mispredict.
+    for (int step = 0; step < 2; ++step) slot += stride & -uint32_t{key_in(slot) < key};
     while (key_in(slot) < key) slot += stride;
     return slot;
   }
@@ -102,7 +112,7 @@ struct LmView {
     uint64_t ahead_key = word;
     for (uint32_t n = 2; n <= context_length + 1; ++n) {
       ahead_key = extend_key(ahead_key, ahead.pop());
-      prefetch(home(n, ahead_key));
+      fetch(n, ahead_key);
     }
     WordScore result{unigrams[word].probability, {word, order > 1 ? 1u : 0u}};
     uint64_t key = word, context_key = 0;

@@ -84,30 +84,35 @@ VERBEAM_HD uint32_t open_entry(const ScorerView& scorer, const State& state) {
   return state.node == kOffTrie ? kNoValue : scorer.lexicon.trie.nodes[state.node].value;
 }
 
+// Ends the open word as this entry, or as an unknown word for kNoValue. Returns whether the next
+// entry has the same spelling.
+template <class Lm, class History>
+VERBEAM_HD bool end_word_as(const ScorerView& scorer, Lm& lm, History history, uint32_t index,
+                            Move& move) {
+  const NodeId node = move.state.node;
+  move.entry = kEmptyEntry;
+  if (node == kRoot) return false;
+  const bool known = index != kNoValue, running = in_run(move.state);
+  const Entry entry = known ? scorer.lexicon.entry(index) : Entry{kUnknownWord, 0};
+  move.entry = known ? index : kUnknownEntry;
+  move.state.node = kRoot;
+  move.state.score += (known ? scorer.word_score : scorer.unknown_score) - scorer.estimate(node);
+  if (scorer.lm.order && !scorer.lm_scores_tokens) {
+    score_with_lm(scorer, lm, history, entry.lm_word, move);
+    if (running) forget_context(move.state, kRunContext);
+  }
+  return entry.homophone_follows;
+}
+
 // Calls then(move) for each word that the open one can be: homophones, or one unknown word.
 template <class Lm, class History, class Then>
 VERBEAM_HD void end_word(const ScorerView& scorer, Lm& lm, History history, const Move& open,
                          Then then) {
-  const NodeId node = open.state.node;
-  const uint32_t first = open_entry(scorer, open.state);
-  for (uint32_t index = first;; ++index) {
+  for (uint32_t index = open_entry(scorer, open.state);; ++index) {
     Move move = open;
-    Entry entry{kUnknownWord, 0};
-    move.entry = kEmptyEntry;
-    if (node != kRoot) {
-      const bool known = first != kNoValue;
-      if (known) entry = scorer.lexicon.entry(index);
-      move.entry = known ? index : kUnknownEntry;
-      move.state.node = kRoot;
-      move.state.score +=
-          (known ? scorer.word_score : scorer.unknown_score) - scorer.estimate(node);
-      if (scorer.lm.order && !scorer.lm_scores_tokens) {
-        score_with_lm(scorer, lm, history, entry.lm_word, move);
-        if (in_run(open.state)) forget_context(move.state, kRunContext);
-      }
-    }
+    const bool more = end_word_as(scorer, lm, history, index, move);
     then(move);
-    if (!entry.homophone_follows) return;
+    if (!more) return;
   }
 }
 
@@ -122,6 +127,14 @@ VERBEAM_HD Score match_phrases(const ScorerView& scorer, State& state, bool boun
   }
   if (state.boost.node == kNoNode) state.boost.relieved = 0;
   return earned;
+}
+
+// Adds what phrases earn by the token. Returns false if it `needs_phrase` and serves none.
+VERBEAM_HD bool match_token(const ScorerView& scorer, State& state, bool boundary,
+                            const Token& token, bool needs_phrase) {
+  const Score earned = match_phrases(scorer, state, boundary, token.key);
+  state.score += earned;
+  return !needs_phrase || earned > 0 || scorer.boost.allowance(state.boost.node) != 0;
 }
 
 // Whether the open word may end before a token that does not start one.
@@ -174,13 +187,7 @@ VERBEAM_HD void advance(const ScorerView& scorer, Lm& lm, const Past& past, cons
     add_bytes(move);
   };
   const auto admit = [&](Move& move, bool boundary) {
-    if (kBoost) {
-      const Score earned = match_phrases(scorer, move.state, boundary, token.key);
-      move.state.score += earned;
-      if (needs_phrase && earned <= 0 && scorer.boost.allowance(move.state.boost.node) == 0) {
-        return false;
-      }
-    }
+    if (kBoost && !match_token(scorer, move.state, boundary, token, needs_phrase)) return false;
     if (scorer.lm_scores_tokens && token.lm_word != kNoWord) {
       score_with_lm(scorer, lm, history, token.lm_word, move);
       move.state.score += scorer.token_score;

@@ -34,7 +34,7 @@ class CachedLm {
     uint64_t ngram = word;
     for (uint32_t n = 2; n <= state.context_length + 1; ++n) {
       ngram = extend_key(ngram, history.pop());
-      prefetch(lm.home(n, ngram));
+      lm.fetch(n, ngram);
     }
   }
 

@@ -30,8 +30,9 @@ struct Beam {
 
   // Drops the steps that no hypothesis needs, once `slack` more than the needed ones are held.
   void collect(const Rules& rules, size_t slack) {
-    if (steps.size() > 2 * kept_ + slack) compact(rules);
+    if (steps.size() > step_limit(slack)) compact(rules);
   }
+  size_t step_limit(size_t slack) const { return 2 * kept_ + slack; }
 
  private:
   void compact(const Rules& rules);

@@ -106,17 +106,24 @@ VERBEAM_HD Step step_of(const Hypothesis& from, const Move& move, uint32_t frame
           move.log10};
 }
 
-// The hypothesis after a move, before the search times the move's token. `step` is where the
-// move's step is stored, if it emits.
+// Makes a move, but for the key and the timing of its token. `step` is where the move's step is
+// stored, if it emits.
+VERBEAM_HD void follow(const Rules& rules, const Move& move, uint32_t step,
+                       Hypothesis& hypothesis) {
+  if (rules.merging != Merging::kFuture) hypothesis.text = text_after(rules, hypothesis, move);
+  hypothesis.state = move.state;
+  if (move.lm_word != kNoWord) hypothesis.scored_step = step;
+  if (!move.emits) return;
+  hypothesis.step = step;
+  hypothesis.token_peak = INT32_MIN;
+}
+
 VERBEAM_HD Hypothesis hypothesis_after(const Rules& rules, const Hypothesis& from, const Move& move,
                                        uint64_t key, uint32_t step) {
-  return {move.state,
-          key,
-          text_after(rules, from, move),
-          move.emits ? step : from.step,
-          move.lm_word != kNoWord ? step : from.scored_step,
-          from.token_end,
-          move.emits ? INT32_MIN : from.token_peak};
+  Hypothesis next = from;
+  follow(rules, move, step, next);
+  next.key = key;
+  return next;
 }
 
 }  // namespace verbeam

@@ -39,11 +39,15 @@ VERBEAM_HD bool repeats_settled_token(const Rules& rules, const Frame& frame, ui
   return rules.separator_score == 0 || !rules.lexicon.tokens[settled].separates;
 }
 
+VERBEAM_HD void time_token(const Frame& frame, Score margin, Hypothesis& hypothesis) {
+  hypothesis.token_end = frame.index + 1;
+  hypothesis.token_peak = larger(hypothesis.token_peak, margin);
+}
+
 VERBEAM_HD void hold_token(const Rules& rules, const Frame& frame, uint32_t rank,
                            Hypothesis& hypothesis) {
   if (hypothesis.state.token == rules.lexicon.blank) return;
-  hypothesis.token_end = frame.index + 1;
-  hypothesis.token_peak = larger(hypothesis.token_peak, frame.margin(rules, rank));
+  time_token(frame, frame.margin(rules, rank), hypothesis);
 }
 
 // Step 2. Once it fails for a survivor, it fails for the later ones.
@@ -58,25 +62,40 @@ VERBEAM_HD bool worth_trying(const Rules& rules, const State& state, Survivor su
   return reach_of<kBoost>(rules, state) + survivor.score >= -margin;
 }
 
+template <bool kBoost>
+VERBEAM_HD Proposal proposal_of(const Rules& rules, Survivor survivor) {
+  return {survivor.token, survivor.score, survivor.score == 0,
+          kBoost && survivor.score < -round_to_score(rules.token_margin)};
+}
+
+// A blank or a repeat adds nothing to the text.
+VERBEAM_HD bool is_silent(const Rules& rules, const State& state, uint32_t token) {
+  return token == rules.lexicon.blank || token == state.token;
+}
+
+// Takes a silent token, or returns false: it is refused where any other would be.
+template <bool kBoost>
+VERBEAM_HD bool stay(const Rules& rules, Proposal proposal, State& state) {
+  if (!may_dodge<kBoost>(rules, state)) {
+    if (!proposal.best && in_run(state)) return false;
+    if (proposal.weak && rules.boost.allowance(state.boost.node) <= 0) return false;
+  }
+  state.token = proposal.token;
+  state.score +=
+      proposal.score + (rules.lexicon.tokens[proposal.token].separates ? rules.separator_score : 0);
+  return true;
+}
+
 // Step 2: calls emit(move) for each way in which the hypothesis can take the survivor.
 template <bool kBoost, class Lm, class Emit>
 VERBEAM_HD void expand(const Rules& rules, Lm& lm, const Step* steps, const Hypothesis& from,
                        Survivor survivor, Emit emit) {
-  const Proposal proposal{survivor.token, survivor.score, survivor.score == 0,
-                          kBoost && survivor.score < -round_to_score(rules.token_margin)};
-  if (survivor.token != rules.lexicon.blank && survivor.token != from.state.token) {
+  const Proposal proposal = proposal_of<kBoost>(rules, survivor);
+  if (!is_silent(rules, from.state, survivor.token)) {
     return advance<kBoost>(rules, lm, PastSteps{steps, from}, from.state, proposal, emit);
   }
-  // A blank or a repeat adds nothing to the text, and is refused where a token would be.
-  if (!may_dodge<kBoost>(rules, from.state)) {
-    if (!proposal.best && in_run(from.state)) return;
-    if (proposal.weak && rules.boost.allowance(from.state.boost.node) <= 0) return;
-  }
   Move move{from.state, kNoEntry, kNoWord, 0, false};
-  move.state.token = survivor.token;
-  move.state.score +=
-      survivor.score + (rules.lexicon.tokens[survivor.token].separates ? rules.separator_score : 0);
-  emit(move);
+  if (stay<kBoost>(rules, proposal, move.state)) emit(move);
 }
 
 // Step 6.
