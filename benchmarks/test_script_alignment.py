@@ -181,9 +181,24 @@ def test_written_numbers(benchmark, data, model):
     )
 
 
+def edge_errors(transcripts, known):
+    errors = [
+        1000 * np.subtract((word.start, word.end), edges)
+        for transcript, times in zip(transcripts, known, strict=True)
+        for word, edges in zip(transcript.words, times, strict=True)
+        if word.end
+    ]
+    return {
+        "words": len(errors),
+        "start_and_end_bias": np.mean(errors, 0).round().tolist(),
+        "start_and_end_error": np.abs(errors).mean(0).round().tolist(),
+    }
+
+
 def test_edges(benchmark, data, model, tmp_path):
     """Against the times of a synthesiser, in milliseconds. It needs flite and runs the model."""
     from verbeam.audio.acoustic_model import AcousticModel
+    from verbeam.audio.recording import SampleArray
 
     speech = load_speech(data, model)
     decoder, network = decoder_for(speech), AcousticModel(HUB_NAMES[model], "cpu", threads=1)
@@ -191,15 +206,12 @@ def test_edges(benchmark, data, model, tmp_path):
     batch, known = [], []
     for voice, text in zip(itertools.cycle(synthesised.VOICES), texts):
         samples, times = synthesised.speak(voice, text, tmp_path / "speech.wav")
-        batch.append(np.concatenate(list(network.emissions([samples]))))
-        known += times
+        batch.append(np.concatenate(list(network.hear(SampleArray(samples, 16_000))[None])))
+        known.append(times)
     benchmark.group = f"edges: {model}"
     aligned = benchmark.pedantic(decoder.align_batch, (batch, texts))
-    words = [word for transcript in aligned for word in transcript.words]
-    pairs = [(word[1:3], times) for word, times in zip(words, known, strict=True) if word.end]
-    errors = 1000 * np.subtract(*zip(*pairs, strict=True))
-    benchmark.extra_info.update(
-        words=len(pairs),
-        start_and_end_bias=errors.mean(0).round().tolist(),
-        start_and_end_error=abs(errors).mean(0).round().tolist(),
-    )
+    benchmark.extra_info.update(edge_errors(aligned, known))
+    # The peaks are the decoder's, where it has the words right.
+    heard = zip(decoder.decode_batch(batch), texts, known, strict=True)
+    right = [(peaks, times) for peaks, text, times in heard if peaks.text.lower() == text]
+    benchmark.extra_info["peaks"] = edge_errors(*zip(*right, strict=True))

@@ -54,11 +54,22 @@ TEST_F(Alignment, TimesWhatIsSaid) {
 
 TEST_F(Alignment, KeepsItsOrderOnOddScriptsAndThreads) {
   // Written, and said.
-  constexpr std::string_view kParts[][2] = {
-      {"the miller ", "the miller "}, {"Boat, ", "boat "}, {"$5 million ", "five million dollars "},
-      {"1 / 4 ", "quarter "},         {"— ", ""},          {"", "um "},
-      {"Москва ", "moskva "},         {"北京2008", "x "},  {"'' ", ""},
-      {"a.b@c.org\n", "a dot b "},    {"red ", ""},        {"\x01\u200b\u0301 ", "q"}};
+  constexpr std::string_view kParts[][2] = {{"the miller ", "the miller "},
+                                            {"Boat, ", "boat "},
+                                            {"$5 million ", "five million dollars "},
+                                            {"1 / 4 ", "quarter "},
+                                            {"— ", ""},
+                                            {"", "um "},
+                                            {"Москва ", "moskva "},
+                                            {"北京2008", "x "},
+                                            {"'' ", ""},
+                                            {"a.b@c.org\n", "a dot b "},
+                                            {"red ", ""},
+                                            {"\x01\u200b\u0301 ", "q"},
+                                            {"\n-Dr. É: ", ""},
+                                            {"[1] (a ", ""},
+                                            {"b) ♪] ", "b "},
+                                            {"\n—", ""}};
   std::mt19937 random(0);
   std::vector<std::string> texts(60);
   std::vector<Speech> speeches;
