@@ -1,7 +1,7 @@
 import pytest
 from verbeam._core import KeyStyle
+from verbeam.decoding.splitting import WordSplitter
 from verbeam.decoding.tokens import TokenSet
-from verbeam.decoding.word_splitter import WordSplitter
 
 
 def splits(tokens, word):

@@ -1,6 +1,7 @@
 import pytest
 from lm.arpa_reference import CORPUS
-from verbeam.training.tokenizing import Speller, lexicon_lines, token_sentences
+from verbeam.decoding.splitting import Speller
+from verbeam.training.tokenizing import lexicon_lines, token_sentences
 
 LETTERS = ["<pad>", "|", *"abcdefghijklmnopqrstuvwxyz'"]
 WORDS = sorted({word for line in CORPUS for word in line.split()} | {"catherine", "breadth"})

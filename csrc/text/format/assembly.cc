@@ -131,7 +131,7 @@ AssembledFormatter assemble(const FormatterOptions& options) {
   formatter->punctuation = options.punctuation;
   formatter->casing = options.casing;
   // With no tagger to name a language, marks still keep out of English numbers.
-  formatter->language = text::find_language("en");
+  formatter->language = text::find_language(text::kDefaultLanguage);
   const bool marks_or_case = options.punctuation || options.casing;
   std::string warning;
   if (options.itn || reads_context(options.style) || (marks_or_case && !options.punctuation_lm)) {

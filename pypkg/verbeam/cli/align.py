@@ -8,6 +8,7 @@ from verbeam.cli.audio_options import add_model_arguments, audio_options
 from verbeam.cli.decoder_options import add_token_arguments, decoder_keywords
 from verbeam.cli.job_options import add_job_arguments, check_job_flags, run_as_job
 from verbeam.cli.output_options import (
+    add_output_argument,
     add_subtitle_arguments,
     chosen_output,
     named_format,
@@ -34,13 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="TEXT",
         help="a file of plain text, SRT or WebVTT; for several recordings, Kaldi text",
     )
-    parser.add_argument(
-        "-o",
-        "--output",
-        default="-",
-        metavar="FILE",
-        help="or FOLDER/ for several recordings' subtitles (default: standard output)",
-    )
+    add_output_argument(parser)
     parser.add_argument(
         "--format",
         choices=FORMATS,

@@ -4,9 +4,10 @@ import argparse
 
 from verbeam.cli.token_options import add_token_set_arguments
 from verbeam.decoding.language_model import LanguageModel
+from verbeam.decoding.splitting import Speller
 from verbeam.decoding.token_lm import token_lm_words
 from verbeam.files import read_lines, refuse_overwriting, writing_results
-from verbeam.training.tokenizing import Speller, lexicon_lines
+from verbeam.training.tokenizing import lexicon_lines
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

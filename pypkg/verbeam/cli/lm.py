@@ -133,9 +133,10 @@ def _mix(arguments: argparse.Namespace) -> None:
 
 
 def _sentences(arguments: argparse.Namespace) -> Iterable[str]:
+    from verbeam.decoding.splitting import Speller
     from verbeam.normalization.layouts import plain_lines
     from verbeam.training.spoken_text import spoken_sentences, unless_written
-    from verbeam.training.tokenizing import Speller, token_sentences
+    from verbeam.training.tokenizing import token_sentences
 
     # A slip in the last name should not wait for the first files to be read.
     for path in arguments.texts:

@@ -17,6 +17,16 @@ _CUE_LIMITS = {
 }
 
 
+def add_output_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-o",
+        "--output",
+        default="-",
+        metavar="FILE",
+        help="or FOLDER/ for several recordings' subtitles (default: standard output)",
+    )
+
+
 def add_subtitle_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("subtitles")
     for name, (kind, metavar, summary) in _CUE_LIMITS.items():

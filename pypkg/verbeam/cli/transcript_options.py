@@ -7,7 +7,12 @@ from verbeam.audio.recording import AUDIO_SUFFIXES
 from verbeam.cli.decoder_options import decoder_keywords
 from verbeam.cli.formatter_options import FLAGS, add_formatter_arguments, formatter_keywords
 from verbeam.cli.job_options import check_job_flags
-from verbeam.cli.output_options import add_subtitle_arguments, named_format, transcript_format
+from verbeam.cli.output_options import (
+    add_output_argument,
+    add_subtitle_arguments,
+    named_format,
+    transcript_format,
+)
 from verbeam.decoding.emission_files import EMISSION_SUFFIXES
 from verbeam.jobs.transcript_formats import FORMATS
 from verbeam.jobs.transcript_request import TranscriptRequest
@@ -19,13 +24,7 @@ INPUT_SUFFIXES = {*EMISSION_SUFFIXES, *AUDIO_SUFFIXES}
 def add_output_arguments(
     parser: argparse.ArgumentParser, written_default: str, tagger_default: str = "en"
 ) -> None:
-    parser.add_argument(
-        "-o",
-        "--output",
-        default="-",
-        metavar="FILE",
-        help="or FOLDER/ for several recordings' subtitles (default: standard output)",
-    )
+    add_output_argument(parser)
     parser.add_argument(
         "--format",
         choices=FORMATS,

@@ -14,10 +14,10 @@ from verbeam.decoding.custom_lm import FlashlightLM
 from verbeam.decoding.flashlight_paths import PathReader
 from verbeam.decoding.language_model import LanguageModel
 from verbeam.decoding.settings import Settings
+from verbeam.decoding.splitting import WordSplitter
 from verbeam.decoding.token_lm import lm_form, token_lm_words
 from verbeam.decoding.tokens import TokenSet
 from verbeam.decoding.transcript import Transcript, Update
-from verbeam.decoding.word_splitter import WordSplitter
 
 UNKNOWN = "<unk>"
 # flashlight's trie keeps this many words for one spelling.

@@ -11,7 +11,7 @@ from typing import Any
 from verbeam.compat.pyctcdecode import constants
 from verbeam.decoding import language_model
 from verbeam.decoding.settings import checked
-from verbeam.files import StrPath, read_lines, replacing, writing_text
+from verbeam.files import BYTE_ORDER_MARK, StrPath, read_lines, replacing, writing_text
 
 _ATTRIBUTES_FILE = "attrs.json"
 _UNIGRAMS_FILE = "unigrams.txt"
@@ -99,7 +99,7 @@ class LanguageModel:
             raise ValueError(f"{folder / _ATTRIBUTES_FILE}: {error}") from None
         listed = folder / _UNIGRAMS_FILE
         lines = (
-            listed.read_text(unigram_encoding).removeprefix("\ufeff").split("\n")
+            listed.read_text(unigram_encoding).removeprefix(BYTE_ORDER_MARK).split("\n")
             if unigram_encoding
             else read_lines(listed)
         )

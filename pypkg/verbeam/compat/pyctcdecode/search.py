@@ -16,10 +16,10 @@ from verbeam.decoding.boost import Boost
 from verbeam.decoding.decoder import Decoder
 from verbeam.decoding.phrases import Phrase
 from verbeam.decoding.spelling import case_of
+from verbeam.decoding.splitting import WordSplitter
 from verbeam.decoding.token_lm import token_lm_words
 from verbeam.decoding.tokens import TokenSet
 from verbeam.decoding.transcript import Transcript
-from verbeam.decoding.word_splitter import WordSplitter
 
 WordFrames = tuple[str, tuple[int, int]]
 # The text, its words, the acoustic score and the full score.

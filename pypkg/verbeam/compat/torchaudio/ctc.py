@@ -17,7 +17,7 @@ from verbeam.decoding.token_lm import token_lm_words
 from verbeam.decoding.tokens import TokenSet
 from verbeam.decoding.transcript import Transcript
 from verbeam.extras import require
-from verbeam.files import StrPath
+from verbeam.files import BYTE_ORDER_MARK, StrPath
 
 if TYPE_CHECKING:
     import torch
@@ -170,7 +170,7 @@ def _in_flashlights_order(lexicon: StrPath) -> Dictionary:
     # load_words reads bytes as they are, so it would take a byte order mark for a letter.
     words = flashlight.create_word_dict(flashlight.load_words(os.fspath(lexicon)))
     entries = (words.get_entry(index) for index in range(words.index_size()))
-    return Dictionary(word.removeprefix("\ufeff") for word in entries)
+    return Dictionary(word.removeprefix(BYTE_ORDER_MARK) for word in entries)
 
 
 def _check_token_words(listed: list[str], token_set: TokenSet, lm: LanguageModel) -> None:
