@@ -4,14 +4,10 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace verbeam;
-  std::string_view text = testing::as_text(data, size);
+  const std::string_view text = testing::as_text(data, size);
   const bool loads = testing::exercise_model_file(text);
   try {
-    LanguageModel::read("pipe", [&](char* buffer, size_t room) {
-      const size_t count = text.copy(buffer, std::min<size_t>(room, 61));
-      text.remove_prefix(count);
-      return count;
-    });
+    LanguageModel::read("pipe", testing::in_pieces(text));
     assert(loads);
   } catch (const std::invalid_argument&) {
     assert(!loads);

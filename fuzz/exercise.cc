@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lm/arpa_writer.h"
 #include "lm/checksum.h"
+#include "lm/estimation/mixture.h"
 #include "tests/native/toy_speech.h"
 #include "text/format/formatter.h"
 
@@ -27,6 +29,27 @@ void exercise_compiling(const LanguageModel& model, std::string_view sentence) {
   const auto reopened = LanguageModel::parse("compiled", {exact.data(), exact.size()});
   const double score = model.score(sentence, true, true);
   assert(std::isfinite(score) && score == reopened->score(sentence, true, true));
+}
+
+// Mixing reads the file a second time, for the words of its n-grams. Without it, it searches them.
+void exercise_mixing(std::shared_ptr<const LanguageModel> model, std::string_view bytes,
+                     std::string_view sentence, bool rereads) {
+  static const auto other = LanguageModel::load(VERBEAM_ROOT "fuzz/inputs/arpa/small.arpa");
+  Corpus text;
+  text.add(sentence);
+  std::string written;
+  try {
+    Mixture mixture({model, other});
+    mixture.add_ngrams(0, rereads ? in_pieces(bytes) : nullptr, 1);
+    mixture.add_ngrams(1, nullptr, 1);
+    const std::vector<double> weights = mixture.fit(text);
+    assert(weights[0] > 0 && weights[1] > 0 && std::abs(weights[0] + weights[1] - 1) < 1e-6);
+    write_arpa(mixture.mix(weights), [&](std::string_view part) { written += part; });
+  } catch (const std::invalid_argument&) {
+    return;
+  }
+  const auto mixed = LanguageModel::read("mixed", in_pieces(written));
+  assert(std::isfinite(mixed->score(sentence, true, true)));
 }
 
 void exercise_punctuation(std::shared_ptr<const LanguageModel> model, std::string_view sentence) {
@@ -55,7 +78,7 @@ void exercise_search(LexiconSpec spec, std::string_view sentence, uint64_t varia
     return;
   }
   const PhraseSpec phrase{"The Cat", "the cat", 1};
-  const auto boost = variant >> 6 & 3 ? nullptr : decoder->compile_boost({&phrase, 1});
+  const auto boost = variant >> 6 & 3 ? nullptr : decoder->scorer().compile_boost({&phrase, 1});
   const Speech speech(sentence, 3.2f, variant >> 8 & 3);
   const Utterance utterance{speech.emissions(), boost.get()};
   if ((variant >> 10 & 3) == 0) {
@@ -68,6 +91,14 @@ void exercise_search(LexiconSpec spec, std::string_view sentence, uint64_t varia
 }
 
 }  // namespace
+
+ByteSource in_pieces(std::string_view bytes) {
+  return [bytes](char* buffer, size_t room) mutable {
+    const size_t count = bytes.copy(buffer, std::min<size_t>(room, 61));
+    bytes.remove_prefix(count);
+    return count;
+  };
+}
 
 void check_transcript(const Transcript& found, size_t frames) {
   assert(std::isfinite(found.score));
@@ -89,6 +120,7 @@ bool exercise_model_file(std::string_view bytes) {
   const std::string sentence = some_words(*model, variant >> 32);
   exercise_compiling(*model, sentence);
   if ((variant >> 12 & 3) == 0) exercise_punctuation(model, sentence);
+  if (variant >> 16 & 1) exercise_mixing(model, bytes, sentence, variant >> 17 & 3);
   LexiconSpec spec = letter_tokens(model);
   spec.lm_scores_tokens = (variant >> 14 & 3) == 0;
   exercise_search(std::move(spec), sentence, variant);

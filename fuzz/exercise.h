@@ -3,7 +3,8 @@
 #include <cassert>
 #include <string_view>
 
-#include "search/transcript.h"
+#include "base/byte_streams.h"
+#include "base/transcript.h"
 
 #ifdef NDEBUG
 #error "the fuzz targets check their results with assert"
@@ -14,6 +15,9 @@ namespace verbeam::testing {
 inline std::string_view as_text(const uint8_t* data, size_t size) {
   return {reinterpret_cast<const char*>(data), size};
 }
+
+// As a pipe or a decompressor gives them.
+ByteSource in_pieces(std::string_view bytes);
 
 void check_transcript(const Transcript& found, size_t frames);
 

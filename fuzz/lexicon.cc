@@ -1,20 +1,14 @@
 // A lexicon file. After a form feed may come a token file, and after another a boost file.
 #include "base/fields.h"
-#include "biasing/boost_list.h"
 #include "fuzz/exercise.h"
 #include "lexicon/token_file.h"
 #include "lm/checksum.h"
+#include "scorer/boost_list.h"
 #include "search/settings.h"
 #include "tests/native/toy_speech.h"
 
 namespace verbeam::testing {
 namespace {
-
-TokenSet letter_set() {
-  std::vector<std::string> names{"<blank>", "|"};
-  for (const char letter : kLetters) names.push_back({letter});
-  return {names, {}, {}};
-}
 
 // Says the first few words, each token beside a rival.
 void exercise_decoding(const Decoder& decoder, const TokenSet& tokens, const Spellings& spellings,
@@ -30,9 +24,8 @@ void exercise_decoding(const Decoder& decoder, const TokenSet& tokens, const Spe
     for (const uint32_t token : spellings.tokens(index)) say(token);
     say(tokens.blank);
   }
-  const Emissions emissions{reinterpret_cast<const char*>(logits.data()),
-                            std::min<size_t>(logits.size() / tokens.size(), 40), tokens.size(),
-                            static_cast<ptrdiff_t>(tokens.size() * sizeof(float)), sizeof(float)};
+  logits.resize(std::min(logits.size(), 40 * tokens.size()));
+  const Emissions emissions = emissions_of(logits, tokens.size());
   try {
     for (const Transcript& found : decoder.decode({emissions, boost}, variant & 7 ? 1 : 2)) {
       check_transcript(found, emissions.frames);
@@ -61,7 +54,8 @@ void exercise_files(std::string_view files) {
     const SearchTables tables({tokens, variant >> 3 & 1 ? model : nullptr, "lm", spellings, false});
     const SettingValues given{{"open_vocabulary", variant >> 4 & 1}, {"beam_size", 8}};
     decoder.emplace(tables.lexicon(), settings_for(given, tables, Backend::kCpu));
-    if (!files.empty()) boost = BoostList(*decoder, tables, parse_phrases("boost", files)).boost;
+    if (!files.empty())
+      boost = BoostList(decoder->scorer(), tables, parse_phrases("boost", files)).boost;
   } catch (const std::invalid_argument&) {
     return;
   }

@@ -1,13 +1,9 @@
 // A compact tagger's folder: tagger.json, vocab.txt, mixed_case.txt and model.safetensors, in that
 // order, with a NUL after each but the last.
-#include <unistd.h>
-
-#include <filesystem>
-#include <fstream>
-
 #include "base/fields.h"
 #include "base/utf8.h"
 #include "fuzz/exercise.h"
+#include "fuzz/scratch_folder.h"
 #include "text/format/assembly.h"
 #include "text/format/live_text.h"
 
@@ -15,18 +11,6 @@ namespace verbeam::testing {
 namespace {
 
 using namespace formatting;
-
-struct ScratchFolder {
-  ScratchFolder() { std::filesystem::create_directory(path); }
-  ~ScratchFolder() { std::filesystem::remove_all(path); }
-
-  void write(const char* name, std::string_view bytes) const {
-    std::ofstream(path / name, std::ios::binary) << bytes;
-  }
-
-  const std::filesystem::path path =
-      std::filesystem::temp_directory_path() / ("verbeam-fuzz-" + std::to_string(getpid()));
-};
 
 void exercise(const std::shared_ptr<const Formatter>& formatter) {
   TimedText text = TimedText::from_text("we paid twenty five dollars on may third and é 語 too");

@@ -12,12 +12,6 @@
 namespace verbeam::testing {
 namespace {
 
-TokenSet letter_set() {
-  std::vector<std::string> names{"<blank>", "|"};
-  for (const char letter : kLetters) names.push_back({letter});
-  return {names, {}, {}};
-}
-
 class Alignment : public ::testing::Test {
  protected:
   static Settings threaded() {

@@ -15,6 +15,12 @@ size_t token_of(char byte) {
 
 }  // namespace
 
+TokenSet letter_set() {
+  std::vector<std::string> names{"<blank>", "|"};
+  for (const char letter : kLetters) names.push_back({letter});
+  return {names, {}, {}};
+}
+
 LexiconSpec letter_tokens(std::shared_ptr<const LanguageModel> lm) {
   LexiconSpec spec;
   spec.tokens = {{}, {"", "", "", true, true}};
@@ -39,6 +45,11 @@ Settings usual_settings() {
           .backend = Backend::kCpu};
 }
 
+Emissions emissions_of(std::span<const float> logits, size_t columns) {
+  return {reinterpret_cast<const char*>(logits.data()), logits.size() / columns, columns,
+          static_cast<ptrdiff_t>(columns * sizeof(float)), sizeof(float)};
+}
+
 Speech::Speech(std::string_view text, float noise, uint32_t seed)
     : logits(2 * text.size() * kTokenCount) {
   std::minstd_rand random(seed + 1);
@@ -56,9 +67,9 @@ void Speech::mishear(size_t index, char heard) {
 }
 
 Emissions Speech::emissions(size_t first_frame, size_t most_frames) const {
-  return {reinterpret_cast<const char*>(logits.data() + first_frame * kTokenCount),
-          std::min(most_frames, frames() - first_frame), kTokenCount, kTokenCount * sizeof(float),
-          sizeof(float)};
+  const size_t count = std::min(most_frames, frames() - first_frame);
+  return emissions_of({logits.data() + first_frame * kTokenCount, count * kTokenCount},
+                      kTokenCount);
 }
 
 Transcript decode_in_chunks(std::shared_ptr<const Decoder> decoder, const Speech& speech,

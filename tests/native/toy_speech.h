@@ -1,9 +1,11 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "lexicon/token_set.h"
 #include "search/ctc/stream.h"
 
 namespace verbeam::testing {
@@ -12,8 +14,11 @@ namespace verbeam::testing {
 inline constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyz";
 inline constexpr size_t kTokenCount = 2 + kLetters.size();
 
+TokenSet letter_set();
 LexiconSpec letter_tokens(std::shared_ptr<const LanguageModel> lm = nullptr);
 Settings usual_settings();
+
+Emissions emissions_of(std::span<const float> logits, size_t columns);
 
 // Logits that spell a text, with a frame for each letter and a blank after it. A byte with no token
 // is left out.
