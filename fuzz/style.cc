@@ -66,9 +66,9 @@ void check_words(std::span<const TimedWord> written, double length) {
   }
 }
 
-void exercise_live(std::shared_ptr<const Formatter> formatter, std::span<const TimedWord> words,
-                   double length, Chance& chance) {
-  LiveText live(std::move(formatter));
+void exercise_live(const std::shared_ptr<const Formatter>& formatter,
+                   std::span<const TimedWord> words, double length, Chance& chance) {
+  LiveText live(formatter);
   std::vector<TimedWord> written;
   const auto take = [&](const std::vector<TimedWord>& more) {
     written.insert(written.end(), more.begin(), more.end());
@@ -82,7 +82,8 @@ void exercise_live(std::shared_ptr<const Formatter> formatter, std::span<const T
     if (chance() % 32 == 0) take(live.finish());
   }
   take(live.finish());
-  assert(live.pending().empty());
+  // A dictated line break waits for a word to stand before.
+  assert(live.pending().empty() || formatter->commands);
   check_words(written, length);
 }
 
