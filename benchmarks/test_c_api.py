@@ -2,27 +2,34 @@
 
 import ctypes
 import functools
-import subprocess
-from pathlib import Path
+import time
 
 import c_library
 import numpy as np
 import pytest
 import verbeam
+from c_loops import c_loops
 from speech_sets import MODELS, load_speech
 
 CHUNK_SECONDS = 0.16
 
-pytestmark = [pytest.mark.parametrize(*p) for p in (("api", ["c", "python"]), ("model", MODELS))]
+pytestmark = pytest.mark.parametrize("model", MODELS)
 
 
-@pytest.fixture(scope="module")
-def c_loops(tmp_path_factory):
-    built = tmp_path_factory.mktemp("c") / "c_loops.so"
-    source = Path(__file__).with_name("c_loops.c")
-    options = ["-O2", "-shared", "-fPIC", f"-I{c_library.PREFIX / 'include'}"]
-    subprocess.run(["cc", *options, "-o", built, source, c_library.LIBRARY_FILE], check=True)
-    return ctypes.CDLL(built)
+def compare(benchmark, in_c, in_python, count, unit):
+    """The two take turns, so that a busy machine slows both. Each counts its least CPU time."""
+    seconds = {in_c: [], in_python: []}
+
+    def timed(loop):
+        start = time.process_time()
+        loop()
+        seconds[loop].append(time.process_time() - start)
+
+    assert in_c() == in_python()
+    benchmark.pedantic(lambda: timed(in_python), setup=lambda: timed(in_c), rounds=9)
+    c, python = map(min, seconds.values())
+    benchmark.extra_info[f"c_us_per_{unit}"] = round(1e6 * c / count, 3)
+    benchmark.extra_info["python_over_c"] = round(python / c, 2)
 
 
 def one_by_one(decoder, items):
@@ -56,7 +63,7 @@ def streamed(decoder, items, chunk_frames):
         (one_by_one, "one long"),
     ],
 )
-def test_decode(benchmark, c_loops, data, word_lm_file, model, api, loop, size):
+def test_decode(benchmark, data, word_lm_file, model, loop, size):
     speech = load_speech(data, model)
     items = speech.emissions
     if size != "utterances":
@@ -67,21 +74,17 @@ def test_decode(benchmark, c_loops, data, word_lm_file, model, api, loop, size):
     in_python = functools.partial(loop, verbeam.Decoder(*sources, threads=1), items, *more)
     described = c_library.array_of(c_library.Emissions, list(map(c_library.emissions_of, items)))
     in_c = functools.partial(
-        getattr(c_loops, loop.__name__),
+        getattr(c_loops(), loop.__name__),
         c_library.Decoder(*sources, threads=1),
         described,
         *map(ctypes.c_size_t, [len(items), *more]),
     )
 
     benchmark.group = f"{loop.__name__}, {size}: {model}"
-    timed, other = (in_c, in_python) if api == "c" else (in_python, in_c)
-    assert benchmark.pedantic(timed, rounds=9) == other()
-    if benchmark.stats:
-        seconds = benchmark.stats.stats.median
-        benchmark.extra_info["us_per_frame"] = round(1e6 * seconds / sum(map(len, items)), 3)
+    compare(benchmark, in_c, in_python, sum(map(len, items)), "frame")
 
 
-def test_format(benchmark, c_loops, data, model, api):
+def test_format(benchmark, data, model):
     """Each utterance's timed words, one call at a time."""
     speech = load_speech(data, model)
     decoder = verbeam.Decoder(speech.folder / "tokens.txt", frame_seconds=speech.frame_seconds)
@@ -89,7 +92,7 @@ def test_format(benchmark, c_loops, data, model, api):
     formatter = verbeam.Formatter(threads=1)
     arrays = [c_library.words_of(transcript.words) for transcript in transcripts]
     in_c = functools.partial(
-        c_loops.formatted,
+        c_loops().formatted,
         c_library.Formatter(threads=1),
         c_library.array_of(ctypes.c_void_p, list(map(ctypes.addressof, arrays))),
         c_library.array_of(ctypes.c_size_t, list(map(len, arrays))),
@@ -100,13 +103,10 @@ def test_format(benchmark, c_loops, data, model, api):
         return sum(len(formatter.format(transcript).words) for transcript in transcripts)
 
     benchmark.group = f"formatting: {model}"
-    timed, other = (in_c, in_python) if api == "c" else (in_python, in_c)
-    assert benchmark.pedantic(timed, rounds=9) == other()
-    if benchmark.stats:
-        seconds = benchmark.stats.stats.median
-        benchmark.extra_info["us_per_word"] = round(1e6 * seconds / sum(map(len, arrays)), 1)
+    compare(benchmark, in_c, in_python, sum(map(len, arrays)), "word")
 
 
+@pytest.mark.parametrize("api", ["c", "python"])
 def test_start(benchmark, data, word_lm_file, model, api):
     """From the files to a decoder."""
     benchmark.group = f"making a decoder: {model}"
