@@ -70,6 +70,8 @@ def measure_verbeam(measure_batches):
 def test_verbeam(benchmark, measure_verbeam, data, word_lm, model, size, backend):
     done = measure_verbeam(load_speech(data, model), word_lm, size, backend)
     benchmark.extra_info.update(reruns=done["reruns"], searched_on_gpu=done["searched"] > 0)
+    for part in ("waiting", "receiving"):
+        benchmark.extra_info[f"{part}_ms"] = round(done[f"{part}_ns"] / done["launches"] / 1e6, 3)
 
 
 @each_model

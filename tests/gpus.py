@@ -9,6 +9,12 @@ import pytest
 from verbeam import _core
 
 EMULATORS = ["emulator", "cramped"]
+# In the order of csrc/search/ctc/cuda/kernels.h.
+FAULTS = ["launch", "half precision", "no LM", "junk", "counts", "silence"]
+
+
+def plant(fault):
+    _core.plant_gpu_fault(["none", *FAULTS, "recall"].index(fault))
 
 
 def real_gpus():

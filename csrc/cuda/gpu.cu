@@ -97,6 +97,17 @@ class Gpu final : public Runtime {
     on_gpu([&] { return cudaStreamSynchronize(native(stream)); });
   }
 
+  bool is_idle(StreamHandle stream) override {
+    bool busy = false;
+    on_gpu([&] {
+      const cudaError_t state = cudaStreamQuery(native(stream));
+      busy = state == cudaErrorNotReady;
+      if (busy) cudaGetLastError();  // it is no error, and the next launch must not see it
+      return busy ? cudaSuccess : state;
+    });
+    return !busy;
+  }
+
  private:
   static cudaStream_t native(StreamHandle stream) { return reinterpret_cast<cudaStream_t>(stream); }
 

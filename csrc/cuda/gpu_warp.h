@@ -14,6 +14,13 @@ struct GpuWarp {
   // The other collectives start with it, since CUDA's own do not order memory.
   VERBEAM_KERNEL void sync() const { __syncwarp(); }
 
+  // The host sees all lanes' earlier writes before it sees any later one.
+  VERBEAM_KERNEL void sync_with_host() const {
+    sync();
+    __threadfence_system();
+    sync();
+  }
+
   VERBEAM_KERNEL uint32_t ballot(bool vote) const {
     sync();
     return __ballot_sync(kAll, vote);
@@ -68,6 +75,13 @@ struct GpuWarp {
   VERBEAM_KERNEL static uint32_t compare_and_swap(uint32_t& cell, uint32_t expected,
                                                   uint32_t value) {
     return atomicCAS(&cell, expected, value);
+  }
+
+  // The compiler cannot tell where a pointer that was read from memory leads.
+  template <class T>
+  VERBEAM_KERNEL static T* in_global(T* pointer) {
+    __builtin_assume(__isGlobal(pointer));
+    return pointer;
   }
 
   VERBEAM_KERNEL static uint32_t count_bits(uint32_t bits) { return __popc(bits); }

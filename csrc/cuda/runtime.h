@@ -44,6 +44,8 @@ class Runtime {
   // On a GPU, `start` puts a kernel on the stream. On an emulator it is the kernel.
   virtual void launch(std::function<void()> start, StreamHandle stream) = 0;
   virtual void wait(StreamHandle stream) = 0;
+  // Whether wait() would return at once.
+  virtual bool is_idle(StreamHandle stream) = 0;
 };
 
 // From gpu.cu, or else from absent.cc. Both throw with the reason if there is no usable GPU.

@@ -159,11 +159,13 @@ BoundDecoder make_decoder(std::shared_ptr<SearchTables> tables, const SettingVal
 py::dict gpu_counts() {
   const cuda::Counts& counts = cuda::counts;
   using namespace py::literals;
-  return py::dict("table_uploads"_a = counts.table_uploads.load(),
-                  "allocations"_a = cuda::buffer_allocations.load(),
-                  "launches"_a = counts.launches.load(), "searched"_a = counts.searched.load(),
-                  "reruns"_a = counts.reruns.load(), "left_to_host"_a = counts.left_to_host.load(),
-                  "audited"_a = counts.audited.load());
+  return py::dict(
+      "table_uploads"_a = counts.table_uploads.load(),
+      "allocations"_a = cuda::buffer_allocations.load(), "launches"_a = counts.launches.load(),
+      "searched"_a = counts.searched.load(), "reruns"_a = counts.reruns.load(),
+      "left_to_host"_a = counts.left_to_host.load(), "audited"_a = counts.audited.load(),
+      "received_early"_a = counts.received_early.load(), "waiting_ns"_a = counts.waiting_ns.load(),
+      "receiving_ns"_a = counts.receiving_ns.load());
 }
 
 void warn_of_gpu(const std::string& message) {

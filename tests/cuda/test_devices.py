@@ -33,16 +33,43 @@ verbeam.Decoder(["a"], backend="cuda")
 
 def test_tables_go_up_once_and_the_work_space_is_reused(on_gpu, word_lm):
     search = verbeam.Decoder(LETTERS, word_lm, backend="cuda")
-    boost = search.compile_boost(["nova"])
     batch = list(map(on_gpu, BATCH))
     with counting() as first:
         search.warm_up(batch)
-        search.decode_batch(batch, boost=boost)
-    assert first["table_uploads"] == 3
+    assert first["table_uploads"] == 2
     with counting() as later:
-        search.decode_batch(batch, boost=boost)
+        search.decode_batch(batch)
         search.replace(lm_weight=1).decode_batch(batch[:2])
     assert later["table_uploads"] == later["allocations"] == 0
+
+
+def test_a_boost_list_stays_on_the_device_only_if_it_recurs_or_is_large(on_gpu, word_lm):
+    search, cpu = (verbeam.Decoder(LETTERS, word_lm, backend=name) for name in ("cuda", "cpu"))
+    batch = [spoken("nova grid"), spoken("the cat"), spoken("nova grid sat")]
+    moved = list(map(on_gpu, batch))
+    search.decode_batch(moved)
+
+    def uploads(boost):
+        with counting() as done:
+            assert search.decode_batch(moved, boost=boost) == cpu.decode_batch(batch, boost=boost)
+        assert done["left_to_host"] == 0
+        return done["table_uploads"]
+
+    recurring = search.compile_boost(["Nova Grid"])
+    counts = [uploads([recurring, [f"The Cat{'s' * (n % 2)}"], recurring]) for n in range(10)]
+    assert counts == [0] * 8 + [1, 0]
+    letters = np.random.default_rng(0).choice(list("abcdefgh"), (3000, 16))
+    assert uploads(["Nova Grid", *map("".join, letters)]) == 1
+
+
+def test_text_is_written_while_other_items_are_searched(word_lm):
+    with using_gpu("emulator"):
+        search = verbeam.Decoder(LETTERS, word_lm, backend="cuda")
+    # An audit waits for the whole launch, so this proves the type of input first.
+    search.decode_batch([noisy_speech(seed, words=40, noise=1.0) for seed in range(6)])
+    with counting() as done:
+        assert search.decode_batch(BATCH) == on_cpu(BATCH, word_lm)
+    assert 0 < done["received_early"] < len(BATCH)
 
 
 def test_full_buffers_rerun_and_a_large_batch_is_split(word_lm):

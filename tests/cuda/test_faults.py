@@ -10,22 +10,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 import verbeam
-from gpus import Emulated, counting, using_gpu
+from gpus import FAULTS, Emulated, counting, plant, using_gpu
 from synthetic import LETTERS, details, noisy_speech
-from verbeam import _core
 
 pytestmark = pytest.mark.filterwarnings("error")
 
-# In the order of csrc/search/ctc/cuda/kernels.h.
-FAULTS = ["none", "launch", "half precision", "no LM", "junk", "counts"]
 BATCH = [noisy_speech(seed, words=3).astype(np.float16) for seed in range(3)]
 # Enough tokens to prove a type of input.
 LONG = [noisy_speech(seed, words=40, noise=1.0) for seed in range(6)]
 UNUSED_NUMBERS = itertools.count(1)
-
-
-def plant(fault):
-    _core.plant_gpu_fault(FAULTS.index(fault))
 
 
 @pytest.fixture
@@ -59,7 +52,7 @@ def streamed(search, batch):
     ("fault", "use"),
     [
         (fault, use)
-        for fault in FAULTS[1:]
+        for fault in FAULTS
         for use in (singly, batched, nbest, streamed)
         # The others search on the host.
         if fault != "no LM" or use in (batched, nbest)
@@ -79,7 +72,7 @@ def test_a_fault_is_named_once_and_the_host_takes_over(move, word_lm, fault, use
 
 
 @pytest.mark.parametrize("use", [batched, nbest, streamed])
-@pytest.mark.parametrize("fault", FAULTS[1:])
+@pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_is_an_error_if_cuda_was_asked_for(move, word_lm, fault, use):
     search = verbeam.Decoder(LETTERS, word_lm, backend="cuda")
     plant(fault)

@@ -46,6 +46,7 @@ class EmulatedWarp {
   const uint32_t lane;
 
   void sync() { scheduler_.meet(Call::kSync, 0); }
+  void sync_with_host() { sync(); }
 
   uint32_t ballot(bool vote) {
     return reduce(Call::kBallot, uint32_t{vote} << lane, std::bit_or{});
@@ -91,6 +92,11 @@ class EmulatedWarp {
     const uint32_t before = std::exchange(cell, cell == expected ? value : cell);
     scheduler_.maybe_yield();
     return before;
+  }
+
+  template <class T>
+  static T* in_global(T* pointer) {
+    return pointer;
   }
 
   static uint32_t count_bits(uint32_t bits) { return std::popcount(bits); }

@@ -1,12 +1,12 @@
-// A GPU on the host, as strict as it can be made: work waits in its stream until wait(), device
-// memory can be touched only by that work, and memory starts out as junk.
+// A GPU on the host, as strict as it can be made: work waits in its stream until the host asks
+// after it, device memory can be touched only by that work, and memory starts out as junk.
 #include <sys/mman.h>
 
 #include <cstring>
+#include <deque>
 #include <map>
 #include <mutex>
 #include <utility>
-#include <vector>
 
 #include "cuda/emulator/junk.h"
 #include "cuda/runtime.h"
@@ -56,15 +56,23 @@ class Emulator final : public Runtime {
     enqueue(stream, std::move(start));
   }
 
-  void wait(StreamHandle stream) override {
-    const std::lock_guard lock(mutex_);
-    const auto queued = std::exchange(streams_[stream], {});
-    protect(PROT_READ | PROT_WRITE);
-    for (const auto& work : queued) work();
-    protect(PROT_NONE);
-  }
+  void wait(StreamHandle stream) override { work_on(stream, SIZE_MAX); }
+
+  // One piece of work at a time, so that the host sees every state in between.
+  bool is_idle(StreamHandle stream) override { return work_on(stream, 1); }
 
  private:
+  // Returns whether none is left.
+  bool work_on(StreamHandle stream, size_t pieces) {
+    const std::lock_guard lock(mutex_);
+    auto queued = std::exchange(streams_[stream], {});
+    if (queued.empty()) return true;
+    protect(PROT_READ | PROT_WRITE);
+    for (; pieces > 0 && !queued.empty(); --pieces, queued.pop_front()) queued.front()();
+    protect(PROT_NONE);
+    return (streams_[stream] = std::move(queued)).empty();
+  }
+
   void enqueue(StreamHandle stream, std::function<void()> work) {
     const std::lock_guard lock(mutex_);
     streams_[stream].push_back(std::move(work));
@@ -77,7 +85,7 @@ class Emulator final : public Runtime {
   const bool cramped_;
   std::mutex mutex_;
   std::map<void*, size_t> device_memory_;
-  std::map<StreamHandle, std::vector<std::function<void()>>> streams_;
+  std::map<StreamHandle, std::deque<std::function<void()>>> streams_;
 };
 
 }  // namespace

@@ -1,13 +1,17 @@
-// A launch is one copy to the device, two kernels and one wait. Its kernels write their results
-// straight into pinned memory, so those cross once, while longer items are still being searched.
+// A launch is one copy to the device and two kernels. They write their results straight into pinned
+// memory, and the host takes up each item as it ends, while longer ones are still being searched.
 #include "search/ctc/cuda/batch.h"
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <numeric>
+#include <thread>
+#include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
+#include "base/stopwatch.h"
 #include "base/thread_pool.h"
 #include "search/ctc/cuda/audit.h"
 #include "search/ctc/cuda/kernels.h"
@@ -22,6 +26,18 @@ constexpr size_t kNarrowBytes = 256;
 constexpr size_t kBusyWarps = 1 << 15;
 constexpr int kMostSpareLevels = 3;
 constexpr size_t kItemsPerTurn = 16;
+// Between looks at a launch's reports. Each also asks the driver, whose lock other threads need.
+constexpr double kPollSeconds = 10e-6;
+
+using Boosts = std::unordered_set<const Boost*>;
+
+// Adds its lifetime to a count.
+struct Timed {
+  std::atomic<uint64_t>& nanoseconds;
+  Stopwatch watch = {};
+
+  ~Timed() { nanoseconds += static_cast<uint64_t>(1e9 * watch.seconds()); }
+};
 
 // Hands out parts of a buffer. With no buffer behind it, it measures.
 struct Region {
@@ -36,12 +52,10 @@ struct Region {
   }
 };
 
-struct Layout {
-  Region input;                  // on the device, copied from the same place in the pinned memory
-  Region work;                   // on the device
-  Region output;                 // pinned
-  const Setup* setup = nullptr;  // the latest, whose rules the next item may share
-  const Rules* rules = nullptr;
+struct Size {
+  Region input;   // on the device, copied from the same place in the pinned memory
+  Region work;    // on the device
+  Region output;  // pinned
   size_t items = 0, tiles = 0;
 
   // The arrays at the start of the input and the output.
@@ -49,6 +63,23 @@ struct Layout {
   size_t output_bytes() const { return output.used + items * sizeof(Report); }
   size_t bytes() const { return 2 * input_bytes() + work.used + output_bytes(); }
 };
+
+struct Layout : Size {
+  const Boosts& carried;
+  std::unordered_map<const Boost*, char*> places = {};  // in the input, of those in this launch
+  const Setup* setup = nullptr;  // the latest, whose rules the next item may share
+  const Rules* rules = nullptr;
+};
+
+Boosts boosts_to_carry(const Batch& batch) {
+  Boosts boosts;
+  if (batch.goal == Goal::kSurvivors) return boosts;
+  for (const Task& task : batch.tasks) {
+    if (task.setup->boost) boosts.insert(task.setup->boost);
+  }
+  std::erase_if(boosts, [](const Boost* boost) { return !choose_to_carry(*boost); });
+  return boosts;
+}
 
 // At level 4, real speech seldom needs more.
 Room room_for(const Task& task, int level) {
@@ -77,6 +108,10 @@ Item lay_out(const Task& task, Goal goal, int level, Layout& layout) {
   }
   if (std::exchange(layout.setup, task.setup) != task.setup) {
     layout.rules = layout.input.take<Rules>(1);
+    const Boost* boost = task.setup->boost;
+    if (layout.carried.contains(boost) && !layout.places.contains(boost)) {
+      layout.places[boost] = layout.input.take<char>(carried_bytes(*boost));
+    }
   }
   item.rules = layout.rules;
   item.room = room_for(task, level);
@@ -152,6 +187,7 @@ class Runner {
   explicit Runner(const Batch& batch)
       : batch_(batch),
         audit_(batch),
+        carried_(boosts_to_carry(batch)),
         runtime_(batch.device.runtime()),
         limits_(runtime_.limits()),
         space_(batch.device.borrow()),
@@ -164,7 +200,6 @@ class Runner {
       for (std::span rest(waiting); !rest.empty();) rest = rest.subspan(run_some(rest));
       counts.reruns += rerun_.size();
     }
-    // After an exception the device may still be using the space, and freeing it waits for that.
     batch_.device.give_back(std::move(space_));
     audit_.close();
     counts.left_to_host += left_.size();
@@ -174,10 +209,10 @@ class Runner {
 
  private:
   // Of the first tasks, as many as fit.
-  Layout measure(std::span<const size_t> tasks, size_t most_bytes) const {
-    Layout layout;
+  Size measure(std::span<const size_t> tasks, size_t most_bytes) const {
+    Layout layout{{}, carried_};
     for (const size_t task : tasks) {
-      const Layout before = layout;
+      const Size before = layout;
       lay_out(batch_.tasks[task], batch_.goal, level_, layout);
       if (layout.bytes() > most_bytes) return before;
     }
@@ -187,14 +222,14 @@ class Runner {
   // A rerun doubles the wait, so a small batch gets more room than it is likely to need.
   int spare_levels(std::span<const size_t> tasks) const {
     const size_t bytes = std::min(limits_.generous_bytes, limits_.most_bytes);
-    const Layout layout = measure(tasks, bytes / 2);
-    if (layout.items < tasks.size()) return 0;
-    return std::min<int>(std::bit_width(bytes / layout.bytes()) - 1, kMostSpareLevels);
+    const Size size = measure(tasks, bytes / 2);
+    if (size.items < tasks.size()) return 0;
+    return std::min<int>(std::bit_width(bytes / size.bytes()) - 1, kMostSpareLevels);
   }
 
   // Returns how many of the tasks it has dealt with.
   size_t run_some(std::span<const size_t> tasks) {
-    const Layout size = measure(tasks, limits_.most_bytes);
+    const Size size = measure(tasks, limits_.most_bytes);
     if (size.items == 0) {
       left_.push_back(tasks.front());
       return 1;
@@ -208,16 +243,23 @@ class Runner {
       return 0;
     }
     tasks = tasks.first(size.items);
-    Layout layout{.input = {reinterpret_cast<uintptr_t>(device_)},
-                  .work = {reinterpret_cast<uintptr_t>(device_ + input_bytes)},
-                  .output = {reinterpret_cast<uintptr_t>(pinned_ + input_bytes)}};
+    Layout layout{{.input = {reinterpret_cast<uintptr_t>(device_)},
+                   .work = {reinterpret_cast<uintptr_t>(device_ + input_bytes)},
+                   .output = {reinterpret_cast<uintptr_t>(pinned_ + input_bytes)}},
+                  carried_};
     Launch launch{layout.input.take<Item>(size.items), layout.input.take<uint32_t>(size.tiles),
                   layout.output.take<Report>(size.items), kTileFrames, batch_.goal};
     write_input(tasks, launch, layout);
-    runtime_.copy(device_, pinned_, layout.input.used, batch_.stream);
-    start_kernels(launch, layout, *batch_.tasks[tasks.front()].emissions);
+    try {
+      runtime_.copy(device_, pinned_, layout.input.used, batch_.stream);
+      start_kernels(launch, layout, *batch_.tasks[tasks.front()].emissions);
+      deliver(tasks, launch);
+    } catch (...) {
+      runtime_.wait(batch_.stream);  // the kernels may still be reading the caller's emissions
+      throw;
+    }
+    const Timed waiting{counts.waiting_ns};
     runtime_.wait(batch_.stream);
-    deliver(tasks, launch);
     return tasks.size();
   }
 
@@ -246,13 +288,21 @@ class Runner {
       const bool new_rules = task.setup != layout.setup;
       const Item& item = items[index] = lay_out(task, batch_.goal, level_, layout);
       std::fill(tile_items + item.first_tile, tile_items + layout.tiles, index);
+      launch.reports[index].status = Status::kPending;
       bulky |= task.emissions->device == kHost || item.resume.steps;
       if (!new_rules) continue;
+      const auto place = layout.places.find(task.setup->boost);
+      char* const carried = place == layout.places.end() ? nullptr : place->second;
       // Pruning reads no table.
       *staged(item.rules) = batch_.goal == Goal::kSurvivors
                                 ? task.setup->rules
-                                : rules_on(batch_.device, *task.setup, batch_.stream);
+                                : rules_on(batch_.device, *task.setup, carried, batch_.stream);
     }
+    const std::vector<std::pair<const Boost*, char*>> lists(layout.places.begin(),
+                                                            layout.places.end());
+    in_parallel(lists.size(), [&](size_t list) {
+      write_carried(*lists[list].first, staged(lists[list].second));
+    });
     if (!bulky) return;
     in_parallel(tasks.size(), [&](size_t index) {
       const Task& task = batch_.tasks[tasks[index]];
@@ -283,31 +333,58 @@ class Runner {
     if (searches) counts.searched += layout.items;
   }
 
+  // Takes out of `pending` the items that have ended, as soon as there is one.
+  std::vector<size_t> take_ended(const Launch& launch, std::vector<size_t>& pending) const {
+    std::vector<size_t> ended;
+    for (bool idle = false;;) {
+      std::erase_if(pending, [&](size_t index) {
+        Status status;
+        __atomic_load(&launch.reports[index].status, &status, __ATOMIC_ACQUIRE);
+        if (status != Status::kPending) ended.push_back(index);
+        return status != Status::kPending;
+      });
+      if (!ended.empty()) return ended;
+      if (idle) throw Unusable(mismatch_in("which items they finish"));
+      const Timed waiting{counts.waiting_ns};
+      while (waiting.watch.seconds() < kPollSeconds) std::this_thread::yield();
+      idle = runtime_.is_idle(batch_.stream);
+    }
+  }
+
   void deliver(std::span<const size_t> tasks, const Launch& launch) {
     const Item* const items = staged(launch.items);
     const auto outcome = [&](size_t index) {
       const Item& item = items[index];
       return Outcome(batch_.goal, launch.reports[index], item.emissions.frames, item.output);
     };
-    for (size_t index = 0; index < tasks.size(); ++index) {
-      const Report& report = launch.reports[index];
-      const size_t task = tasks[index];
-      if (report.status != Status::kDone) {
-        (report.status == Status::kNeedsRoom ? rerun_ : left_).push_back(task);
-      } else if (fits_output(report, items[index], batch_.tasks[task], batch_.goal)) {
-        audit_.check(task, outcome(index));
-      } else {
-        throw Unusable(mismatch_in("the size of their results"));
+    std::vector<size_t> pending(tasks.size());
+    std::iota(pending.begin(), pending.end(), 0);
+    while (!pending.empty()) {
+      const std::vector<size_t> ended = take_ended(launch, pending);
+      for (const size_t index : ended) {
+        const Report& report = launch.reports[index];
+        const size_t task = tasks[index];
+        if (report.status != Status::kDone) {
+          (report.status == Status::kNeedsRoom ? rerun_ : left_).push_back(task);
+        } else if (fits_output(report, items[index], batch_.tasks[task], batch_.goal)) {
+          audit_.check(task, outcome(index));
+        } else {
+          throw Unusable(mismatch_in("the size of their results"));
+        }
       }
+      if (!pending.empty()) counts.received_early += ended.size();
+      const Timed receiving{counts.receiving_ns};
+      in_parallel(ended.size(), [&](size_t turn) {
+        const size_t index = ended[turn];
+        if (launch.reports[index].status == Status::kDone)
+          batch_.receive(tasks[index], outcome(index));
+      });
     }
-    in_parallel(tasks.size(), [&](size_t index) {
-      if (launch.reports[index].status == Status::kDone)
-        batch_.receive(tasks[index], outcome(index));
-    });
   }
 
   const Batch& batch_;
   Audit audit_;
+  const Boosts carried_;
   Runtime& runtime_;
   Limits limits_;
   WorkSpace space_;

@@ -8,6 +8,9 @@ namespace verbeam::cuda {
 // What the process has done on devices so far. Tests and benchmarks read it.
 struct Counts {
   std::atomic<uint64_t> table_uploads, launches, searched, reruns, left_to_host, audited;
+  std::atomic<uint64_t> received_early;  // items, while others of their launch had yet to end
+  // The callers' nanoseconds with nothing to do, and in work on results that their threads share.
+  std::atomic<uint64_t> waiting_ns, receiving_ns;
 };
 inline Counts counts;
 

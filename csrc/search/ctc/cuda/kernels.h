@@ -19,6 +19,10 @@ enum class Fault : uint8_t {
   kNoLm,           // the search ignores the LM's weight
   kJunk,           // the results are never written, though reported as done
   kCounts,         // the reports claim more than the buffers hold
+  kSilence,        // the first item never reports
+  // An item is answered as the last one of its length was. That is quick enough to time the host's
+  // part of a large batch.
+  kRecall,
 };
 void plant_fault(Fault fault);
 

@@ -18,7 +18,8 @@ enum class Goal : uint8_t {
   kBestPath,   // Report::count steps, from the first to the last
 };
 
-enum class Status : uint8_t {
+enum class Status : uint32_t {
+  kPending,  // set by the host before the launch
   kDone,
   kNeedsRoom,  // a buffer filled, and the item must run again with more
   kSuspect,    // the emissions look unusable; the host decides, and words the error

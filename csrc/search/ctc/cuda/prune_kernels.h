@@ -219,15 +219,21 @@ VERBEAM_KERNEL Report survey(Warp& warp, const Item& item) {
   return report;
 }
 
-// A warp for each item: sends the host its survivors, laid out as a PrunedView.
+// The host reads an item's output as soon as its status changes, so that goes last.
 template <class Warp>
-VERBEAM_KERNEL void pack(Warp& warp, const Launch& launch, uint32_t index) {
-  const Item item = launch.items[index];
-  const Report report = survey(warp, item);
-  if (warp.lane == 0) launch.reports[index] = report;
-  if (report.status != Status::kDone) return;
+VERBEAM_KERNEL void publish(Warp& warp, Report report, Report& to_host) {
+  const Status status = report.status;
+  report.status = Status::kPending;
+  if (warp.lane == 0) to_host = report;
+  warp.sync_with_host();
+  if (warp.lane == 0) const_cast<volatile Status&>(to_host.status) = status;
+}
+
+// Lays them out as a PrunedView.
+template <class Warp>
+VERBEAM_KERNEL void send_survivors(Warp& warp, const Item& item, uint32_t total) {
   auto* survivors = reinterpret_cast<Survivor*>(item.output);
-  auto* ends = reinterpret_cast<uint32_t*>(survivors + report.count);
+  auto* ends = reinterpret_cast<uint32_t*>(survivors + total);
   uint32_t written = 0;
   for (uint32_t first = 0; first < item.emissions.frames; first += kTileFrames) {
     const uint32_t at = first + warp.lane;
@@ -246,6 +252,15 @@ VERBEAM_KERNEL void pack(Warp& warp, const Launch& launch, uint32_t index) {
     }
     written = warp.broadcast(end, kLanes - 1);
   }
+}
+
+// A warp for each item.
+template <class Warp>
+VERBEAM_KERNEL void pack(Warp& warp, const Launch& launch, uint32_t index) {
+  const Item item = launch.items[index];
+  const Report report = survey(warp, item);
+  if (report.status == Status::kDone) send_survivors(warp, item, report.count);
+  publish(warp, report, launch.reports[index]);
 }
 
 }  // namespace verbeam::cuda

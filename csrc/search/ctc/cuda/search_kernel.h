@@ -49,7 +49,7 @@ class WarpSearch {
         const Frame frame = frame_in_tile(first, at);
         if (repeats_settled_token(rules_, frame, settled_before(at))) {
           for (uint32_t i = warp_.lane; i < size_; i += kLanes) {
-            hold_token(rules_, frame, 0, hypothesis(i));
+            visit(side_, i, [&](Hypothesis& held) { hold_token(rules_, frame, 0, held); });
           }
           warp_.sync();
         } else if (frame.sole_token() == rules_.lexicon.blank && size_ <= kLanes &&
@@ -72,12 +72,25 @@ class WarpSearch {
 
   VERBEAM_KERNEL uint32_t lanes_before() const { return (1u << warp_.lane) - 1; }
 
-  VERBEAM_KERNEL Hypothesis& hypothesis_in(uint32_t side, uint32_t index) {
-    return index < SearchMemory::kHypotheses ? memory_.hypotheses[side][index]
-                                             : item_.hypotheses[side * rules_.beam_size + index];
+  // A reference that may point to either memory would be read by slower, generic loads.
+  template <class Use>
+  VERBEAM_KERNEL void visit(uint32_t side, uint32_t index, Use use) {
+    if (index < SearchMemory::kHypotheses) {
+      use(memory_.hypotheses[side][index]);
+    } else {
+      use(Warp::in_global(item_.hypotheses)[side * rules_.beam_size + index]);
+    }
   }
 
-  VERBEAM_KERNEL Hypothesis& hypothesis(uint32_t index) { return hypothesis_in(side_, index); }
+  VERBEAM_KERNEL Hypothesis hypothesis(uint32_t index) {
+    Hypothesis copy;
+    visit(side_, index, [&](const Hypothesis& held) { copy = held; });
+    return copy;
+  }
+
+  VERBEAM_KERNEL void store(uint32_t side, uint32_t index, const Hypothesis& value) {
+    visit(side, index, [&](Hypothesis& held) { held = value; });
+  }
 
   VERBEAM_KERNEL Candidate& candidate(uint32_t index) {
     return index < SearchMemory::kCandidates ? memory_.candidates[index] : item_.candidates[index];
@@ -89,13 +102,13 @@ class WarpSearch {
     steps_ = larger(resume.step_count, 1u);
     settled_ = resume.step_count ? resume.settled_token : kNoToken;
     for (uint32_t i = warp_.lane; i < resume.hypothesis_count; i += kLanes) {
-      hypothesis(i) = resume.hypotheses[i];
+      store(side_, i, resume.hypotheses[i]);
     }
     copy_words(warp_, item_.steps, resume.steps, resume.step_count);
     if (warp_.lane != 0) return;
     memory_.offered = 0;
     if (resume.step_count) return;
-    hypothesis(0) = first_hypothesis(rules_);
+    store(side_, 0, first_hypothesis(rules_));
     item_.steps[0] = first_step(rules_);
   }
 
@@ -140,14 +153,15 @@ class WarpSearch {
     const uint32_t others = UINT32_MAX >> (kLanes - size_) & ~(1u << warp_.lane);
     bool kept = warp_.lane < size_;
     for (uint32_t same = warp_.match(key) & others; kept && same; same &= same - 1) {
-      const Hypothesis& other = hypothesis(Warp::lowest_bit(same));
+      const Hypothesis other = hypothesis(Warp::lowest_bit(same));
       kept = wins_merge(move, from, blank_after(other), other);
     }
     const uint32_t keeping = warp_.ballot(kept);
     if (kept) {
-      Hypothesis& next = hypothesis(Warp::count_bits(keeping & lanes_before())) = from;
+      Hypothesis next = from;
       next.state = move.state;
       next.key = key;
+      store(side_, Warp::count_bits(keeping & lanes_before()), next);
     }
     size_ = Warp::count_bits(keeping);
     warp_.sync();
@@ -187,7 +201,7 @@ class WarpSearch {
     for (uint64_t done = 0; done < uint64_t{size_} * frame.count; done += kLanes, from += kLanes) {
       rank += from / size_;
       from %= size_;
-      const Hypothesis& source = hypothesis(from);
+      const Hypothesis source = hypothesis(from);
       bool full = false;
       if (rank < frame.count && worth_trying<kBoost>(rules_, source.state, frame.survivors[rank])) {
         expand<kBoost>(rules_, lm, item_.steps, source, frame.survivors[rank],
@@ -353,11 +367,11 @@ class WarpSearch {
       if (steps_ + Warp::count_bits(emitting) > item_.room.steps) return false;
       if (kept) {
         const Candidate& one = candidate(i);
-        const Hypothesis& from = hypothesis(one.from);
+        const Hypothesis from = hypothesis(one.from);
         const uint32_t step = steps_ + Warp::count_bits(emitting & lanes_before());
         if (one.move.emits) item_.steps[step] = step_of(from, one.move, frame.index, rivals);
-        hypothesis_in(side_ ^ 1, size_ + Warp::count_bits(keeping & lanes_before())) =
-            take(rules_, frame, one.survivor, from, one.move, one.key, step);
+        store(side_ ^ 1, size_ + Warp::count_bits(keeping & lanes_before()),
+              take(rules_, frame, one.survivor, from, one.move, one.key, step));
       }
       size_ += Warp::count_bits(keeping);
       steps_ += Warp::count_bits(emitting);
@@ -371,8 +385,9 @@ class WarpSearch {
     warp_.sync();
     auto* hypotheses = reinterpret_cast<Hypothesis*>(item_.output);
     const uint32_t shared = smaller(size_, +SearchMemory::kHypotheses);
-    copy_words(warp_, hypotheses, &hypothesis(0), shared);
-    if (size_ > shared) copy_words(warp_, hypotheses + shared, &hypothesis(shared), size_ - shared);
+    copy_words(warp_, hypotheses, memory_.hypotheses[side_], shared);
+    copy_words(warp_, hypotheses + shared, item_.hypotheses + side_ * rules_.beam_size + shared,
+               size_ - shared);
     const uint32_t known = larger(item_.resume.step_count, 1u);
     report.hypotheses = size_;
     report.count = steps_ - known;
@@ -387,7 +402,7 @@ class WarpSearch {
     DirectLm lm;
     bool full = steps_ == item_.room.steps;
     for (uint32_t from = warp_.lane; from < size_; from += kLanes) {
-      const Hypothesis& last = hypothesis(from);
+      const Hypothesis last = hypothesis(from);
       end_text<kBoost>(rules_, lm, PastSteps{item_.steps, last}, last.state, [&](const Move& move) {
         full |= !offer(move, text_after(rules_, last, move).whole, from, 0);
       });
@@ -467,7 +482,7 @@ VERBEAM_KERNEL void search(Warp& warp, const Launch& launch, uint32_t index, Sea
                           : WarpSearch<false, Warp>(warp, memory).run(launch.goal, report);
     if (!done) report.status = Status::kNeedsRoom;
   }
-  if (warp.lane == 0) launch.reports[index] = report;
+  publish(warp, report, launch.reports[index]);
 }
 
 }  // namespace verbeam::cuda
