@@ -42,8 +42,8 @@ verbeam_status verbeam_decode_batch(const verbeam_decoder* decoder,
     }
     std::vector<std::unique_ptr<OwnedTranscript>> results;
     results.reserve(count);
-    for (const std::vector<Transcript>& found : self.search->decode_batch(utterances, nbest)) {
-      results.push_back(std::make_unique<OwnedTranscript>(found, self.frame_seconds));
+    for (const auto& found : self.search->decode_batch(utterances, nbest)) {
+      results.push_back(std::make_unique<OwnedTranscript>(*found, self.frame_seconds));
     }
     hand_over(results, out);
   });

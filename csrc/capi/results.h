@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/packed_transcript.h"
 #include "search/updates.h"
 #include "verbeam/verbeam.h"
 
@@ -22,7 +23,7 @@ void hand_over(std::vector<std::unique_ptr<Owned>>& results, std::span<Shown*> o
 
 class WordList {
  public:
-  WordList(const Transcript& from, std::span<const Word> words, double frame_seconds);
+  WordList(std::string_view whole, std::span<const Word> words, double frame_seconds);
   WordList(const WordList&) = delete;
 
   const verbeam_word* data() const { return words_.data(); }
@@ -36,8 +37,14 @@ class OwnedTranscript : public verbeam_transcript {
  public:
   // `found` holds the best, and then the others.
   OwnedTranscript(std::span<const Transcript> found, double frame_seconds);
+  OwnedTranscript(const PackedTranscript& best, double frame_seconds);
 
  private:
+  OwnedTranscript(std::string_view bytes, std::span<const Word> timed_words,
+                  std::span<const TimedToken> timed_tokens, double nats, double frame_seconds);
+  // Takes it over.
+  void add_runner_up(OwnedTranscript* made);
+
   std::string text_;
   WordList words_;
   std::vector<uint32_t> tokens_and_timesteps_;

@@ -15,10 +15,8 @@ namespace {
 
 py::handle mismatch_type;  // which the module keeps
 
-py::object result_of(const Results& results, Transcript transcript) {
-  std::vector<Transcript> found;
-  found.push_back(std::move(transcript));
-  return results.transcript(std::move(found));
+py::object result_of(const Results& results, const Transcript& transcript) {
+  return results.transcript({&transcript, 1});
 }
 
 template <class T>
@@ -83,7 +81,7 @@ py::list align_each(const Aligner& aligner, const Results& results, py::handle b
   for (Aligner::Result& result : without_gil([&] { return aligner.align_batch(recordings); })) {
     const auto* mismatch = std::get_if<ScriptMismatch>(&result);
     list.append(mismatch ? mismatch_type(mismatch->what())
-                         : result_of(results, std::get<Transcript>(std::move(result))));
+                         : result_of(results, std::get<Transcript>(result)));
   }
   return list;
 }

@@ -39,6 +39,19 @@ py::list phrase_rows(std::string_view name, std::string_view text, const py::typ
 
 using BoundStream = StreamWithResults<Stream>;
 
+// Adds a method that Python calls directly, which `method` must outlive.
+void add_method(py::handle type, PyMethodDef& method) {
+  type.attr(method.ml_name) = py::reinterpret_steal<py::object>(
+      PyDescr_NewMethod(reinterpret_cast<PyTypeObject*>(type.ptr()), &method));
+}
+
+template <class Bound>
+Bound& bound_in(PyObject* self) {
+  const auto held = reinterpret_cast<py::detail::instance*>(self)->get_value_and_holder();
+  if (!held.holder_constructed()) throw py::type_error("this must come from a verbeam.Decoder");
+  return *held.value_ptr<Bound>();
+}
+
 PyObject* feed_stream(PyObject* self, PyObject* const* arguments, Py_ssize_t count,
                       PyObject* names) {
   return from_slot([&] {
@@ -46,21 +59,14 @@ PyObject* feed_stream(PyObject* self, PyObject* const* arguments, Py_ssize_t cou
     if (count + named != 1 || (named && utf8(PyTuple_GET_ITEM(names, 0)) != "chunk")) {
       throw py::type_error("feed() takes one argument, `chunk`");
     }
-    const auto held = reinterpret_cast<py::detail::instance*>(self)->get_value_and_holder();
-    if (!held.holder_constructed()) throw py::type_error("streams must come from Decoder.stream()");
-    return held.value_ptr<BoundStream>()->feed(arguments[0]);
+    return bound_in<BoundStream>(self).feed(arguments[0]);
   });
 }
 
-void add_feed(py::handle type) {
-  static PyMethodDef method{"feed",
-                            reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(feed_stream)),
-                            METH_FASTCALL | METH_KEYWORDS,
-                            "feed($self, /, chunk)\n--\n\nTake the next [frames, tokens] emissions "
-                            "and return an Update."};
-  type.attr("feed") = py::reinterpret_steal<py::object>(
-      PyDescr_NewMethod(reinterpret_cast<PyTypeObject*>(type.ptr()), &method));
-}
+PyMethodDef feed_method{"feed", reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(feed_stream)),
+                        METH_FASTCALL | METH_KEYWORDS,
+                        "feed($self, /, chunk)\n--\n\nTake the next [frames, tokens] emissions "
+                        "and return an Update."};
 
 struct BoundDecoder {
   std::shared_ptr<const SearchTables> tables;
@@ -98,11 +104,11 @@ struct BoundDecoder {
     return align_each(*aligner, results, batch, texts, lengths);
   }
 
-  py::list language_scores(const py::list& capsules, py::handle boost) const {
+  py::list language_scores(const py::list& transcripts, py::handle boost) const {
     const Boost* phrases = boost_in(boost);
     py::list scores;
-    for (const py::handle capsule : capsules) {
-      scores.append(language_score(*decoder, phrases, open_capsule(capsule).tokens));
+    for (const py::handle transcript : transcripts) {
+      scores.append(language_score(*decoder, phrases, packed_in(transcript).tokens()));
     }
     return scores;
   }
@@ -125,16 +131,8 @@ struct BoundDecoder {
     Borrower borrower;
     const std::vector<Emissions> items = borrower.batch(chunks, lengths);
     auto updates = without_gil([&] { return Stream::feed_batch(*decoder, streams, items); });
-    py::list objects(streams.size());
-    size_t item = 0;
-    for (Updates& run : updates) {
-      const py::object words = Results::share(run);
-      for (const Update& update : run.updates) {
-        PyList_SET_ITEM(objects.ptr(), item,
-                        bound[item]->results.update(update, words).release().ptr());
-        ++item;
-      }
-    }
+    py::list objects;
+    for (Updates& run : updates) BoundStream::add_updates(run, bound, objects);
     return objects;
   }
 
@@ -143,17 +141,29 @@ struct BoundDecoder {
   }
 };
 
+PyObject* decode_one(PyObject* self, PyObject* const* arguments, Py_ssize_t count) {
+  return from_slot([&] {
+    if (count != 3) throw py::type_error("decode() takes the emissions, a boost and nbest");
+    py::detail::make_caster<int64_t> nbest;
+    if (!nbest.load(arguments[2], true)) throw py::type_error("nbest must be a whole number");
+    return bound_in<BoundDecoder>(self).decode(arguments[0], arguments[1], nbest);
+  });
+}
+
+PyMethodDef decode_method{"decode",
+                          reinterpret_cast<PyCFunction>(reinterpret_cast<void*>(decode_one)),
+                          METH_FASTCALL, "decode($self, emissions, boost, nbest, /)\n--\n\n"};
+
 BoundDecoder make_decoder(std::shared_ptr<SearchTables> tables, const SettingValues& given,
                           std::string_view backend, int platform, py::type transcript,
-                          py::type update, py::object frame_seconds) {
+                          py::type update, std::optional<double> frame_seconds) {
   Settings settings = settings_for(given, *tables, backend_named(backend));
   settings.platform = static_cast<cuda::Platform>(platform);
   const auto decoder = std::make_shared<Decoder>(tables->lexicon(), settings);
-  return {
-      tables,
-      decoder,
-      {std::move(transcript), std::move(update), frame_seconds},
-      std::make_unique<Aligner>(*decoder, *tables, frame_seconds.cast<std::optional<double>>())};
+  return {tables,
+          decoder,
+          {std::move(transcript), std::move(update), frame_seconds},
+          std::make_unique<Aligner>(*decoder, *tables, frame_seconds)};
 }
 
 py::dict gpu_counts() {
@@ -205,11 +215,10 @@ void bind_decoding(py::module_& module) {
            "Make the tentative words final, as at a pause, and return an Update.")
       .def("finish", &BoundStream::finish,
            "End the utterance. Without history, the Transcript holds what was not yet final.");
-  add_feed(module.attr("Stream"));
+  add_method(module.attr("Stream"), feed_method);
   py::class_<BoundDecoder>(module, "Decoder")
       .def(py::init(&make_decoder))
       .def("compile_boost", &BoundDecoder::compile_boost)
-      .def("decode", &BoundDecoder::decode)
       .def("decode_batch", &BoundDecoder::decode_batch)
       .def("align", &BoundDecoder::align)
       .def("align_batch", &BoundDecoder::align_batch)
@@ -217,6 +226,7 @@ void bind_decoding(py::module_& module) {
       .def("for_transducers", &BoundDecoder::for_transducers)
       .def("stream", &BoundDecoder::stream)
       .def("feed_batch", &BoundDecoder::feed_batch);
+  add_method(module.attr("Decoder"), decode_method);
 }
 
 }  // namespace verbeam::python

@@ -1,12 +1,12 @@
 #include "python/results.h"
 
+#include <array>
+
 #include "base/host_device.h"
 #include "search/align/untimed.h"
 
 namespace verbeam::python {
 namespace {
-
-constexpr const char* kCapsuleName = "verbeam.transcript";
 
 py::object own(PyObject* object) {
   if (!object) throw py::error_already_set();
@@ -17,17 +17,15 @@ py::object text_of(std::string_view bytes) {
   return own(PyUnicode_DecodeUTF8(bytes.data(), static_cast<Py_ssize_t>(bytes.size()), "replace"));
 }
 
-py::object instance_of(py::handle type, Py_ssize_t items = 0) {
-  auto* raw = reinterpret_cast<PyTypeObject*>(type.ptr());
-  return own(raw->tp_alloc(raw, items));
-}
+PyTypeObject* as_type(py::handle type) { return reinterpret_cast<PyTypeObject*>(type.ptr()); }
 
-py::object make_capsule(Transcript transcript) {
-  auto held = std::make_unique<Transcript>(std::move(transcript));
-  const auto destroy = [](PyObject* capsule) { delete &open_capsule(capsule); };
-  py::object capsule = own(PyCapsule_New(held.get(), kCapsuleName, destroy));
-  held.release();
-  return capsule;
+// All zeros after its head.
+py::object instance_of(py::handle type) { return own(as_type(type)->tp_alloc(as_type(type), 0)); }
+
+void free_instance(PyObject* self) {
+  PyTypeObject* type = Py_TYPE(self);
+  type->tp_free(self);
+  Py_DECREF(type);
 }
 
 py::handle word_type() {
@@ -39,21 +37,15 @@ py::handle word_type() {
 }
 
 // Instances of Word, whose fields are in this order.
-py::list words(py::handle capsule, py::handle frame_seconds, size_t begin, size_t end) {
-  const Transcript& transcript = open_capsule(capsule);
-  const py::handle type = word_type();
-  const bool timed = !frame_seconds.is_none();
-  const double period = timed ? frame_seconds.cast<double>() : 0;
+py::object list_of(std::span<const Word> words, std::string_view text, double frame_seconds) {
   const auto seconds = [&](uint32_t frame) -> py::object {
-    if (timed) return py::float_(seconds_at(frame, period));
+    if (frame_seconds) return py::float_(seconds_at(frame, frame_seconds));
     return py::none();
   };
-  end = std::min(end, transcript.words.size());
-  begin = std::min(begin, end);
-  py::list list(end - begin);
+  py::list list(words.size());
   Py_ssize_t index = 0;
-  for (const Word& word : std::span(transcript.words).subspan(begin, end - begin)) {
-    py::object values[] = {text_of(transcript.text_of(word)),
+  for (const Word& word : words) {
+    py::object values[] = {text_of(bytes_of(word, text)),
                            seconds(word.start_frame),
                            seconds(word.end_frame),
                            py::float_(confidence_of(word.log_odds)),
@@ -63,14 +55,22 @@ py::list words(py::handle capsule, py::handle frame_seconds, size_t begin, size_
                            py::none(),
                            py::none()};
     if (word.start_frame == kUntimed) std::fill(values + 1, values + 6, py::none());
-    PyList_SET_ITEM(list.ptr(), index++, named_tuple(type, values).release().ptr());
+    PyList_SET_ITEM(list.ptr(), index++, named_tuple(word_type(), values).release().ptr());
+  }
+  return list;
+}
+
+py::object list_of(std::span<const TimedToken> tokens, uint32_t TimedToken::* column) {
+  py::list list(tokens.size());
+  for (size_t at = 0; at < tokens.size(); ++at) {
+    PyList_SET_ITEM(list.ptr(), at, py::int_(tokens[at].*column).release().ptr());
   }
   return list;
 }
 
 // For each transcript, its (text, (start_frame, end_frame)). Alternatives agree in most words, and
 // share those tuples.
-py::list word_frames(const py::list& capsules) {
+py::list word_frames(const py::list& transcripts) {
   struct CachedTuple {
     std::string_view text;
     uint32_t start_frame, end_frame;
@@ -78,12 +78,12 @@ py::list word_frames(const py::list& capsules) {
   };
   std::vector<CachedTuple> made(1024);
   py::list lists;
-  for (const py::handle capsule : capsules) {
-    const Transcript& transcript = open_capsule(capsule);
-    py::list list(transcript.words.size());
+  for (const py::handle transcript : transcripts) {
+    const PackedTranscript& packed = packed_in(transcript);
+    py::list list(packed.words().size());
     Py_ssize_t index = 0;
-    for (const Word& word : transcript.words) {
-      const std::string_view text = transcript.text_of(word);
+    for (const Word& word : packed.words()) {
+      const std::string_view text = bytes_of(word, packed.text());
       CachedTuple& known = made[(word.start_frame * 7 + text.size()) % made.size()];
       if (known.text != text || known.start_frame != word.start_frame ||
           known.end_frame != word.end_frame) {
@@ -97,52 +97,147 @@ py::list word_frames(const py::list& capsules) {
   return lists;
 }
 
-template <uint32_t TimedToken::* kColumn>
-py::list token_column(py::handle capsule) {
-  const std::vector<TimedToken>& tokens = open_capsule(capsule).tokens;
-  py::list list(tokens.size());
-  for (size_t at = 0; at < tokens.size(); ++at) {
-    PyList_SET_ITEM(list.ptr(), at, py::int_(tokens[at].*kColumn).release().ptr());
-  }
-  return list;
+// The two types below are made and read for each item or chunk, so they use Python's own slots.
+
+enum Field { kText, kScore, kWords, kTokens, kTimesteps, kRunnersUp, kFieldCount };
+
+struct TranscriptObject {
+  PyObject base;
+  std::array<PyObject*, kFieldCount> fields;  // null until read or set
+  PackedTranscript* packed;                   // null unless a decoder made it
+  double frame_seconds;
+};
+
+PyTypeObject* transcript_base;  // which the module keeps
+
+TranscriptObject& as_transcript(py::handle self) {
+  return *reinterpret_cast<TranscriptObject*>(self.ptr());
 }
 
-// The two types below are read for each chunk or item, so they use Python's own slots.
+py::object build(Field field, const PackedTranscript& packed, double frame_seconds) {
+  switch (field) {
+    case kText:
+      return text_of(packed.text());
+    case kScore:
+      return py::float_(packed.score);
+    case kWords:
+      return list_of(packed.words(), packed.text(), frame_seconds);
+    case kTokens:
+      return list_of(packed.tokens(), &TimedToken::token);
+    case kTimesteps:
+      return list_of(packed.tokens(), &TimedToken::frame);
+    default:
+      return py::tuple();
+  }
+}
+
+template <Field kField>
+PyObject* get_field(PyObject* self, void*) {
+  TranscriptObject& held = as_transcript(self);
+  PyObject*& field = held.fields[kField];
+  if (field) return Py_NewRef(field);
+  return from_slot([&] {
+    if (!held.packed) throw py::attribute_error("this field of the Transcript has not been set");
+    py::object built = build(kField, *held.packed, held.frame_seconds);
+    // The collector may have let another thread in.
+    if (!field) field = built.release().ptr();
+    return py::reinterpret_borrow<py::object>(field);
+  });
+}
+
+template <Field kField>
+int set_field(PyObject* self, PyObject* value, void*) {
+  Py_XSETREF(as_transcript(self).fields[kField], Py_XNewRef(value));
+  return 0;
+}
+
+template <Field kField>
+PyGetSetDef field_named(const char* name) {
+  return {name, get_field<kField>, set_field<kField>, nullptr, nullptr};
+}
+
+PyObject* has_built_words(PyObject* self, void*) {
+  return PyBool_FromLong(as_transcript(self).fields[kWords] != nullptr);
+}
+
+int visit_transcript(PyObject* self, visitproc visit, void* arg) {
+  for (PyObject* field : as_transcript(self).fields) Py_VISIT(field);
+  Py_VISIT(Py_TYPE(self));
+  return 0;
+}
+
+int clear_transcript(PyObject* self) {
+  for (PyObject*& field : as_transcript(self).fields) Py_CLEAR(field);
+  return 0;
+}
+
+void free_transcript(PyObject* self) {
+  PyObject_GC_UnTrack(self);
+  clear_transcript(self);
+  PackedTranscript::Free()(as_transcript(self).packed);
+  free_instance(self);
+}
+
+py::object transcript_fields() {
+  static PyGetSetDef fields[] = {field_named<kText>("text"),
+                                 field_named<kScore>("score"),
+                                 field_named<kWords>("words"),
+                                 field_named<kTokens>("tokens"),
+                                 field_named<kTimesteps>("timesteps"),
+                                 field_named<kRunnersUp>("_runners_up"),
+                                 {"_has_built_words", has_built_words, nullptr, nullptr, nullptr},
+                                 {}};
+  PyType_Slot slots[] = {{Py_tp_getset, fields},
+                         {Py_tp_traverse, reinterpret_cast<void*>(visit_transcript)},
+                         {Py_tp_clear, reinterpret_cast<void*>(clear_transcript)},
+                         {Py_tp_dealloc, reinterpret_cast<void*>(free_transcript)},
+                         {}};
+  PyType_Spec spec{"verbeam._core.TranscriptFields", sizeof(TranscriptObject), 0,
+                   Py_TPFLAGS_DEFAULT | Py_TPFLAGS_BASETYPE | Py_TPFLAGS_HAVE_GC, slots};
+  return own(PyType_FromSpec(&spec));
+}
+
 struct UpdateObject {
   PyObject base;
-  PyObject *words, *frame_seconds;  // a capsule, and a float or None
   Update update;
+  double frame_seconds;
+  // Of the updates that share some words, the first holds them and the others hold the first.
+  Transcript* words;
+  PyObject* first;
+  alignas(Transcript) char storage[sizeof(Transcript)];
 };
+
+UpdateObject& as_update(py::handle self) { return *reinterpret_cast<UpdateObject*>(self.ptr()); }
 
 template <uint32_t Update::* kBegin, uint32_t Update::* kEnd>
 PyObject* words_of_update(PyObject* self, void*) {
-  const auto& held = *reinterpret_cast<UpdateObject*>(self);
-  if (held.update.*kBegin == held.update.*kEnd) return PyList_New(0);
+  const UpdateObject& held = as_update(self);
+  const uint32_t begin = held.update.*kBegin, end = held.update.*kEnd;
+  if (begin == end) return PyList_New(0);
   return from_slot([&] {
-    return words(held.words, held.frame_seconds, held.update.*kBegin, held.update.*kEnd);
+    const auto words = std::span(held.words->words).subspan(begin, end - begin);
+    return list_of(words, held.words->text, held.frame_seconds);
   });
 }
 
 PyObject* silence_frames(PyObject* self, void*) {
-  return PyLong_FromUnsignedLong(reinterpret_cast<UpdateObject*>(self)->update.trailing_silence);
+  return PyLong_FromUnsignedLong(as_update(self).update.trailing_silence);
 }
 
 PyObject* silence_seconds(PyObject* self, void*) {
-  const auto& held = *reinterpret_cast<UpdateObject*>(self);
-  if (!held.frame_seconds || held.frame_seconds == Py_None) Py_RETURN_NONE;
-  return PyFloat_FromDouble(held.update.trailing_silence * PyFloat_AsDouble(held.frame_seconds));
+  const UpdateObject& held = as_update(self);
+  if (!held.frame_seconds) Py_RETURN_NONE;
+  return PyFloat_FromDouble(held.update.trailing_silence * held.frame_seconds);
 }
 
 void free_update(PyObject* self) {
-  const auto& held = *reinterpret_cast<UpdateObject*>(self);
-  Py_XDECREF(held.words);
-  Py_XDECREF(held.frame_seconds);
-  PyTypeObject* type = Py_TYPE(self);
-  type->tp_free(self);
-  Py_DECREF(type);
+  const UpdateObject& held = as_update(self);
+  if (held.words && !held.first) held.words->~Transcript();
+  Py_XDECREF(held.first);
+  free_instance(self);
 }
 
-py::object update_base() {
+py::object update_fields() {
   static PyGetSetDef fields[] = {
       {"final", words_of_update<&Update::begin, &Update::final_end>, nullptr,
        "The words that have just become final.", nullptr},
@@ -159,81 +254,55 @@ py::object update_base() {
   return own(PyType_FromSpec(&spec));
 }
 
-// As functools.cached_property: once the words are in the transcript's dict, they hide this.
-PyObject* words_on_demand(PyObject* self, PyObject* transcript, PyObject*) {
-  if (!transcript || transcript == Py_None) return Py_NewRef(self);
-  static PyObject* const native = PyUnicode_InternFromString("_native");
-  static PyObject* const frame_seconds = PyUnicode_InternFromString("_frame_seconds");
-  static PyObject* const name = PyUnicode_InternFromString("words");
-  return from_slot([&] {
-    const py::object capsule = py::getattr(transcript, native);
-    py::list list = words(capsule, py::getattr(transcript, frame_seconds), 0, SIZE_MAX);
-    py::setattr(transcript, name, list);
-    return list;
-  });
-}
-
-py::object words_descriptor() {
-  PyType_Slot slots[] = {{Py_tp_descr_get, reinterpret_cast<void*>(words_on_demand)}, {}};
-  PyType_Spec spec{"verbeam._core.WordsOnDemand", sizeof(PyObject), 0, Py_TPFLAGS_DEFAULT, slots};
-  return own(PyType_FromSpec(&spec));
-}
-
 }  // namespace
 
 py::object named_tuple(py::handle type, std::span<py::object> values) {
-  py::object tuple = instance_of(type, values.size());
-  for (size_t at = 0; at < values.size(); ++at) {
-    PyTuple_SET_ITEM(tuple.ptr(), at, values[at].release().ptr());
+  // Untracked: it can be in no cycle, and tracking so many would make the collector the main cost.
+  PyTupleObject* tuple = PyObject_GC_NewVar(PyTupleObject, as_type(type), values.size());
+  if (!tuple) throw py::error_already_set();
+#if PY_VERSION_HEX >= 0x030E0000
+  tuple->ob_hash = -1;  // not yet worked out
+#endif
+  PyObject** item = tuple->ob_item;
+  for (py::object& value : values) *item++ = value.release().ptr();
+  return own(reinterpret_cast<PyObject*>(tuple));
+}
+
+const PackedTranscript& packed_in(py::handle transcript) {
+  if (!PyObject_TypeCheck(transcript.ptr(), transcript_base) || !as_transcript(transcript).packed) {
+    throw py::type_error("expected a Transcript that a decoder made");
   }
-  // It can be in no cycle, and tracking so many would make the collector the main cost.
-  PyObject_GC_UnTrack(tuple.ptr());
-  return tuple;
+  return *as_transcript(transcript).packed;
 }
 
-const Transcript& open_capsule(py::handle capsule) {
-  const auto* transcript =
-      static_cast<Transcript*>(PyCapsule_GetPointer(capsule.ptr(), kCapsuleName));
-  if (!transcript) throw py::error_already_set();
-  return *transcript;
-}
-
-void Results::Slot::set(py::handle object, py::handle value) const {
-  if (Py_TYPE(descriptor.ptr())->tp_descr_set(descriptor.ptr(), object.ptr(), value.ptr()) != 0) {
-    throw py::error_already_set();
-  }
-}
-
-Results::Results(py::type transcript, py::type update, py::object frame_seconds)
-    : transcript_(transcript),
+Results::Results(py::type transcript, py::type update, std::optional<double> frame_seconds)
+    : transcript_(std::move(transcript)),
       update_(std::move(update)),
-      native_{transcript.attr("_native")},
-      seconds_{transcript.attr("_frame_seconds")},
-      text_{transcript.attr("text")},
-      score_{transcript.attr("score")},
-      frame_seconds_(std::move(frame_seconds)) {}
+      frame_seconds_(frame_seconds.value_or(0)) {}
 
-py::object Results::one(Transcript transcript) const {
-  const py::object text = text_of(transcript.text), score = py::float_(transcript.score);
-  py::object object = instance_of(transcript_);
-  native_.set(object, make_capsule(std::move(transcript)));
-  seconds_.set(object, frame_seconds_);
-  text_.set(object, text);
-  score_.set(object, score);
-  return object;
+py::object Results::transcript(std::span<const Transcript> ranked) const {
+  return transcript(PackedTranscript::pack(ranked));
 }
 
-py::object Results::transcript(std::vector<Transcript> found) const {
-  py::object best = one(std::move(found.front()));
-  if (found.size() > 1) {
+py::object Results::transcript(PackedTranscript::Pointer ranked) const {
+  const auto take_first = [&] {
+    py::object object = instance_of(transcript_);
+    TranscriptObject& held = as_transcript(object);
+    held.frame_seconds = frame_seconds_;
+    held.packed = ranked.release();
+    ranked = std::move(held.packed->next);
+    return object;
+  };
+  py::object best = take_first();
+  if (ranked) {
     py::list others;
-    for (Transcript& other : std::span(found).subspan(1)) others.append(one(std::move(other)));
-    best.attr("_runners_up") = others;
+    while (ranked) others.append(take_first());
+    as_transcript(best).fields[kRunnersUp] = others.release().ptr();
   }
   return best;
 }
 
-py::list Results::transcripts(std::vector<std::vector<Transcript>> batch) const {
+py::list Results::transcripts(std::vector<PackedTranscript::Pointer> batch) const {
   // Collections in mid-batch would free nothing, and cost more than the objects do.
   struct PausedCollector {
     const bool was_enabled = PyGC_Disable();
@@ -244,30 +313,38 @@ py::list Results::transcripts(std::vector<std::vector<Transcript>> batch) const 
   py::list list(batch.size());
   for (size_t item = 0; item < batch.size(); ++item) {
     // Other threads wrote them.
-    if (item + 8 < batch.size()) prefetch(batch[item + 8].data());
-    if (item + 4 < batch.size()) prefetch(batch[item + 4].front().text.data());
+    if (item + 8 < batch.size()) prefetch(batch[item + 8].get());
+    if (item + 4 < batch.size()) prefetch(batch[item + 4]->text().data());
     PyList_SET_ITEM(list.ptr(), item, transcript(std::move(batch[item])).release().ptr());
   }
   return list;
 }
 
-py::object Results::share(Updates& updates) { return make_capsule(std::move(updates.words)); }
-
-py::object Results::update(const Update& update, py::handle words) const {
+py::object Results::first_update(Updates& updates) const {
   py::object object = instance_of(update_);
-  auto& held = *reinterpret_cast<UpdateObject*>(object.ptr());
-  held.words = words.inc_ref().ptr();
-  held.frame_seconds = frame_seconds_.inc_ref().ptr();
+  UpdateObject& held = as_update(object);
+  held.update = updates.updates.front();
+  held.frame_seconds = frame_seconds_;
+  held.words = new (held.storage) Transcript(std::move(updates.words));
+  return object;
+}
+
+py::object Results::later_update(const Update& update, py::handle first) const {
+  py::object object = instance_of(update_);
+  UpdateObject& held = as_update(object);
   held.update = update;
+  held.frame_seconds = frame_seconds_;
+  held.words = as_update(first).words;
+  held.first = first.inc_ref().ptr();
   return object;
 }
 
 void bind_results(py::module_& module) {
-  module.attr("UpdateFields") = update_base();
-  module.attr("WordsOnDemand") = words_descriptor();
+  const py::object fields = transcript_fields();
+  transcript_base = as_type(fields);
+  module.attr("TranscriptFields") = fields;
+  module.attr("UpdateFields") = update_fields();
   module.def("word_frames", &word_frames);
-  module.def("tokens", &token_column<&TimedToken::token>);
-  module.def("timesteps", &token_column<&TimedToken::frame>);
 }
 
 }  // namespace verbeam::python

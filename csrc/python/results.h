@@ -1,39 +1,34 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "base/packed_transcript.h"
 #include "python/bindings.h"
 #include "search/updates.h"
 
 namespace verbeam::python {
 
-// Makes the Python results. At these speeds calling a class costs as much as the search, so the
-// objects are filled in directly; each keeps a capsule from which it builds the rest on demand.
+// Makes the Python results. At these speeds calling a class costs as much as the search, so each
+// object holds the core's result, and builds a field from it when that is first read.
 class Results {
  public:
-  // `update` derives from UpdateFields.
-  Results(py::type transcript, py::type update, py::object frame_seconds);
+  // They derive from TranscriptFields and UpdateFields.
+  Results(py::type transcript, py::type update, std::optional<double> frame_seconds);
 
   // The first, with all of them as its alternatives.
-  py::object transcript(std::vector<Transcript> found) const;
-  py::list transcripts(std::vector<std::vector<Transcript>> batch) const;
-  // `words` is the share() of the Updates that it belongs to.
-  py::object update(const Update& update, py::handle words) const;
-  static py::object share(Updates& updates);
+  py::object transcript(std::span<const Transcript> ranked) const;
+  py::object transcript(PackedTranscript::Pointer ranked) const;
+  py::list transcripts(std::vector<PackedTranscript::Pointer> batch) const;
+  // The first of the updates, which takes over the words of them all.
+  py::object first_update(Updates& updates) const;
+  // Any other, given that one.
+  py::object later_update(const Update& update, py::handle first) const;
 
  private:
-  // One of a class's __slots__, set without looking its name up.
-  struct Slot {
-    py::object descriptor;
-    void set(py::handle object, py::handle value) const;
-  };
-
-  py::object one(Transcript transcript) const;
-
   py::type transcript_, update_;
-  Slot native_, seconds_, text_, score_;
-  py::object frame_seconds_;
+  double frame_seconds_;  // 0 if unknown
 };
 
 // An instance of the named tuple `type`, which takes over `values`. They must hold no container.
@@ -51,8 +46,8 @@ PyObject* from_slot(Make make) noexcept {
   }
 }
 
-// The data of a result, from its `_native`.
-const Transcript& open_capsule(py::handle capsule);
+// The core's result in a Transcript that a decoder made.
+const PackedTranscript& packed_in(py::handle transcript);
 
 void bind_results(py::module_& module);
 

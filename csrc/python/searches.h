@@ -41,18 +41,29 @@ struct StreamWithResults {
     Borrower borrower;
     const Emissions emissions = borrower.matrix(chunk);
     Updates fed = without_gil([&] { return stream.feed(emissions); });
-    return results.update(fed.updates.front(), Results::share(fed));
+    return results.first_update(fed);
   }
 
   py::object flush() {
     Updates flushed = without_gil([&] { return stream.flush(); });
-    return results.update(flushed.updates.front(), Results::share(flushed));
+    return results.first_update(flushed);
   }
 
   py::object finish() {
-    std::vector<Transcript> found;
-    found.push_back(without_gil([&] { return stream.finish(); }));
-    return results.transcript(std::move(found));
+    const Transcript whole = without_gil([&] { return stream.finish(); });
+    return results.transcript({&whole, 1});
+  }
+
+  // Adds the updates of the streams that come next among `streams`, after those in `list`.
+  static void add_updates(Updates& fed, std::span<StreamWithResults* const> streams,
+                          py::list& list) {
+    if (fed.updates.empty()) return;
+    auto next = streams.begin() + list.size();
+    const py::object first = (*next)->results.first_update(fed);
+    list.append(first);
+    for (const Update& update : std::span(fed.updates).subspan(1)) {
+      list.append((*++next)->results.later_update(update, first));
+    }
   }
 };
 

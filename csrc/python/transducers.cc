@@ -107,16 +107,16 @@ using BoundStream = StreamWithResults<transducer::Stream>;
 
 // A tuple, so that no other thread can take a stream away while the GIL is released.
 py::list feed_batch(const py::tuple& handles, py::handle chunks, py::handle lengths) {
+  std::vector<BoundStream*> bound;
   std::vector<transducer::Stream*> streams;
-  for (const py::handle handle : handles) streams.push_back(&handle.cast<BoundStream&>().stream);
+  for (const py::handle handle : handles) {
+    streams.push_back(&bound.emplace_back(&handle.cast<BoundStream&>())->stream);
+  }
   Borrower borrower;
   const std::vector<Emissions> items = borrower.batch(chunks, lengths);
   Updates fed = without_gil([&] { return transducer::Stream::feed_batch(streams, items); });
-  const py::object words = Results::share(fed);
   py::list updates;
-  for (size_t item = 0; item < streams.size(); ++item) {
-    updates.append(handles[item].cast<BoundStream&>().results.update(fed.updates[item], words));
-  }
+  BoundStream::add_updates(fed, bound, updates);
   return updates;
 }
 
@@ -136,8 +136,10 @@ struct BoundDecoder {
     Borrower borrower;
     const auto utterances =
         with_boosts<transducer::Utterance>(borrower.batch(batch, lengths), boosts);
-    return results.transcripts(
-        without_gil([&] { return decoder.decode_batch(model, utterances, nbest); }));
+    const auto found = without_gil([&] { return decoder.decode_batch(model, utterances, nbest); });
+    std::vector<PackedTranscript::Pointer> packed;
+    for (const auto& ranked : found) packed.push_back(PackedTranscript::pack(ranked));
+    return results.transcripts(std::move(packed));
   }
 
   std::unique_ptr<BoundStream> stream(std::shared_ptr<Model> model, std::shared_ptr<Boost> boost,

@@ -39,7 +39,7 @@ def turns(transcript: Transcript) -> list[Turn]:
 
 def has_speakers(transcript: Transcript) -> bool:
     # A decoder's own result has none, and builds its words only if they are read.
-    built = vars(transcript).get("words", ())
+    built = transcript.words if transcript._has_built_words else ()
     return any(word.speaker is not None for word in built)
 
 

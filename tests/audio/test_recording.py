@@ -97,7 +97,9 @@ def test_a_file_that_is_cut_short_does_not_pass_for_whole(tmp_path, suffix, code
     path = encode(tmp_path / f"a.{suffix}", tone(16_000, 8), 16_000, codec)
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     expected = pytest.warns if suffix == "mp3" else pytest.raises
-    with expected(UserWarning if suffix == "mp3" else ValueError, match="cut short: it has . of its 8 seconds"):
+    with expected(
+        UserWarning if suffix == "mp3" else ValueError, match="cut short: it has . of its 8 seconds"
+    ):
         read(path)
 
 

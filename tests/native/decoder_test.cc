@@ -130,7 +130,8 @@ TEST(Threads, ShareOneDecoderAndOneBoostList) {
   for (size_t caller = 0; caller < 4; ++caller) {
     callers.emplace_back([&, caller] {
       const auto found = decoder->decode_batch(requests, 1);
-      for (size_t i = 0; i < found.size(); ++i) EXPECT_EQ(summary(found[i][0]), expected[i]);
+      for (size_t i = 0; i < found.size(); ++i)
+        EXPECT_EQ(summary(found[i]->unpack()[0]), expected[i]);
       EXPECT_EQ(summary(decode_in_chunks(decoder, speeches[caller], 9, boost)), expected[caller]);
     });
   }

@@ -77,8 +77,8 @@ std::vector<Transcript> Decoder::decode(const Utterance& utterance, size_t nbest
   check_shape(utterance.emissions, {});
   Found found =
       decode_with_device({device_for(utterance.emissions), {&utterance, 1}, nbest, false});
-  found[0][0].blank_check.verify();
-  return std::move(found[0]);
+  found[0]->blank_check.verify();
+  return found[0]->unpack();
 }
 
 std::vector<Transcript> Decoder::decode_on_host(const Utterance& utterance, size_t nbest) const {
@@ -101,8 +101,7 @@ std::vector<Transcript> Decoder::decode_on_host(const Utterance& utterance, size
   return found;
 }
 
-std::vector<std::vector<Transcript>> Decoder::decode_batch(std::span<const Utterance> utterances,
-                                                           size_t nbest) const {
+Decoder::Found Decoder::decode_batch(std::span<const Utterance> utterances, size_t nbest) const {
   if (!utterances.empty() && uses_device(utterances.front().emissions)) {
     const Beam fresh;
     for (size_t item = 0; item < utterances.size(); ++item) {
@@ -111,7 +110,7 @@ std::vector<std::vector<Transcript>> Decoder::decode_batch(std::span<const Utter
     Found found =
         decode_with_device({device_for(utterances.front().emissions), utterances, nbest, true});
     for (size_t item = 0; item < utterances.size(); ++item) {
-      for_item(item, [&] { found[item][0].blank_check.verify(); });
+      for_item(item, [&] { found[item]->blank_check.verify(); });
     }
     return found;
   }
@@ -125,10 +124,12 @@ std::vector<std::vector<Transcript>> Decoder::decode_batch(std::span<const Utter
     std::ranges::stable_sort(order, std::greater{},
                              [&](size_t item) { return utterances[item].emissions.frames; });
   }
-  std::vector<std::vector<Transcript>> results(utterances.size());
+  Found results(utterances.size());
   const auto decode_one = [&](size_t turn) {
     const size_t item = order[turn];
-    for_item(item, [&] { results[item] = decode_on_host(utterances[item], nbest); });
+    for_item(item, [&] {
+      results[item] = PackedTranscript::pack(decode_on_host(utterances[item], nbest));
+    });
   };
   parallel_for(utterances.size(), threads, decode_one);
   return results;

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "base/for_item.h"
+#include "base/packed_transcript.h"
 #include "cuda/device.h"
 #include "search/beam.h"
 #include "search/ctc/cuda/race.h"
@@ -26,8 +27,8 @@ class Decoder {
 
   // Up to `nbest` different texts, best first. A batch lies on one device, with one stream.
   std::vector<Transcript> decode(const Utterance& utterance, size_t nbest) const;
-  std::vector<std::vector<Transcript>> decode_batch(std::span<const Utterance> utterances,
-                                                    size_t nbest) const;
+  std::vector<PackedTranscript::Pointer> decode_batch(std::span<const Utterance> utterances,
+                                                      size_t nbest) const;
 
   // The parts of decode(), which streams use too.
   Setup setup(const Boost* boost, size_t nbest) const;
@@ -43,7 +44,7 @@ class Decoder {
   cuda::Device& device_for(const Emissions& emissions) const;
 
  private:
-  using Found = std::vector<std::vector<Transcript>>;
+  using Found = std::vector<PackedTranscript::Pointer>;
   struct DeviceCall {
     cuda::Device& device;
     std::span<const Utterance> utterances;

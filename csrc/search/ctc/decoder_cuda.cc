@@ -1,4 +1,5 @@
 // The Decoder's ways through a GPU.
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -65,7 +66,9 @@ Decoder::Found Decoder::decode_with_device(const DeviceCall& call) const {
     // The tables do not fit, so the host wins.
   }
   race_.record(size, timed(false, by_host), device_seconds);
-  if (by_device.empty() || by_device == by_host) return by_host;
+  const auto unpack = &PackedTranscript::unpack;
+  if (by_device.empty() || std::ranges::equal(by_device, by_host, {}, unpack, unpack))
+    return by_host;
   call.device.trust.revoke(cuda::mismatch_in("the search"));
   // The device pruned for both, and may be at fault in that.
   return run_on_device(call, false);
@@ -85,7 +88,9 @@ void Decoder::decode_copies(const DeviceCall& call, std::span<const size_t> item
       check_interrupt();
     }
     parallel_for(copies.size(), threads_for(frames_in(copies)), [&](size_t copy) {
-      const auto decode = [&] { found[items[copy]] = decode_on_host(copies[copy], call.nbest); };
+      const auto decode = [&] {
+        found[items[copy]] = PackedTranscript::pack(decode_on_host(copies[copy], call.nbest));
+      };
       call.names_items ? for_item(items[copy], decode) : decode();
     });
     items = items.subspan(copies.size());
@@ -114,10 +119,16 @@ Decoder::Found Decoder::run_on_device(const DeviceCall& call, bool searches) con
                           : nbest == 1 ? cuda::Goal::kBestPath
                                        : cuda::Goal::kBeam;
   Found found(utterances.size());
+  std::vector<char> widened(utterances.size());  // of the items
   const auto receive = [&](size_t task, const cuda::Outcome& outcome) {
+    const size_t item = items[task];
     const Setup& plan = *tasks[task].setup;
-    std::vector<Transcript>& texts = found[items[task]];
-    if (goal == cuda::Goal::kBestPath) return texts.push_back(outcome.transcript(plan));
+    if (goal == cuda::Goal::kBestPath) {
+      thread_local Transcript written;
+      outcome.write(plan, written);
+      found[item] = PackedTranscript::pack({&written, 1});
+      return;
+    }
     thread_local Beam beam;
     beam.start(plan.rules);
     if (goal == cuda::Goal::kBeam) {
@@ -125,7 +136,9 @@ Decoder::Found Decoder::run_on_device(const DeviceCall& call, bool searches) con
     } else {
       search(plan.rules, outcome.pruned(), beam);
     }
-    texts = finish(plan, beam, call.nbest);
+    const std::vector<Transcript> texts = finish(plan, beam, nbest);
+    found[item] = PackedTranscript::pack(texts);
+    if (nbest > 1) widened[item] = widen(texts, nbest, setups[item].rules);
     if (beam.steps.capacity() * sizeof(Step) > kKeptBytes) beam = {};
   };
   const int threads = threads_for(frames_in(utterances) / (searches ? kSearchesPerWrite : 1));
@@ -143,7 +156,7 @@ Decoder::Found Decoder::run_on_device(const DeviceCall& call, bool searches) con
     size_t again = 0;
     for (size_t task = 0; nbest > 1 && task < tasks.size(); ++task) {
       const size_t item = items[task];
-      if (!tasks[task].setup || !widen(found[item], nbest, setups[item].rules)) continue;
+      if (!tasks[task].setup || !widened[item]) continue;
       tasks[again] = tasks[task];
       items[again++] = item;
     }

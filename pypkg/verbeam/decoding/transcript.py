@@ -1,7 +1,6 @@
-"""Results. Those from a decoder build their lists on first use, from data that they own."""
+"""Results. Those from a decoder build their fields on first use, from data that they own."""
 
 from collections.abc import Iterable
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from verbeam import _core
@@ -26,15 +25,10 @@ class Word(NamedTuple):
     speaker: str | None = None
 
 
-class Transcript:
+class Transcript(_core.TranscriptFields):
     """The text of one utterance. `timesteps` holds the first frame of each of `tokens`."""
 
-    # What a decoder fills in has slots, so that a result needs no dict until more is read.
-    __slots__ = ("__dict__", "__weakref__", "_frame_seconds", "_native", "score", "text")
-
-    _native: object
-    _frame_seconds: float | None
-    _runners_up: Iterable["Transcript"] = ()
+    _runners_up: Iterable["Transcript"]
 
     def __init__(
         self,
@@ -57,16 +51,6 @@ class Transcript:
         """Wrap another recogniser's output."""
         listed = list(words)
         return cls(_core.joined(word.text for word in listed), words=listed)
-
-    words = _core.WordsOnDemand()
-
-    @cached_property
-    def tokens(self) -> list[int]:
-        return _core.tokens(self._native)
-
-    @cached_property
-    def timesteps(self) -> list[int]:
-        return _core.timesteps(self._native)
 
     @property
     def alternatives(self) -> list["Transcript"]:

@@ -77,8 +77,10 @@ bool same_search(const Task& task, Goal goal, const PrunedView& pruned, const Ou
   task.decoder->search(setup.rules, pruned, host);
   if (goal == Goal::kBestPath) {
     const auto readable = [&](const Step& step) { return is_readable(step, setup.rules); };
-    return outcome.count() >= 2 && std::ranges::all_of(outcome.path(), readable) &&
-           outcome.transcript(setup) == finish(setup, host, 1).front();
+    if (outcome.count() < 2 || !std::ranges::all_of(outcome.path(), readable)) return false;
+    Transcript written;
+    outcome.write(setup, written);
+    return written == finish(setup, host, 1).front();
   }
   const size_t first_new_step = device.steps.size(), texts = host.hypotheses.size();
   outcome.advance(device);

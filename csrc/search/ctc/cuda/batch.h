@@ -40,7 +40,8 @@ class Outcome {
   void advance(Beam& beam) const;
   // For Goal::kBestPath.
   std::span<const Step> path() const;
-  Transcript transcript(const Setup& setup) const;
+  // Replaces the content of `out`, and keeps its memory.
+  void write(const Setup& setup, Transcript& out) const;
 
  private:
   Goal goal_;

@@ -30,11 +30,13 @@ std::span<const Step> Outcome::path() const {
   return {reinterpret_cast<const Step*>(data_), report_.count};
 }
 
-Transcript Outcome::transcript(const Setup& setup) const {
-  Transcript transcript;
-  const Extent extent = write_path(setup, path(), count(), transcript);
-  transcript.score = to_nats(report_.score + extent.refund);
-  return transcript;
+void Outcome::write(const Setup& setup, Transcript& out) const {
+  out.text.clear();
+  out.words.clear();
+  out.tokens.clear();
+  out.blank_check = {};
+  const Extent extent = write_path(setup, path(), count(), out);
+  out.score = to_nats(report_.score + extent.refund);
 }
 
 }  // namespace verbeam::cuda

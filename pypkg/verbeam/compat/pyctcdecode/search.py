@@ -77,9 +77,8 @@ class Search:
             shift = _log_normaliser(matrix)
             scores = [transcript.score - shift for transcript in kept]
             texts = [transcript.text for transcript in kept]
-            natives = [transcript._native for transcript in kept]
-            added = decoder._native.language_scores(natives, boost.native if boost else None)
-            columns = texts, _core.word_frames(natives), map(sub, scores, added), scores
+            added = decoder._native.language_scores(kept, boost.native if boost else None)
+            columns = texts, _core.word_frames(kept), map(sub, scores, added), scores
             results.append(list(zip(*columns, strict=True)))
         return results
 
