@@ -159,5 +159,31 @@ def test_a_release_gets_its_unsaid_point(numbers):
     assert "." not in numbers.format("python one oh one is full")
 
 
-def test_a_dose_is_no_digit_of_the_strength(numbers):
-    assert "51" not in numbers.format("advair two fifty fifty one puff twice daily")
+@pytest.mark.parametrize(
+    "spoken",
+    [
+        "advair two fifty fifty one puff twice daily",
+        "omeprazole twenty one capsule daily",
+        "paracetamol five hundred two tablets",
+        "albuterol ninety two puffs as needed",
+        "i need twenty five gallon buckets",
+        "give me forty five dollar bills",
+    ],
+)
+def test_a_number_that_may_hide_a_count_stays_in_words(numbers, spoken):
+    assert numbers.format(spoken) == spoken
+
+
+@pytest.mark.parametrize(
+    ("spoken", "number"),
+    [
+        ("dispense twenty one tablets", "21"),
+        ("he took one hundred and one tablets", "101"),
+        ("take twenty five milligram tablets", "25"),
+        ("a twenty five gallon bucket", "25"),
+        ("two twenty five gallon buckets", "25"),
+        ("i need twenty-five gallon buckets", "25"),
+    ],
+)
+def test_a_number_that_hides_no_count_is_written(numbers, spoken, number):
+    assert number in numbers.format(spoken)

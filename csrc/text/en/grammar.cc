@@ -104,6 +104,10 @@ class EnglishGrammar : public Grammar {
     return parser.take(sense_of(left).number) && parser.take(sense_of(right).number) &&
            parser.complete();
   }
+  bool breaks_off(std::span<const HeardWord> words) const override {
+    const Speech speech(words, 0, words.size());
+    return speech.is_point(words.size() - 1) && speech.number(words.size() - 2).is_number();
+  }
   bool is_abbreviation(std::string_view key) const override {
     return sense_of(key).has(kAbbreviation);
   }

@@ -116,7 +116,7 @@ std::vector<Rewriting> CandidateWriter::write(std::span<PassageWord> words,
     }
     for (size_t i = first; i < first + size; ++i) {
       if (lattice.reluctance[first] == 0) words[i].kind = candidate->kind;
-      words[i].unbroken |= i + 1 < first + size;
+      words[i].unbroken |= i + 1 < first + size || candidate->ambiguous;
     }
     // A mark would settle the doubt, and a second formatting would then write the number.
     for (size_t i = first; i-- > 0 && hearing.gaps[i].cost > 0 && !words[i].unbroken;)

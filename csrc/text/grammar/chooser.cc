@@ -123,8 +123,9 @@ class Chooser {
         needed *= 5;
       const auto kept = lattice_.keep_costs.begin();
       choice.written =
-          needed == 0 ||
-          std::reduce(kept + chosen.first, kept + chosen.last) - cost_of(chosen) >= needed;
+          !chosen.ambiguous &&
+          (needed == 0 ||
+           std::reduce(kept + chosen.first, kept + chosen.last) - cost_of(chosen) >= needed);
     }
   }
 

@@ -109,6 +109,9 @@ struct Candidate {
   std::string_view scale = {};
   // Its number is in digits already, so no tagger need be asked.
   bool certain = false;
+  // Its words also have a reading with other numbers, which only the speaker could rule out. Where
+  // it wins, they stay words.
+  bool ambiguous = false;
   // Where a tagger finds several numbers side by side, it may have found this: a range, or a
   // telephone number that ends in "two thousand". Each word that it so labels costs this much.
   float cost_in_parts = INFINITY;
@@ -137,6 +140,8 @@ class Grammar {
   virtual bool is_number_word(std::string_view key) const = 0;
   // Whether the two sides of a hyphen are one number, as in "sixty-four" but not "forty-fifty".
   virtual bool is_one_number(std::string_view left, std::string_view right) const = 0;
+  // Whether the words break off within a number, as "two point" does.
+  virtual bool breaks_off(std::span<const HeardWord> words) const = 0;
   // Whether a dot after the word need not end a sentence.
   virtual bool is_abbreviation(std::string_view key) const = 0;
   // Whether these words, between two numbers, make one expression of them: "to", "out of".

@@ -28,11 +28,7 @@ size_t whole_number_end(const Speech& speech, size_t at) {
     const size_t high = at + count + 1;
     const bool and_a_year = speech.is(high - 1, kAnd) && speech.is(high - 2, kScale) &&
                             speech.is(high, kTeen) && speech.is(high + 1, kTens);
-    // "fifty one" would take the plural: "advair two fifty fifty | one puff".
-    const bool one_dose = count > 0 && speech.key(high - 1) == "one" && speech.has(high, kDose) &&
-                          speech.number(at - 1).is_number();
-    if (seconds || and_a_year || one_dose ||
-        (count > 0 && speech.heard(at + count - 1).pause >= kPartingPause))
+    if (seconds || and_a_year || (count > 0 && speech.heard(at + count - 1).pause >= kPartingPause))
       break;
     ++count;
   }

@@ -45,6 +45,11 @@ constexpr std::pair<Sense::Flag, std::string_view> kWords[] = {
     {kStage, "day week month year dose step cycle visit item line option"},
     {kSoftware, "ubuntu python perl php kernel"},
     {kDose, "puff tablet capsule pill drop spray patch"},
+    {kDoses, "puffs tablets capsules pills drops sprays patches"},
+    {kHowOften, "daily nightly once twice every each as at by before after orally"},
+    {kContainers,
+     "bags barrels bills bottles boxes buckets cans cartons coins containers jars jugs notes pails "
+     "sacks stamps tins tubs"},
     {kCard, "card visa mastercard amex"},
     {kOpensForm, "minus negative plus point double triple treble the dot love nil covid"},
     {kAbbreviation, "mr mrs ms dr prof st jr sr vs etc inc"},

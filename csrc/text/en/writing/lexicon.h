@@ -46,6 +46,9 @@ struct Sense {
     kStage = 1 << 21,       // "day", as in "day two"
     kSoftware = 1 << 22,    // whose releases have a point: "python"
     kDose = 1 << 23,        // "puff"
+    kDoses = 1 << 24,       // "puffs"
+    kHowOften = 1 << 25,    // it opens a prescription's directions: "twice", "as"
+    kContainers = 1 << 26,  // counted, and known by a small size: "bottles", "bills"
   };
 
   bool has(uint32_t wanted) const { return flags & wanted; }

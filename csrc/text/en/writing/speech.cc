@@ -12,6 +12,8 @@ using enum Sense::Flag;
 
 // Below this, silence is only that of fluent speech.
 constexpr float kFluentPause = 0.25f;
+// Few take more tablets or puffs than this at a time.
+constexpr int kLargestDose = 4;
 
 std::string_view denominator_of(std::string_view word) {
   return word == "second" ? "s" : word == "minute" ? "min" : word == "hour" ? "h" : "";
@@ -140,10 +142,6 @@ float Proposal::cost_in_place(size_t first, size_t last, Shape shape) const {
   if (shape == Shape::kCardinal && last == first + 1 && is(first, kUnit) &&
       number(last).rank >= kUnit)
     cost += 8;
-  // The "one" of "one puff" is the dose, and no digit of what comes before.
-  if (last > first + 1 && key(last - 1) == "one" && has(last, kDose) &&
-      (run_together || number(first - 1).is_number()))
-    cost += 30;
   // "the twelfth one"
   if (last == first + 1 && key(first) == "one" && number(first - 1).form == kOrdinal) cost += 12;
   // A long string seldom breaks off in the middle of a run of numbers.
@@ -166,6 +164,26 @@ float Proposal::cost_in_place(size_t first, size_t last, Shape shape) const {
   return cost;
 }
 
+// "lisinopril twenty | one tablet", "metformin five hundred | two tablets daily"
+bool Proposal::may_end_in_dose(size_t first, size_t last) const {
+  if (last < first + 2 || !is(last - 1, kUnit) || !number(last - 2).is_number()) return false;
+  if (has(last, kDose)) return key(last - 1) == "one" && !is_any(first - 1, {"a", "an", "the"});
+  return has(last, kDoses) && number(last - 1).small <= kLargestDose &&
+         (has(last + 1, kHowOften | kLetter) || is(last - 2, kHundred) ||
+          number(first - 1).is_number());
+}
+
+// "twenty | five gallon buckets", "forty | five dollar bills"
+bool Proposal::may_start_with_count(size_t first, size_t last) const {
+  size_t end = first;
+  while (end < last && number(end).rank != kNone) ++end;
+  if (end < first + 2 || !is(end - 1, kUnit) || number(end - 2).rank < kTens ||
+      heard(end - 2).after == HeardWord::kHyphen || number(first - 1).is_number()) {
+    return false;
+  }
+  return measures_one(end) && has(end + 1, kContainers);
+}
+
 bool Proposal::may_end(size_t end) const {
   return !tied(end - 1) ||
          (is(end - 1, kTens) && number(end).rank == kUnit && number(end).form <= kOrdinal &&
@@ -179,6 +197,7 @@ Candidate& Proposal::offer(size_t first, size_t last, Shape shape, float cost, s
   if (last - first > kLongestSpan || leaves_sign || !may_end(last)) return refused_;
   candidates_.push_back({place(first), place(last), shape, cost + cost_in_place(first, last, shape),
                          std::move(text), names_of(shape).kind});
+  candidates_.back().ambiguous = may_end_in_dose(first, last) || may_start_with_count(first, last);
   for (size_t at = first; at < last; ++at) {
     if (number(at).exponent >= 6) candidates_.back().scale = key(at);
   }

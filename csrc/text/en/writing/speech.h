@@ -105,6 +105,9 @@ class Proposal : public Speech {
 
  private:
   float cost_in_place(size_t first, size_t last, Shape shape) const;
+  // Whether a count may be hidden in what sounds like one number.
+  bool may_end_in_dose(size_t first, size_t last) const;
+  bool may_start_with_count(size_t first, size_t last) const;
 
   std::span<const Gap> gaps_;
   std::vector<Candidate>& candidates_;
