@@ -3,7 +3,7 @@ from verbeam.cli.main import main
 
 def test_each_flag_sets_its_option(tmp_path):
     source, target, spellings = (tmp_path / name for name in ("in.txt", "out.txt", "names.csv"))
-    source.write_text("um ask door dash comma by may third period new line thanks\n")
+    source.write_text("um ask door dash comma by may third full stop new line thanks\n")
     spellings.write_text("door dash,DoorDash\n")
     flags = ["--dictation", "--no-fillers", "--replacements", str(spellings), "--locale", "en-GB"]
     assert main(["format", str(source), str(target), *flags]) == 0

@@ -57,6 +57,8 @@ def timed(text, speaker=None):
         ("call five five five dash one two one two period", "Call 555-1212."),
         ("Hello. Comma. How are you? Question mark.", "Hello, how are you?"),
         ("Thanks, period. New paragraph. See you soon.", "Thanks.\n\nSee you soon."),
+        ("see open paren one close paren open paren a close paren", "See (1) (a)"),
+        ("may third comma twenty twenty", "May 3, 2020"),
         ("period", "."),
         ("", ""),
     ],
@@ -75,6 +77,13 @@ def test_dictated_marks(spoken, written):
         "can i get a quote",
         "the car came to a full stop at the lights",
         "you forgot a comma in the title",
+        "a stray comma broke the build",
+        "there should be no comma here",
+        "in that period nobody complained",
+        "after the cooling off period the contract is binding",
+        "she is on her period",
+        "carcinoma of colon",
+        "we saw the descending colon and the caecum",
         "add a dash of salt",
         "he is the quote unquote expert",
     ],
@@ -87,6 +96,10 @@ def test_a_word_and_then_its_command():
     written = styled(dictation=True).format("what is the grace period question mark")
     assert written == "What is the grace period?"
     assert styled(dictation=True).format("it is a long period period") == "It is a long period."
+
+
+def test_period_is_only_a_word_in_britain():
+    assert with_all_options().format("we agreed period").endswith("period.")
 
 
 def test_brackets_follow_the_locale():
@@ -107,7 +120,10 @@ def test_brackets_follow_the_locale():
         ("Yes. Um. Fine.", "Yes. Fine."),
         ("I was (um) late.", "I was late."),
         ("it is - um - late", "it is - late"),
-        ("one\num two", "one\ntwo"),
+        ("yes\num no", "yes\nno"),
+        ("It was 5, um, 6 people.", "It was 5, 6 people."),
+        ("so you you can go", "so you can go"),
+        ("i i i think so", "i think so"),
         ("ummm", ""),
     ],
 )
@@ -127,6 +143,14 @@ def test_disfluencies_go_and_marks_are_mended(given, written):
         "he gave her her keys",
         "over and over and over",
         "two a a batteries",
+        "i warned you you would be late",
+        "i tried it it did not work",
+        "so do i i love that place",
+        "the ward he was on on monday",
+        "stage i i i cancer",
+        "exhibit a a letter from the bank",
+        "she has a a a of five centimetres",
+        "Mr Um was seen today.",
         "uh huh that is right",
         "to err is human",
         "Take him to the ER.",
@@ -142,12 +166,29 @@ def test_repeats_and_words_that_are_meant(spoken):
     [
         ("it was two hundred uh fifty dollars", ["250"]),
         ("it was fifteen uh fifty dollars", ["15", "50"]),
+        ("give two point five er six milligrams", ["2", "5", "6"]),
+        ("give fifty er five milligrams", ["50", "5"]),
         ("up twenty uh thirty percent", ["20", "30"]),
         ("call five five five um one two one two", ["555", "1212"]),
     ],
 )
 def test_a_filler_joins_only_the_parts_of_one_number(spoken, numbers):
     assert re.findall(r"\d+", styled(fillers=False).format(spoken)) == numbers
+
+
+def test_a_filler_between_small_numbers_is_read_as_if_it_were_kept():
+    chance = random.Random(2)
+    numbers = ["one", "five", "nineteen", "twenty", "forty two", "two point five", "twenty twenty"]
+    texts = [
+        f"give {chance.choice(numbers)} {chance.choice(['um', 'er'])} {chance.choice(numbers)} mg"
+        for _ in range(100)
+    ]
+    assert styled(fillers=False).format_batch(texts) == styled().format_batch(texts)
+
+
+def test_a_replacement_gets_no_abbreviations_dot():
+    formatter = Formatter(replacements={"doctor": "Dr"})
+    assert formatter.format("doctor patel saw her") == "Dr Patel saw her."
 
 
 @pytest.mark.parametrize(
@@ -158,7 +199,7 @@ def test_a_filler_joins_only_the_parts_of_one_number(spoken, numbers):
         ("call acme inc", "Call Acme, Inc."),
         ("i use yahoo", "I use Yahoo!"),
         ("door dash's door dash pass is new", "DoorDash's DashPass is new."),
-        ("i like door um dash period", "I like DoorDash."),
+        ("i like door um dash full stop", "I like DoorDash."),
         ("I LIKE COOPER NETTIES", "I like Kubernetes."),
         ("Ask Cooper. Netties is out.", "Ask Cooper. Netties is out."),
     ],
@@ -254,6 +295,8 @@ def test_another_language_has_no_dictation():
         ("we met on may the third twenty ten", "on 3 May 2010."),
         ("the year ended thirty first december twenty nineteen", "ended 31 December 2019."),
         ("it runs from may third to fifth", "from 3 to 5 May."),
+        ("it runs from the third to the fifth of may", "from 3 to 5 May."),
+        ("we close on the third and fourth of may", "on 3 and 4 May."),
         ("we meet at seven oh five p m", "at 7:05pm."),
         ("call four one five five five five oh one three two", "415 555 0132."),
         ("call oh two oh seven nine four six oh oh one eight", "020 7946 0018."),
@@ -275,10 +318,10 @@ def test_the_locale_changes_no_digit():
 
 
 def test_times_and_speakers_are_kept():
-    spoken = timed("um hello comma the the order from door dash is due may third period", "A")
+    spoken = timed("um hello comma the the order from door dash is due may third full stop", "A")
     words = with_all_options().format(Transcript.from_words(spoken)).words
     assert [word.text for word in words][:5] == ["Hello,", "the", "order", "from", "DoorDash"]
-    places = [(1, 2), (4, 4), (5, 5), (6, 6), (7, 8), (9, 9), (10, 10), (11, 11), (12, 13)]
+    places = [(1, 2), (4, 4), (5, 5), (6, 6), (7, 8), (9, 9), (10, 10), (11, 11), (12, 14)]
     assert [(w.start, w.end) for w in words] == [
         (spoken[a].start, spoken[b].end) for a, b in places
     ]
@@ -288,7 +331,7 @@ def test_times_and_speakers_are_kept():
 
 def test_live_text_has_the_words_and_dictated_marks_of_the_whole():
     spoken = (
-        "we looked at the numbers again last night and um the the trial period ends soon period "
+        "we looked at the numbers again last night and um the the trial period ends soon full stop "
         "can you ask door dash about the door dash pass question mark in the in the meantime she "
         "said quote we will wait for the new offer unquote and left exclamation mark"
     )
@@ -320,6 +363,6 @@ def test_any_words_give_ordered_times_and_one_result_in_a_batch():
 
 def test_live_words_carry_line_breaks():
     live = with_all_options().stream()
-    spoken = "thank you period new paragraph see you exclamation mark"
+    spoken = "thank you full stop new paragraph see you exclamation mark"
     given = [word for said in timed(spoken) for word in live.feed([said])] + live.finish()
     assert [word.text for word in given] == ["Thank", "you.", "\n\nSee", "you!"]

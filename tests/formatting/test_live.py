@@ -126,6 +126,15 @@ def digits(text):
     return ["".join(filter(str.isdecimal, word)) for word in text.split() if not word.isalpha()]
 
 
+def test_no_silence_ends_a_number_at_its_point(english):
+    stream = english.stream()
+    written = stream.feed([Word("give", 0, 0.3), Word("two", 0.3, 0.6), Word("point", 0.6, 0.9)])
+    written += stream.feed([], silence=7)
+    written += stream.feed([Word("five", 8, 8.3), Word("milligrams", 8.3, 9)]) + stream.finish()
+    text = " ".join(word.text for word in written)
+    assert "2.5" in text or "two point five" in text
+
+
 def test_a_pause_does_not_split_a_number(english):
     written, _ = captions(english, "the zip is six two", "seven oh four", pause=1.2)
     assert texts(written).lower().rstrip(".?") == "the zip is 62704"

@@ -59,6 +59,13 @@ def test_live_text_is_the_whole_text_but_for_guessed_marks(formatter, text, gues
     assert without_guessed_marks(live(formatter, words, guesses)) == without_guessed_marks(whole)
 
 
+def test_a_dictated_mark_never_comes_apart_from_its_word(formatter):
+    text = (
+        "i saw her in clinic today and diagnosis colon asthma full stop i will see her again soon"
+    )
+    assert all(re.search(r"\w", word) for word in live(formatter, timed(text), 0).split())
+
+
 def test_a_line_break_outlasts_a_long_silence(formatter):
     stream = formatter.stream()
     written = stream.feed("that is all for today full stop new paragraph", silence=9)

@@ -45,12 +45,14 @@ void MarkQuestions::add_windows(std::vector<Window>& windows) {
   }
 }
 
-MarkQuestions::Chances MarkQuestions::answer(size_t question) const {
+MarkQuestions::Chances MarkQuestions::answer(size_t question, size_t earlier) const {
   const Question& asked = questions_[question];
+  if (earlier > asked.at) return {0, 0};
   if (asked.decisions.empty()) return {0.25f, 0.25f};
+  const Decision& decision = asked.decisions[asked.at - earlier];
   float odds[kHeadMarks], total = 0;
   for (int mark = 0; mark < kHeadMarks; ++mark)
-    total += odds[mark] = std::exp(-asked.decisions[asked.at].mark_costs[mark] / kCostsANat);
+    total += odds[mark] = std::exp(-decision.mark_costs[mark] / kCostsANat);
   return {odds[1] / total, (odds[2] + odds[3]) / total};
 }
 

@@ -37,8 +37,9 @@ class MarkQuestions {
   size_t ask(std::vector<std::string_view> words, size_t at);
   // For the network to fill, once all are asked.
   void add_windows(std::vector<Window>& windows);
-  // If no network has run, a mark is as likely as none.
-  Chances answer(size_t question) const;
+  // For that place, or the one `earlier` words before it. If no network has run, a mark is as
+  // likely as none. No mark stands before the first word.
+  Chances answer(size_t question, size_t earlier = 0) const;
 
  private:
   struct Question {

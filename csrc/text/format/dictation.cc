@@ -18,15 +18,20 @@ constexpr size_t kLongestRun = 4, kLongestQuotation = 200, kLmContext = 3;
 // A stream waits for this many after a mention, and for more after a quote that may be closed.
 constexpr size_t kSettling = 3, kWaitForCloser = 24;
 
-// In nats: of a mark with nothing to end or to join, of a mark that ends the text,
-// where the tagger always expects one, and of a command that has its partner.
-constexpr float kOutOfPlace = 30, kAtTheEnd = 2, kPaired = -12;
-// However sure the tagger is, a speaker may want a mark anywhere.
-constexpr float kLeastChance = 0.005f;
-// For a mark the tagger counts double, and its comma a little toward a sentence's end.
-constexpr float kWeightForMarks = 2, kCommaForStop = 0.2f;
-// A speaker who dictates other marks is likelier to mean this one.
-constexpr float kHabit = -2;
+// In nats: of a mark with nothing to end or to join, and of a command that has its partner.
+constexpr float kOutOfPlace = 30, kPaired = -12;
+// However sure the tagger is, a speaker may want a mark, or a line break, anywhere.
+constexpr float kLeastChanceOfMark = 1e-4f, kLeastChanceOfBreak = 0.005f;
+// In nats, the most that it has to say where the words around show no noun.
+constexpr float kMostAgainstMark = 21;
+// The tagger's comma counts a little toward a sentence's end.
+constexpr float kCommaForStop = 0.2f;
+// A speaker who dictates marks is likelier to mean a command.
+constexpr float kHabit = -2, kHabitForMark = -5;
+// With kHabitForMark, these are from a logistic regression on real sentences, in some of which the
+// marks were spelled out: the cost of a mark, that of a stop at the text's end, and the weights of
+// the tagger's log chances of a mark before and after the command's words.
+constexpr float kMark = -6.5f, kAtTheEnd = -4, kWeightBefore = 1.8f, kWeightAfter = 3.25f;
 
 // A speaker who dictates marks gets fewer that were not asked for, within this many words of one.
 constexpr float kRestraint = 5;
@@ -37,6 +42,15 @@ constexpr size_t kShortLine = 2;
 constexpr float kLinePause = 0.6f, kParagraphPause = 2.5f;
 
 bool is_mark(const Command& command) { return command.role == kPause || command.role == kStop; }
+
+bool needs_words_around(const Command& command) {
+  return command.role == kJoins || command.role == kBetween;
+}
+
+// To the word before it.
+bool attaches(const Command& command) {
+  return command.role != kOpens && command.role != kBreak && command.role != kBetween;
+}
 
 bool parts_clauses(const Command& command) {
   return is_mark(command) || command.role == kBreak ||
@@ -64,6 +78,11 @@ Dictation::Dictation(const Formatter& formatter, Text& text) : Revision(formatte
     if (mentions_[last - 1].last + kSettling > words_.size())
       hold_from(std::max<size_t>(mentions_[first].first, 1) - 1);
   }
+  // A stream gives out a mark's words with the one before them, which it could not join later.
+  for (const auto& [first, last, command, paired] : mentions_) {
+    if (!text_.open_ended || first == 0 || !attaches(*command)) continue;
+    for (size_t at = first - 1; at + 1 < last; ++at) origin_of(at).unbroken |= !words_[at].frozen;
+  }
 }
 
 void Dictation::find_mentions() {
@@ -80,8 +99,7 @@ void Dictation::find_mentions() {
 // The "dash" of a telephone number and the "colon" of an address are the grammar's to write.
 void Dictation::leave_to_grammar() {
   const auto may_be_inside = [](const Mention& mention) {
-    const Command& command = *mention.command;
-    return command.role == kJoins || command.role == kBetween || command.written == ":";
+    return needs_words_around(*mention.command) || mention.command->written == ":";
   };
   if (!formatter_.rewriter || std::ranges::none_of(mentions_, may_be_inside)) return;
   const std::vector<HeardWord> heard = as_heard(words_);
@@ -102,8 +120,11 @@ void Dictation::pair_up() {
   std::map<std::string_view, std::vector<Mention*>> open;  // by their closer
   for (Mention& mention : mentions_) {
     if (mention.command->role == kOpens) open[mention.command->closer].push_back(&mention);
-    if (mention.command->role != kCloses || follows_determiner(mention)) continue;
+    if (mention.command->role != kCloses) continue;
     std::vector<Mention*>& openers = open[mention.command->written];
+    // The "a" of "open bracket a close bracket" is no article.
+    const bool encloses_one = !openers.empty() && openers.back()->last + 1 == mention.first;
+    if (follows_determiner(mention) && !encloses_one) continue;
     // "open quote" before "said quote", that before "a quote", and the nearest of equals.
     const auto doubt = [&](const Mention* opener) {
       if (opener->last == mention.first || opener->last + kLongestQuotation < mention.first)
@@ -132,6 +153,18 @@ void Dictation::pair_up() {
   std::erase_if(mentions_, [](const Mention& m) { return m.command->needs_closer && !m.paired; });
 }
 
+float Dictation::evidence_of_words(const Mention& mention, bool opens_run, bool is_alone) const {
+  const auto& [first, last, command, paired] = mention;
+  std::vector<std::string_view> before;
+  for (size_t word = first - std::min(first, kLmContext); opens_run && word < first; ++word) {
+    before.push_back(words_[word].key);
+    if (words_[word].has_mark) before.clear();
+  }
+  const bool is_followed = last < words_.size() && !words_[last - 1].has_mark;
+  return conventions_.evidence_of_words(*command, before, is_followed ? words_[last].key : "",
+                                        is_alone);
+}
+
 // Of taking these mentions as commands, whatever the models say.
 float Dictation::cost_of(const Reading& reading, bool is_alone) const {
   float cost = 0;
@@ -142,19 +175,16 @@ float Dictation::cost_of(const Reading& reading, bool is_alone) const {
       continue;
     }
     const bool opens_run = at == reading.first, ends_text = last == words_.size();
-    std::vector<std::string_view> before;
-    for (size_t word = first - std::min(first, kLmContext); opens_run && word < first; ++word) {
-      before.push_back(words_[word].key);
-      if (words_[word].has_mark) before.clear();
-    }
-    const std::string_view after = ends_text || words_[last - 1].has_mark ? "" : words_[last].key;
-    cost += conventions_.evidence_of_words(*command, before, after, is_alone);
-    cost += opens_run ? command->cost + (is_alone ? 0 : kHabit) : command->cost / 2;
-    if (is_mark(*command)) {
-      const bool doubles =
-          !opens_run && is_mark(*mentions_[at - 1].command) && command->written != "!";
-      cost += kOutOfPlace * doubles + kAtTheEnd * (ends_text && opens_run && first > 0);
-    } else if (command->role == kJoins || command->role == kBetween) {
+    cost += evidence_of_words(mentions_[at], opens_run, is_alone);
+    const float habit = is_alone ? 0 : is_mark(*command) ? kHabitForMark : kHabit;
+    cost += opens_run ? command->cost + habit : command->cost / 2;
+    if (is_mark(*command) && opens_run) {
+      cost += kMark + kAtTheEnd * (ends_text && command->role == kStop);
+    } else if (is_mark(*command)) {
+      const Command& earlier = *mentions_[at - 1].command;
+      cost += kOutOfPlace *
+              (needs_words_around(earlier) || (is_mark(earlier) && command->written != "!"));
+    } else if (needs_words_around(*command)) {
       cost += kOutOfPlace * (first == 0 || ends_text);
     }
   }
@@ -184,12 +214,18 @@ std::vector<Dictation::Reading> Dictation::readings_of(size_t first, size_t last
         begins, ends);
     const auto commands = std::span(mentions_).subspan(reading.first, reading.last - reading.first);
     const auto wants_mark = [](const Mention& mention) { return parts_clauses(*mention.command); };
-    if (gap > 0 && std::ranges::any_of(commands, wants_mark)) {
+    if (!keys.empty() && !commands.empty() && is_mark(*commands[0].command)) {
+      // The tagger sets a spoken mark's words off from the rest, and a noun it does not.
+      const Mention& mark = commands[0];
+      const size_t size = mark.shown_words();
+      for (size_t at = size; at-- > 0;) {
+        const std::string_view stand_in = mark.command->stand_in;
+        keys.insert(keys.begin() + gap, stand_in.empty() ? words_[mark.first + at].key : stand_in);
+      }
+      reading.fit -= kOutOfPlace * (gap == 0 && mark.command->role == kStop);
+      reading.question = questions.ask(std::move(keys), gap + size - 1);
+    } else if (gap > 0 && std::ranges::any_of(commands, wants_mark)) {
       reading.question = questions.ask(std::move(keys), gap - 1);
-    } else if (!keys.empty() && !commands.empty() && is_mark(*commands[0].command)) {
-      // No word stands before the mark.
-      reading.fit += kWeightForMarks * std::log(kLeastChance) -
-                     kOutOfPlace * (commands[0].command->role == kStop);
     }
     readings.push_back(reading);
   };
@@ -201,17 +237,30 @@ std::vector<Dictation::Reading> Dictation::readings_of(size_t first, size_t last
   return readings;
 }
 
+float Dictation::tagger_score(const Reading& reading) const {
+  const auto& [first, last, command, paired] = mentions_[reading.first];
+  // Where a recogniser has written a mark, it has heard one.
+  const auto nats = [](const PassageWord& word, float chance, float pause) {
+    return word.marked() ? 0 : std::min(std::log(chance) + pause_bonus(pause, false), 0.f);
+  };
+  const auto [comma, stop] = questions.answer(*reading.question);
+  const float chance = (command->role == kStop ? kCommaForStop : 1) * comma + stop;
+  if (!is_mark(*command))
+    return nats(words_[first - 1], chance + kLeastChanceOfBreak, words_[first - 1].pause);
+  const bool ends_line = mentions_[reading.last - 1].command->role == kBreak;
+  const float after =
+      ends_line ? 0 : kWeightAfter * nats(words_[last - 1], chance + kLeastChanceOfMark, 0);
+  const auto earlier = questions.answer(*reading.question, mentions_[reading.first].shown_words());
+  const float before = earlier.comma + earlier.stop + kLeastChanceOfMark;
+  return after + kWeightBefore * (first ? nats(words_[first - 1], before, words_[first - 1].pause)
+                                        : std::log(before));
+}
+
 float Dictation::score_of(const Reading& reading, bool is_alone) const {
   const float score = reading.fit - cost_of(reading, is_alone);
   if (!reading.question) return score;
-  const Mention& mention = mentions_[reading.first];
-  const PassageWord& previous = words_[mention.first - 1];
-  // A recogniser that writes marks has heard one here.
-  if (previous.marked()) return score;
-  const auto [comma, stop] = questions.answer(*reading.question);
-  const float chance = (mention.command->role == kStop ? kCommaForStop : 1) * comma + stop;
-  const float nats = std::log(chance + kLeastChance) + pause_bonus(previous.pause, false);
-  return score + (is_mark(*mention.command) ? kWeightForMarks : 1) * std::min(nats, 0.f);
+  const bool may_be_noun = evidence_of_words(mentions_[reading.first], true, is_alone) > 0;
+  return score + std::max(tagger_score(reading), may_be_noun ? -INFINITY : -kMostAgainstMark);
 }
 
 const Dictation::Reading& Dictation::best_of(std::span<const Reading> readings,
@@ -226,13 +275,11 @@ void Dictation::obey(const Mention& mention) {
   size_t before = mention.first;
   while (before > 0 && changes_[before - 1].dropped) --before;
   PassageWord* previous = before > 0 ? &words_[before - 1] : nullptr;
-  const bool attaches =
-      command.role != kOpens && command.role != kBreak && command.role != kBetween;
 
   // A recogniser's own marks around the command give way to it.
   const bool ended_sentence = last.ends_sentence;
   const bool after_command = previous && changes_[before - 1].joins_previous;
-  if (previous && !previous->frozen && (attaches || command.role == kBetween))
+  if (previous && !previous->frozen && (attaches(command) || command.role == kBetween))
     remove_marks(*previous);
   word.trail = command.role == kCloses || command.role == kSuffix ? last.trail : closers_of(last);
   word.text = command.written;
@@ -245,7 +292,7 @@ void Dictation::obey(const Mention& mention) {
   origin.parted = is_mark(command);
   for (size_t at = mention.first + 1; at < mention.last; ++at) changes_[at].dropped = true;
   Change& change = changes_[mention.first];
-  change.joins_previous = attaches;
+  change.joins_previous = attaches(command);
   change.joins_next = command.role == kOpens || command.role == kJoins;
   // "Inc." has its full stop, and a stream may have given the mark out.
   change.dropped =
@@ -275,6 +322,7 @@ void Dictation::obey(const Mention& mention) {
 
 void Dictation::restrain_marks(std::span<const Mention> obeyed) {
   const auto forbid_after = [&](size_t end) {
+    while (end > 0 && changes_[end - 1].dropped) --end;
     if (end > 0) origin_of(end - 1).mark_cost = kNoMarkCost;
   };
   size_t line = 0, restrained = 0;
@@ -303,7 +351,7 @@ void Dictation::write() {
     has_mark.push_back(std::any_of(mentions_.begin() + best.first, mentions_.begin() + best.last,
                                    [](const Mention& own) { return is_mark(*own.command); }));
   }
-  const auto marks = std::ranges::count(has_mark, true);
+  const auto marks = std::ranges::count(has_mark, true) + text_.dictates_marks;
   std::vector<Mention> obeyed;
   for (size_t run = 0; run < runs_.size(); ++run) {
     const Reading& best = best_of(runs_[run], marks == (has_mark[run] ? 1 : 0));

@@ -1,7 +1,6 @@
 #include "text/format/disfluencies.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/ascii.h"
 #include "base/fields.h"
@@ -12,7 +11,7 @@ namespace {
 
 constexpr size_t kLongestStutter = 4;  // in words
 // A sentence ends this often, at the least, after words that can close a phrase.
-constexpr float kClosingChance = 0.02f;
+constexpr float kClosingChance = 0.015f;
 // The comma beside a filler stays if a mark is this likely without the filler.
 constexpr float kCommaChance = 0.4f;
 
@@ -27,13 +26,10 @@ bool breaks_off(const PassageWord& word) {
 }  // namespace
 
 Disfluencies::Disfluencies(const Formatter& formatter, Text& text)
-    : Revision(formatter, text),
-      kept_(words_.size()),
-      heard_(as_heard(words_)),
-      is_filler_(words_.size()) {
-  std::iota(kept_.begin(), kept_.end(), 0);
+    : Revision(formatter, text), heard_(as_heard(words_)), is_filler_(words_.size()) {
   drop_fillers();
   close_up();
+  keep_fillers_between_numbers();
   drop_false_starts();
   close_up();
   drop_stutters();
@@ -47,16 +43,17 @@ Disfluencies::Disfluencies(const Formatter& formatter, Text& text)
 }
 
 void Disfluencies::close_up() {
-  size_t count = 0;
-  for (size_t place = 0; place < kept_.size(); ++place) {
-    const PassageWord& word = words_[kept_[place]];
-    if (!changes_[kept_[place]].dropped) {
-      kept_[count] = kept_[place], heard_[count++] = heard_[place];
-    } else if (count && word.ends_sentence && !trails_off(word)) {
-      heard_[count - 1].after = HeardWord::kMark;
+  kept_.clear();
+  heard_ = as_heard(words_);
+  for (size_t at = 0; at < words_.size(); ++at) {
+    if (!changes_[at].dropped) {
+      heard_[kept_.size()] = heard_[at];
+      kept_.push_back(at);
+    } else if (!kept_.empty() && words_[at].ends_sentence && !trails_off(words_[at])) {
+      heard_[kept_.size() - 1].after = HeardWord::kMark;
     }
   }
-  kept_.resize(count), heard_.resize(count);
+  heard_.resize(kept_.size());
 }
 
 void Disfluencies::drop_fillers() {
@@ -64,17 +61,47 @@ void Disfluencies::drop_fillers() {
   for (size_t at = 0; at < words_.size(); ++at) {
     const PassageWord& word = words_[at];
     if (is_settled_[at] || !conventions_.is_filler(heard_, at)) continue;
-    // "the ER", "a 5 Ah battery"
+    // "the ER", "a 5 Ah battery", "Mr Um"
+    const PassageWord* before = at > 0 ? &words_[at - 1] : nullptr;
+    const bool is_inside = before && !before->marked() && word.lead.empty() &&
+                           before->gap.find('\n') == before->gap.npos;
     const bool is_name =
-        word.has_capital && !all_capitals &&
-        (letters::capital(word.key) != word.text ||
-         (at > 0 && heard_[at - 1].after == HeardWord::kSpace && has_digit(words_[at - 1].key)));
+        word.has_capital && !all_capitals && (is_inside || letters::capital(word.key) != word.text);
     is_filler_[at] = changes_[at].dropped = !is_name;
     // Of the dashes in "it is - um - late", one is enough.
     const auto has_dash = [](const PassageWord& own) { return own.has_mark && own.trail.empty(); };
     changes_[at].drops_gap =
         !is_name && has_dash(word) && !word.ends_sentence && (at == 0 || has_dash(words_[at - 1]));
   }
+}
+
+// Without its filler, a correction would be one number: "fifty er five milligrams". So the filler
+// stays, unless a comma parts the numbers too. Only beside a scale is the number sure to go on.
+void Disfluencies::keep_fillers_between_numbers() {
+  const auto is_number = [&](const HeardWord& word) {
+    return has_digit(word.key) ||
+           (grammar_.is_number_word(word.key) && !grammar_.is_function_word(word.key));
+  };
+  const auto is_scale = [&](const HeardWord& word) {
+    return !has_digit(word.key) && grammar_.digits_for({&word, 1}).empty();
+  };
+  std::vector<Gap> gaps;
+  bool keeps_any = false;
+  for (size_t place = 1; place < kept_.size(); ++place) {
+    const HeardWord &left = heard_[place - 1], &right = heard_[place];
+    const size_t filler = kept_[place] - 1;
+    if (!is_filler_[filler] || left.after == HeardWord::kMark || !is_number(left) ||
+        !is_number(right))
+      continue;
+    if (gaps.empty()) gaps = grammar_.gaps(heard_);
+    if (gaps[place - 1].tied && (is_scale(left) || is_scale(right))) continue;
+    // The comma that parts them must not go as the filler's would.
+    is_filler_[kept_[place - 1] + 1] = false;
+    if (left.after == HeardWord::kComma) continue;
+    changes_[filler] = {};
+    keeps_any = true;
+  }
+  if (keeps_any) close_up();
 }
 
 // "th- the", "I-I"
@@ -123,7 +150,7 @@ bool Disfluencies::is_stutter(size_t first, size_t size, size_t read) const {
   }
   const size_t own = around.size();
   around.insert(around.end(), heard_.begin() + first,
-                heard_.begin() + std::min(heard_.size(), first + 2 * size + 1));
+                heard_.begin() + std::min(heard_.size(), first + 2 * size + kLongestStutter));
   const Repeat repeat = conventions_.repeat(around, own, size);
   if (repeat != Repeat::kMeantAtPhraseEnd) return repeat == Repeat::kStutter;
   std::vector<std::string_view> keys;
@@ -173,29 +200,6 @@ void Disfluencies::mend_opening(size_t place) {
   if (!lead.empty()) next.lead = passage_.keep(lead.append(next.lead));
 }
 
-// A filler between numbers parts them, unless they are heard as one or are digits being dictated.
-bool Disfluencies::parts_numbers(size_t place) {
-  const auto is_number = [&](size_t at) {
-    return at < heard_.size() &&
-           (grammar_.is_number_word(heard_[at].key) || has_digit(heard_[at].key));
-  };
-  if (!is_number(place - 1) || !is_number(place)) return false;
-  if (heard_[place - 1].after != HeardWord::kSpace) return true;
-  if (gaps_.empty()) gaps_ = grammar_.gaps(heard_);
-  if (gaps_[place - 1].tied) return false;
-  constexpr size_t kNear = 6;
-  // How many numbers there are on each side, and whether each is one digit.
-  size_t before = 0, after = 0;
-  bool are_digits = true;
-  const auto count = [&](size_t at, size_t& numbers) {
-    numbers += !gaps_[at].tied;
-    are_digits &= !gaps_[at].tied && grammar_.digits_for({&heard_[at], 1}).size() == 1;
-  };
-  for (size_t at = place - 1; is_number(at) && at + kNear > place; --at) count(at, before);
-  for (size_t at = place; is_number(at) && at < place + kNear; ++at) count(at, after);
-  return before < 2 && after < (are_digits ? 2 : 3);
-}
-
 void Disfluencies::mend_ending(size_t place) {
   if (place == 0 || words_[kept_[place - 1]].frozen) return;
   const size_t previous = kept_[place - 1];
@@ -221,11 +225,7 @@ void Disfluencies::mend_ending(size_t place) {
     return;
   }
   if (!after_filler || (word.marked() && !word.trail.ends_with(','))) return;
-  if (parts_numbers(place)) {
-    origin_of(previous).parted = true;
-    if (!word.has_mark && (has_comma || formatter_.punctuation))
-      word.trail = passage_.keep(std::string(word.trail).append(","));
-  } else if (has_comma && place < kept_.size()) {
+  if (has_comma && place < kept_.size()) {
     const size_t first = place - std::min(place, MarkQuestions::kBefore);
     std::vector<std::string_view> keys;
     for (size_t at = first; at < std::min(kept_.size(), place + MarkQuestions::kAfter); ++at)

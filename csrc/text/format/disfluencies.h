@@ -18,20 +18,19 @@ class Disfluencies : public Revision {
   };
 
   void drop_fillers();
+  void keep_fillers_between_numbers();
   void drop_false_starts();
   void drop_stutters();
   bool is_stutter(size_t first, size_t size, size_t read) const;
-  // Leaves the dropped words out of `kept_` and `heard_`.
+  // Fills `kept_` and `heard_` with the words that are not dropped.
   void close_up();
 
   // These take a place in `kept_`, before which words were dropped.
   void mend_opening(size_t place);
   void mend_ending(size_t place);
-  bool parts_numbers(size_t place);
 
   std::vector<size_t> kept_;      // the words that stay
   std::vector<HeardWord> heard_;  // of those
-  std::vector<Gap> gaps_;         // likewise, once they are needed
   std::vector<bool> is_filler_;
   std::vector<Comma> commas_;
 };

@@ -133,12 +133,19 @@ class Draft {
            !(grammar() && grammar()->is_function_word(word.key));
   }
 
+  // The "(b)" of a dictated list or clause is not its "(B)".
+  bool is_item_letter(const PassageWord& word) const {
+    return formatter_.commands && word.key.size() == 1 && (word.lead == "(" || word.lead == "[") &&
+           word.trail.find_first_of(")]") == 0;
+  }
+
   void apply_heads() {
     for (PassageWord& word : passage_.words) {
       if (word.frozen) continue;
       const int wanted = word.style->cases[0];
-      if (formatter_.casing && !word.spelled && !may_be_symbol(word) && !word.has_capital &&
-          wanted != kLower && !is_address(word.text) && !(word.boosted && wanted == kMixed)) {
+      if (formatter_.casing && !word.spelled && !may_be_symbol(word) && !is_item_letter(word) &&
+          !word.has_capital && wanted != kLower && !is_address(word.text) &&
+          !(word.boosted && wanted == kMixed)) {
         word.text = passage_.keep(formatter_.heads->spell(word.text, word.key, *word.style));
         word.has_capital = true;
       }
@@ -149,7 +156,7 @@ class Draft {
   }
 
   void capitalize(PassageWord& word) {
-    if (word.frozen || word.has_capital || is_address(word.text)) return;
+    if (word.frozen || word.has_capital || is_address(word.text) || is_item_letter(word)) return;
     // A replacement such as "going to" takes a sentence's capital, and one such as "npm" does not.
     if (word.replaced && !(formatter_.language && formatter_.language->rank_of(word.key))) return;
     word.text = passage_.keep(letters::capital(word.text));

@@ -24,6 +24,8 @@ struct Text {
   // How many of the last were not said, and only stand in for what may follow. A house style must
   // know, or it would find commands and stutters across the seam.
   size_t padding = 0;
+  // The words that it has given out had a dictated mark.
+  bool dictates_marks = false;
   // Filled if it is there at the start; that takes origins which count the text's words.
   std::optional<std::vector<ExplainedWord>> explanation;
 };

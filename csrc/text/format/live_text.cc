@@ -82,6 +82,7 @@ LiveText::Draft LiveText::draft(size_t guessed, End ending) const {
   made.text = made.spoken.with_origins();
   made.text.frozen = given_;
   made.text.open_ended = open_ended;
+  made.text.dictates_marks = dictates_marks_;
   made.text.padding = words.size() - made.said;
   // "FBI" alone would pass for a text in capitals, and be recased. Boosted words keep theirs.
   if (writes_small_ && std::ranges::none_of(std::span(words).subspan(given_), has_small_letter)) {
@@ -101,6 +102,13 @@ size_t LiveText::guessed_in_turn() const {
   return std::ranges::find_if(guess_, is_other) - guess_.begin();
 }
 
+bool LiveText::breaks_off_in_number() const {
+  if (!formatter_->language || !formatter_->rewriter) return false;
+  const Grammar& grammar = formatter_->language->grammar();
+  const std::string text = joined(pending());
+  return grammar.breaks_off(as_heard(Passage(text, {}, 0, &grammar).words));
+}
+
 void LiveText::add(std::span<const TimedWord> words, std::vector<TimedWord>& settled) {
   writes_small_ |= std::ranges::any_of(
       words, [](const TimedWord& word) { return !word.boosted && has_small_letter(word); });
@@ -110,6 +118,7 @@ void LiveText::add(std::span<const TimedWord> words, std::vector<TimedWord>& set
       words_.clear();
       given_ = 0;
       speaker_.clear();
+      dictates_marks_ = false;
     }
     size_t count = 0;
     for (; count < words.size() && !changes_speaker(speaker_, words[count]); ++count) {
@@ -137,6 +146,7 @@ void LiveText::settle(const Draft& draft, size_t end, std::vector<TimedWord>& se
   for (size_t at = draft.written_from(given_); at < end; ++at) {
     const TimedWord& word = settled.emplace_back(written[at]);
     const Origin& origin = draft.text.origins[at];
+    dictates_marks_ |= origin.parted && ends_in_mark(word.text);
     if (is_remembered_as_said(word)) {
       kept.insert(kept.end(), words_.begin() + std::max<size_t>(said, origin.first),
                   words_.begin() + origin.last);
@@ -189,7 +199,8 @@ size_t LiveText::agreed_end(const Draft& echoed, size_t stable) const {
 
 void LiveText::settle_stable(std::vector<TimedWord>& settled) {
   if (pending().empty()) return;
-  if (guess_.empty() && silence_ >= kLongestPauseInNumber) return settle_all(settled);
+  if (guess_.empty() && silence_ >= kLongestPauseInNumber && !breaks_off_in_number())
+    return settle_all(settled);
   Draft open = draft(guessed_in_turn(), End::kEchoed);
   const size_t heard = words_.size();
   size_t stable = stable_end(*formatter_, open.text, heard, open.said);

@@ -40,6 +40,7 @@ class LiveText {
   void settle_all(std::vector<TimedWord>& settled);
   void settle(const Draft& draft, size_t end, std::vector<TimedWord>& settled);
   size_t guessed_in_turn() const;
+  bool breaks_off_in_number() const;
 
   std::shared_ptr<const Formatter> formatter_;
   // `given_` words that the models look back on, and then the pending ones.
@@ -50,6 +51,7 @@ class LiveText {
   std::string speaker_;
   size_t leading_spaces_ = 0;
   bool writes_small_ = false;  // the recogniser has used a small letter
+  bool dictates_marks_ = false;
 };
 
 }  // namespace verbeam::formatting

@@ -35,7 +35,8 @@ Replacements::Replacements(const ReplacementList& list) {
     const Passage phrase(spoken, {}, 0, nullptr);
     if (phrase.words.empty())
       reject("the replacement ", in_quotes(written), " has no spoken words");
-    if (spelling.empty()) reject("the replacement for ", in_quotes(spoken), " is empty");
+    if (spelling.empty())
+      reject("the replacement for ", in_quotes(spoken), " is empty or only white space");
     if (phrase.words.size() > kLongestSpan || spoken.size() > kMostPhraseBytes) {
       reject("a phrase to replace may have ", kLongestSpan, " words and ", kMostPhraseBytes,
              " bytes, and ", in_quotes(spoken), " has more");
@@ -90,7 +91,10 @@ void Replacements::apply(Passage& passage, size_t count, const Grammar* grammar,
   for (const auto& [first, match] : found.matches) {
     for (size_t at = first; at < match.last; ++at) words[at].replaced = true;
     const std::string spelling = spellings_[match.phrase] + std::string(match.possessive);
-    if (spelling.ends_with('!') || spelling.ends_with('?'))
+    // The tagger would give "Dr" the dot that the user has left out.
+    const bool is_abbreviation =
+        grammar && match.last < words.size() && grammar->is_abbreviation(letters::lower(spelling));
+    if (spelling.ends_with('!') || spelling.ends_with('?') || is_abbreviation)
       words[match.last - 1].mark_cost = kNoMarkCost;
     rewritings.push_back({first, match.last, in_tokens(spelling, match.last - first), nullptr});
   }

@@ -10,7 +10,7 @@ namespace verbeam::formatting {
 namespace {
 
 // With n words after it, a mark must win by this many nats divided by n squared.
-constexpr float kMarkMargin = 24;
+constexpr float kMarkMargin = 36;
 // A word may open a written form unless it is plain by this many nats. Within the second margin,
 // the tagger's next choice of a shape may still win.
 constexpr float kOpeningMargin = 4, kShapeMargin = 2;

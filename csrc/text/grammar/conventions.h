@@ -30,6 +30,8 @@ struct Command {
   std::string_view closer = {};
   // The words are no command unless the closer follows.
   bool needs_closer = false;
+  // A word to show the tagger in their place, if it has not met them as a spoken mark.
+  std::string_view stand_in = {};
 };
 
 // Why words are said twice in a row.

@@ -131,6 +131,29 @@ bool join_days(Candidate& date, const Candidate& next, std::span<const HeardWord
   return true;
 }
 
+// "the 3rd" and "4 May" is "3 and 4 May". The words before `first_free` stay out of it.
+bool join_to_month(Candidate& day, const Candidate& date, std::span<const HeardWord> words,
+                   size_t first_free) {
+  if (day.shape != Shape::kOrdinal || date.shape != Shape::kDate || date.first != day.last + 1 ||
+      !is_among(words[day.last].key, {"to", "and", "or"}) || date.text.find(' ') > 2 ||
+      sense_of(words[date.first].key).has(kMonth) || day.text.size() > 4 ||
+      words[day.last - 1].after != HeardWord::kSpace ||
+      words[day.last].after != HeardWord::kSpace) {
+    return false;
+  }
+  const int from = std::atoi(day.text.c_str());
+  if (from >= std::atoi(date.text.c_str())) return false;
+  const bool with_the = day.first > first_free && words[day.first - 1].key == "the" &&
+                        words[day.first - 1].after == HeardWord::kSpace;
+  day = {day.first - with_the,
+         date.last,
+         Shape::kDate,
+         0,
+         concatenate(from, ' ', words[day.last].key, ' ', date.text),
+         date.kind};
+  return true;
+}
+
 }  // namespace
 
 void write_as_in_britain(std::vector<Candidate>& chosen, std::span<const HeardWord> words,
@@ -149,7 +172,11 @@ void write_as_in_britain(std::vector<Candidate>& chosen, std::span<const HeardWo
       forms.push_back(std::move(form));
   }
   std::move(date, dates.end(), std::back_inserter(forms));
-  chosen = std::move(forms);
+  chosen.clear();
+  for (Candidate& form : forms) {
+    if (chosen.empty() || !join_to_month(chosen.back(), form, words, first_free))
+      chosen.push_back(std::move(form));
+  }
 }
 
 }  // namespace verbeam::formatting::en

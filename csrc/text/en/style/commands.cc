@@ -10,22 +10,22 @@ using enum Command::Role;
 
 // The n-gram model charges a reading for a rare word, so a command that is seldom dictated, and
 // whose words are rare too, needs a cost to match.
-constexpr float kConstant = 0, kUsual = 2, kRare = 5.5f, kMostlyAWord = 9;
+constexpr float kSeldomAWord = -5, kConstant = 0, kUsual = 2, kRare = 5.5f, kMostlyAWord = 9;
 
 // In nats.
 constexpr float kAfterDeterminer = 20;
-// These were fitted on real sentences with "period", as a word and for their full stops.
-constexpr float kInNounPhrase = 3, kWeightOfWordBefore = 0.55f;
+// These were fitted on real sentences, with the weights in format/dictation.cc.
+constexpr float kInNounPhrase = 1.2f;
+constexpr float kWeightOfWordBefore = 1.3f, kWeightOfWordAfter = 1.6f, kWeightOfAdjective = 0.7f;
 // "in the trial period", from a speaker who would have said "period" twice for a mark.
-constexpr float kKnownNounPhrase = 4;
-constexpr float kAsVerb = 6;
+constexpr float kKnownNounPhrase = 9;
+constexpr float kAsVerb = 6, kBeforeConjunction = 12;
 
 constexpr Command kCommands[] = {
-    {"comma", ",", kPause, kConstant},
+    {"comma", ",", kPause, kSeldomAWord},
     {"colon", ":", kPause, kRare},
-    {"semicolon", ";", kPause, kRare},
-    {"semi colon", ";", kPause, kRare},
-    {"period", ".", kStop, kConstant},
+    {"semicolon", ";", kPause, kUsual, {}, false, "comma"},
+    {"semi colon", ";", kPause, kUsual, {}, false, "comma"},
     {"full stop", ".", kStop, kUsual},
     {"fullstop", ".", kStop, kUsual},
     {"question mark", "?", kStop, kUsual},
@@ -37,12 +37,15 @@ constexpr Command kCommands[] = {
     {"newline", "\n", kBreak, kRare},
     {"next line", "\n", kBreak, kRare},
     {"new paragraph", "\n\n", kBreak, kRare},
+    {"new para", "\n\n", kBreak, kRare},
     {"next paragraph", "\n\n", kBreak, kRare},
     {"quote", "\"", kOpens, kRare, "\"", true},
     {"open quote", "\"", kOpens, kRare, "\""},
     {"open quotes", "\"", kOpens, kRare, "\""},
     {"begin quote", "\"", kOpens, kRare, "\""},
     {"open quotation mark", "\"", kOpens, kRare, "\""},
+    {"open inverted commas", "\"", kOpens, kRare, "\""},
+    {"close inverted commas", "\"", kCloses, kRare},
     {"unquote", "\"", kCloses, kRare},
     {"close quote", "\"", kCloses, kRare},
     {"close quotes", "\"", kCloses, kRare},
@@ -73,11 +76,6 @@ constexpr Command kCommands[] = {
     {"at sign", "@", kJoins, kMostlyAWord},
     {"apostrophe s", "'s", kSuffix, kRare},
 };
-
-bool names_by_letter(std::string_view key) {
-  return sense_of(key).has(Sense::kNumbered) ||
-         is_among(key, {"vitamin", "plan", "option", "exhibit", "hepatitis"});
-}
 
 // How much likelier than anywhere, in nats, a word is before ("trial<period") or after
 // ("colon>cancer") a command's words where those are meant as words. And what speaks against
@@ -114,6 +112,7 @@ class Neighbours {
 
 std::vector<Command> commands(bool british) {
   std::vector<Command> all(std::begin(kCommands), std::end(kCommands));
+  if (!british) all.push_back({"period", ".", kStop, kConstant});
   // Brackets are round in Britain, and square in America.
   const std::string_view opener = british ? "(" : "[", closer = british ? ")" : "]";
   for (const std::string_view spoken : {"open bracket", "open brackets"})
@@ -127,10 +126,16 @@ bool is_determiner(std::string_view key) {
   return is_among(key, {"a", "an", "the", "my", "your", "his", "its", "our", "their", "every"});
 }
 
+bool names_by_letter(std::string_view key) {
+  return sense_of(key).has(Sense::kNumbered) ||
+         is_among(key, {"vitamin", "plan", "option", "exhibit", "hepatitis"});
+}
+
 float evidence_of_words(const Command& command, std::span<const std::string_view> before,
                         std::string_view after, bool is_alone) {
   static const auto* neighbours = new Neighbours;
-  float nats = neighbours->nats(command.spoken, '>', after);
+  float nats = kWeightOfWordAfter * neighbours->nats(command.spoken, '>', after);
+  if (command.written == ":" && is_among(after, {"and", "or"})) nats += kBeforeConjunction;
   if (before.empty()) return nats;
   const std::string_view last = before.back();
   const float usual_before = neighbours->nats(last, '<', command.spoken);
@@ -143,8 +148,13 @@ float evidence_of_words(const Command& command, std::span<const std::string_view
     return is_among(key, {"the", "a", "an", "this"});
   };
   if (std::ranges::any_of(earlier, is_determiner))
-    nats += kInNounPhrase + (is_letter ? 0 : neighbours->nats(last, '^', ""));
-  if (is_alone && usual_before > 0 && std::ranges::any_of(earlier, points))
+    nats += kInNounPhrase + (is_letter ? 0 : kWeightOfAdjective * neighbours->nats(last, '^', ""));
+  const auto counts = [](std::string_view key) {
+    return is_among(key, {"each", "any", "no", "one", "another", "many"});
+  };
+  nats +=
+      kInNounPhrase * std::ranges::any_of(before.last(std::min<size_t>(before.size(), 2)), counts);
+  if (is_alone && (last == "her" || (usual_before > 0 && std::ranges::any_of(earlier, points))))
     nats += kKnownNounPhrase;
   // These may stand alone, but seldom before a command that starts with an adjective.
   if ((command.spoken.starts_with("new") || command.spoken.starts_with("next")) &&

@@ -51,6 +51,21 @@ bool is_conjunction(std::string_view key) {
   return is_among(key, {"and", "but", "or", "if", "because"});
 }
 
+bool is_auxiliary(std::string_view key) {
+  return key.ends_with("n't") ||
+         is_among(key, {"am", "is", "are", "was", "were", "do", "does", "did", "have", "has", "had",
+                        "can", "could", "will", "would", "should"});
+}
+
+// A clause may start after it, and it seldom takes a pronoun as its object.
+bool leads_to_subject(std::string_view key) {
+  return key.empty() || is_conjunction(key) ||
+         is_among(key, {"so",    "then",  "that", "as",     "when",    "where",    "while",
+                        "what",  "which", "how",  "why",    "whether", "although", "though",
+                        "well",  "now",   "yes",  "yeah",   "okay",    "maybe",    "actually",
+                        "think", "guess", "hope", "suppose"});
+}
+
 // More must follow it, so it is never the end of one phrase and the start of the next.
 bool ends_no_phrase(std::string_view key) {
   return (is_determiner(key) && key != "his") || is_conjunction(key) ||
@@ -66,27 +81,37 @@ bool is_spelled(const Around& around, size_t first) {
     return word != key && sense_of(word).has(kLetter);
   };
   const NumberWord next = sense_of(after).number;
-  if (is_other_letter(before) || is_other_letter(after) ||
-      sense_of(before).has(kNumbered | kRegnal | kLabel)) {
+  if (is_other_letter(before) || is_other_letter(after) || names_by_letter(before) ||
+      sense_of(before).has(kRegnal | kLabel)) {
     return true;
   }
+  // An article has a noun to follow, which "a a a of five centimetres" lacks.
+  size_t last = first;
+  while (around.after(last) == key) ++last;
+  const bool lacks_noun = sense_of(around.after(last)).has(kFunctionWord);
   const bool before_plural =
       after.ends_with('s') && !after.ends_with("ss") && !after.ends_with("us");
-  return key == "a" && (is_part_of_number(before) || (before != key && is_determiner(before)) ||
-                        before_plural || (next.is_number() && next.rank < NumberWord::kHundred));
+  return key == "a" &&
+         (is_part_of_number(before) || (before != key && is_determiner(before)) || before_plural ||
+          lacks_noun || (next.is_number() && next.rank < NumberWord::kHundred));
 }
 
 Repeat repeat_of_word(const Around& around, size_t at) {
   const std::string_view key = around.words[at].key, before = around.before(at);
+  // The one before has stayed, so these are meant as it was: "stage i i i".
+  if (before == key) return Repeat::kMeant;
   if (key.size() == 1 && is_spelled(around, at)) return Repeat::kMeant;
+  // A subject after its verb may end a phrase: "so do i i love it", "where is she she is out".
+  if (sense_of(key).has(kPronoun) && is_auxiliary(before)) return Repeat::kMeantAtPhraseEnd;
   // "my my" on its own is an exclamation.
   if (ends_no_phrase(key)) return around.after(at + 1).empty() ? Repeat::kMeant : Repeat::kStutter;
   if (key == "that") {
     return before.empty() || is_conjunction(before) ? Repeat::kStutter : Repeat::kMeant;
   }
+  // After most words, the first is an object and the second a subject: "i warned you you would".
+  if (is_among(key, {"you", "it"}) && !leads_to_subject(before)) return Repeat::kMeant;
   // After a verb or its object, the first may be the verb's: "check in in the evening".
-  if (is_among(key, {"in", "on"}) && !before.empty() && !is_conjunction(before) &&
-      !is_among(before, {"is", "was", "are", "were"}))
+  if (is_among(key, {"in", "on"}) && !before.empty() && !is_conjunction(before))
     return Repeat::kMeant;
   const bool often_twice = is_among(
       key, {"had", "her", "do", "does", "did", "so", "there", "can", "will", "not", "over", "why"});

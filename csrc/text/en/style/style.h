@@ -13,6 +13,8 @@ const Conventions& conventions_of(std::string_view locale);
 // commands.cc
 std::vector<Command> commands(bool british);
 bool is_determiner(std::string_view key);
+// "vitamin", after which "a" is no article
+bool names_by_letter(std::string_view key);
 float evidence_of_words(const Command& command, std::span<const std::string_view> before,
                         std::string_view after, bool is_alone);
 
