@@ -22,26 +22,25 @@ class Row {
   Row(std::string_view file, size_t number, std::string_view line)
       : file_(file), number_(number), line_(line), rest_(line) {}
 
-  // Both are empty for a spreadsheet's empty row.
-  std::pair<std::string, std::string> cells() {
+  struct Cells {
+    std::string first, second;  // both are empty for a spreadsheet's empty row
+    bool has_more = false;
+  };
+
+  Cells cells() {
     const std::string_view separator = find_separator();
     // After an arrow or the like, all is the spelling.
     const bool has_columns = separator == "\t" || separator == "," || separator == ";";
-    std::string spoken = pop_cell(separator), written = pop_cell(has_columns ? separator : "\n");
-    while (!rest_.empty()) {
-      if (!pop_cell(separator).empty())
-        refuse("has more than two cells; put quotes around a spelling that holds the separator");
-    }
-    if (spoken.empty() && !written.empty()) refuse("has no spoken phrase");
-    if (written.empty() && !spoken.empty()) refuse("has no spelling");
-    return {std::move(spoken), std::move(written)};
+    Cells cells{pop_cell(separator), pop_cell(has_columns ? separator : "\n")};
+    while (!rest_.empty()) cells.has_more |= !pop_cell(separator).empty();
+    return cells;
   }
 
- private:
   [[noreturn]] void refuse(std::string_view cause) const {
     reject(file_, ", line ", number_, ": ", in_quotes(line_), " ", cause);
   }
 
+ private:
   std::string_view find_separator() const {
     const std::string_view line = unicode::trimmed(line_);
     if (line.find('\t') != line.npos) return "\t";
@@ -99,14 +98,28 @@ ReplacementList rows_of(const std::string& path) {
     return list;
   }
   std::string_view rest = text;
+  bool is_swapped = false, has_notes = false;  // as a header says
   for (size_t number = 1; !rest.empty(); ++number) {
     std::string_view line = pop_field(rest, '\n');
     // Files that were joined have these inside.
     if (line.starts_with(utf8::kByteOrderMark)) line.remove_prefix(utf8::kByteOrderMark.size());
     line = unicode::trimmed(line);
     if (line.empty() || line.starts_with('#')) continue;
-    auto [spoken, written] = Row(path, number, line).cells();
-    if (spoken.empty() || (list.empty() && is_header(spoken, written))) continue;
+    Row row(path, number, line);
+    auto [spoken, written, has_more] = row.cells();
+    if (list.empty() && (is_header(spoken, written) || is_header(written, spoken))) {
+      is_swapped = is_header(written, spoken), has_notes = has_more;
+      continue;
+    }
+    if (is_swapped) std::swap(spoken, written);
+    if (has_more && !has_notes) {
+      row.refuse(
+          "has more than two cells; put quotes around a spelling that holds the separator, or name "
+          "the columns in a first row: spoken, written, notes");
+    }
+    if (spoken.empty() && written.empty()) continue;
+    if (spoken.empty()) row.refuse("has no spoken phrase");
+    if (written.empty()) row.refuse("has no spelling");
     list.emplace_back(std::move(spoken), std::move(written));
   }
   return list;

@@ -1,3 +1,4 @@
+#include "base/ascii.h"
 #include "base/fields.h"
 #include "lm/vocabulary.h"
 #include "text/en/style/style.h"
@@ -19,7 +20,7 @@ constexpr float kInNounPhrase = 1.2f;
 constexpr float kWeightOfWordBefore = 1.3f, kWeightOfWordAfter = 1.6f, kWeightOfAdjective = 0.7f;
 // "in the trial period", from a speaker who would have said "period" twice for a mark.
 constexpr float kKnownNounPhrase = 9;
-constexpr float kAsVerb = 6, kBeforeConjunction = 12;
+constexpr float kAsVerb = 6, kAfterUncountedTime = -2, kBeforeConjunction = 12;
 
 constexpr Command kCommands[] = {
     {"comma", ",", kPause, kSeldomAWord},
@@ -138,22 +139,30 @@ float evidence_of_words(const Command& command, std::span<const std::string_view
   if (command.written == ":" && is_among(after, {"and", "or"})) nats += kBeforeConjunction;
   if (before.empty()) return nats;
   const std::string_view last = before.back();
+  const auto earlier = before.first(before.size() - 1);
+  // "a busy month period" has none of what makes "six month period" usual.
+  const bool is_uncounted =
+      sense_of(last).has(Sense::kSpan) && !earlier.empty() &&
+      !sense_of(earlier.back()).number.is_number() && !has_digit(earlier.back()) &&
+      !is_among(earlier.back(), {"prior", "previous", "same", "full", "half", "multi"});
+  if (is_uncounted) return nats + kAfterUncountedTime;
   const float usual_before = neighbours->nats(last, '<', command.spoken);
   // The letter of "vitamin a comma" is no article.
-  const bool is_letter = last == "a" && before.size() > 1 && names_by_letter(before.end()[-2]);
+  const bool is_letter = last == "a" && !earlier.empty() && names_by_letter(earlier.back());
   if (!is_letter)
     nats += kWeightOfWordBefore * usual_before + kAfterDeterminer * is_determiner(last);
-  const auto earlier = before.first(before.size() - 1).last(std::min<size_t>(before.size() - 1, 2));
-  const auto points = [](std::string_view key) {
-    return is_among(key, {"the", "a", "an", "this"});
-  };
-  if (std::ranges::any_of(earlier, is_determiner))
-    nats += kInNounPhrase + (is_letter ? 0 : kWeightOfAdjective * neighbours->nats(last, '^', ""));
   const auto counts = [](std::string_view key) {
     return is_among(key, {"each", "any", "no", "one", "another", "many"});
   };
-  nats +=
-      kInNounPhrase * std::ranges::any_of(before.last(std::min<size_t>(before.size(), 2)), counts);
+  const auto points = [](std::string_view key) {
+    return is_among(key, {"the", "a", "an", "this", "that"});
+  };
+  if (std::ranges::any_of(earlier, is_determiner) || std::ranges::any_of(before, counts) ||
+      (!earlier.empty() && points(earlier.back()))) {
+    nats += kInNounPhrase + (is_letter ? 0 : kWeightOfAdjective * neighbours->nats(last, '^', ""));
+  }
+  // "this" and "that" end many a text.
+  nats += kInNounPhrase * (!after.empty() && is_among(last, {"this", "that"}));
   if (is_alone && (last == "her" || (usual_before > 0 && std::ranges::any_of(earlier, points))))
     nats += kKnownNounPhrase;
   // These may stand alone, but seldom before a command that starts with an adjective.
@@ -162,7 +171,8 @@ float evidence_of_words(const Command& command, std::span<const std::string_view
     nats += kAfterDeterminer / 2;
   }
   if (is_among(command.spoken, {"dash", "slash"}) &&
-      is_among(last, {"to", "will", "would", "must", "could", "should", "i", "we", "they"})) {
+      is_among(last, {"to", "will", "would", "must", "can", "could", "may", "might", "should", "i",
+                      "we", "they"})) {
     nats += kAsVerb;
   }
   return nats;
