@@ -1,5 +1,6 @@
 import gzip
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -89,6 +90,25 @@ def test_a_resumed_run_ends_with_the_same_weights(data, tmp_path, capsys):
     assert "other data or settings" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("sizes", [{"layers": 2}, {"layers": 4}, {"pair_buckets": 211}])
+def test_a_checkpoint_of_another_shape_is_kept_and_can_be_trained_on(
+    data, tmp_path, capsys, monkeypatch, sizes
+):
+    run, earlier = ("train", "--text", data / "text.txt", "--step-words", 50), tmp_path / "earlier"
+    with monkeypatch.context() as patch:
+        patch.setattr(starting_point, "COMPACT", starting_point.COMPACT | sizes)
+        assert tagger(*run, "--words", 50, "-o", earlier) == 0
+    before = {path: path.read_bytes() for path in earlier.iterdir()}
+    assert tagger(*run, "--words", 200, "-o", earlier) == 1
+    refusal = capsys.readouterr().err
+    assert "another shape" in refusal
+    assert f"--init {earlier}" in refusal
+    assert {path: path.read_bytes() for path in earlier.iterdir()} == before
+
+    assert tagger(*run, "--words", 50, "--init", earlier, "-o", tmp_path / "later") == 0
+    assert read_model(tmp_path / "later").encoder == read_model(earlier).encoder
+
+
 def test_one_command_from_written_text_alone(data, tmp_path, capsys):
     run = "all", "--text", data / "text.txt", "--invented", 50, "--words", 500, "--step-words", 250
     assert tagger(*run, "--minutes", 0, "-o", tmp_path / "model") == 0
@@ -148,6 +168,19 @@ def test_an_adapter_learns_and_then_teaches_a_compact_tagger(encoder, tmp_path, 
 
     assert tagger("teach", tmp_path / "statements.txt", "--teacher", "en", "-o", lesson) == 1
     assert "cannot teach" in capsys.readouterr().err
+
+
+def test_an_adapter_resumes_only_on_its_own_base(data, encoder, tmp_path, capsys):
+    other = shutil.copytree(encoder, tmp_path / "other")
+    DistilBertModel(DistilBertConfig.from_pretrained(encoder)).save_pretrained(other)
+    run = "train", "--text", data / "text.txt", "--step-words", 50, "-o", tmp_path / "model"
+    assert tagger(*run, "--encoder", encoder, "--adapter", 2, "--words", 50) == 0
+    run += "--words", 200
+    assert tagger(*run, "--encoder", other, "--adapter", 2) == 1
+    assert "other data or settings" in capsys.readouterr().err
+    assert tagger(*run, "--encoder", encoder, "--adapter", 3) == 1
+    assert "another shape" in capsys.readouterr().err
+    assert tagger(*run, "--encoder", encoder, "--adapter", 2) == 0
 
 
 def test_pretrained_words_join_the_compact_vocabulary(data, encoder, tmp_path):

@@ -108,6 +108,7 @@ def _fingerprint(
     """Of all that must be the same when a run resumes."""
     settings = start.embeddings_from, [*start.cased_tokenizers], schedule.seed, schedule.step_words
     digest = hashlib.sha256(repr((settings, model.heads, model.vocabulary)).encode())
+    digest.update(model.encoder.get("base_fingerprint", "").encode())
     for corpus in corpora:
         digest.update(repr(float(corpus.repeats)).encode())
         digest.update(corpus.text.data)

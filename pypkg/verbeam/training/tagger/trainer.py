@@ -173,11 +173,6 @@ class Trainer:
             raise ValueError(f"{path} is not a training checkpoint: {error}") from None
         if run["version"] > _CHECKPOINT_VERSION:
             raise ValueError(f"{path} needs a newer verbeam")
-        if run["fingerprint"] != self._fingerprint:
-            raise ValueError(
-                f"{path} is from a run with other data or settings: delete it to start afresh, "
-                "or write to another folder"
-            )
         learned, optimizer = {}, self._optimizer.state_dict()
         for name, value in tensors.items():
             owner, key = name.split(".", 1)
@@ -186,6 +181,21 @@ class Trainer:
             else:
                 index, key = key.split(".")
                 optimizer["state"].setdefault(int(index), {})[key] = value
-        self._learner.load_state_dict(self._learner.state_dict() | learned)
+        if run["fingerprint"] != self._fingerprint:
+            raise self._refusal("other data or settings, or of another release")
+        if _shapes(learned) != _shapes(own_weights(self._learner)):
+            raise self._refusal("a network of another shape")
+        # An adapter's base is not in the checkpoint.
+        self._learner.load_state_dict(learned, strict=False)
         self._optimizer.load_state_dict(optimizer)
         self._steps, self._words = run["steps"], run["words"]
+
+    def _refusal(self, difference: str) -> ValueError:
+        return ValueError(
+            f"{self._folder / CHECKPOINT} is from a run with {difference}: write to another "
+            f"folder, and add --init {self._folder} to train on from that run's model"
+        )
+
+
+def _shapes(tensors: dict[str, Tensor]) -> dict[str, torch.Size]:
+    return {name: tensor.shape for name, tensor in tensors.items()}
