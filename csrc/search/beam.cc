@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "search/lattice.h"
 #include "search/moves.h"
 
 namespace verbeam {
@@ -42,11 +43,11 @@ void Beam::compact(const Rules& rules) {
   // First a mark for each needed step, then its new place.
   thread_local std::vector<uint32_t> places;
   places.assign(steps.size(), kNoStep);
-  for (const Hypothesis& hypothesis : hypotheses) {
-    for (uint32_t step = hypothesis.step; step != root && places[step] == kNoStep;) {
-      places[step] = 0;
-      step = steps[step].parent;
-    }
+  for (const Hypothesis& hypothesis : hypotheses) places[hypothesis.step] = 0;
+  for (size_t step = steps.size() - 1; step > root; --step) {
+    if (places[step] == kNoStep) continue;
+    places[steps[step].parent] = 0;
+    if (is_join(steps[step])) places[steps[step].scored_before] = 0;
   }
   // The root, and the words before it that the LM can still see. Even without an LM,
   // PastSteps reads the frame of a hypothesis's scored step.

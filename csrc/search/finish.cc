@@ -1,18 +1,11 @@
 #include "search/finish.h"
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "search/moves.h"
 
 namespace verbeam {
 namespace {
-
-struct Ending {
-  Move move;
-  const Hypothesis* from;
-  uint64_t text;
-};
 
 bool better(const Ending& a, const Ending& b) {
   return wins_merge(a.move, *a.from, b.move, *b.from);
@@ -38,14 +31,13 @@ void merge_texts(const Rules& rules, std::vector<Ending>& endings) {
 
 }  // namespace
 
-std::vector<Transcript> finish(const Setup& setup, const Beam& beam, size_t count) {
-  const Rules& rules = setup.rules;
+std::vector<Ending> endings_of(const Rules& rules, const Beam& beam, size_t count) {
   std::vector<Ending> endings;
   endings.reserve(beam.hypotheses.size());
   DirectLm lm;
   for (const Hypothesis& from : beam.hypotheses) {
     const auto keep = [&](const Move& move) {
-      endings.push_back({move, &from, text_after(rules, from, move).whole});
+      endings.push_back({move, &from, text_after(rules, from, move).whole, {}});
     };
     const PastSteps past{beam.steps.data(), from};
     if (rules.boost.active()) {
@@ -59,28 +51,41 @@ std::vector<Transcript> finish(const Setup& setup, const Beam& beam, size_t coun
   for (const Ending& ending : endings) {
     if (ending.move.ends_word()) rivals.add(ending.move.entry, ending.move.state.score);
   }
-  std::ranges::partial_sort(endings, count == 1 ? endings.begin() + 1 : endings.end(), better);
+  count = std::min(count, endings.size());
+  std::ranges::partial_sort(endings, endings.begin() + count, better);
+  endings.resize(count);
+  for (Ending& one : endings) one.step = step_of(*one.from, one.move, beam.frames, rivals);
+  return endings;
+}
 
-  std::vector<Transcript> transcripts;
-  std::unordered_set<std::string> texts;  // several spellings can write one word
+bool Ranking::wants(int64_t score) const {
+  if (transcripts_.empty()) return true;
+  return !full() && !(setup_.rules.closed && best_ - score > to_score(kWidestMargin));
+}
+
+void Ranking::add(std::span<const Step> path, int64_t score) {
+  if (transcripts_.empty()) best_ = score;
+  Transcript transcript;
+  const Extent extent = write_path(setup_, path, path.size(), transcript);
+  transcript.score = to_nats(score + extent.refund);
+  // A text that leaves out more words than a better one is no rival, though it would score higher.
+  if (extent.refund > most_refund_) return;
+  if (count_ > 1 && !texts_.insert(std::hash<std::string>{}(transcript.text)).second) return;
+  most_refund_ = extent.refund;
+  transcripts_.push_back(std::move(transcript));
+}
+
+std::vector<Transcript> finish(const Setup& setup, const Beam& beam, size_t count) {
   thread_local std::vector<Step> path;
-  int64_t most_refund = INT64_MAX;
-  for (const auto& [move, from, text] : endings) {
-    const Score gap = endings.front().move.state.score - move.state.score;
-    if (transcripts.size() == count || (rules.closed && gap > to_score(kWidestMargin))) break;
-    beam.trace(from->step, path);
-    path.push_back(step_of(*from, move, beam.frames, rivals));
-    Transcript transcript;
-    const Extent extent = write_path(setup, path, path.size(), transcript);
-    transcript.score = to_nats(beam.offset + move.state.score + extent.refund);
-    // A text that leaves out more words than a better one is no rival, though it would score
-    // higher.
-    if (extent.refund <= most_refund && (count == 1 || texts.insert(transcript.text).second)) {
-      most_refund = extent.refund;
-      transcripts.push_back(std::move(transcript));
-    }
+  Ranking ranking(setup, count);
+  for (const Ending& ending : endings_of(setup.rules, beam, count == 1 ? 1 : SIZE_MAX)) {
+    const int64_t score = beam.offset + ending.move.state.score;
+    if (!ranking.wants(score)) break;
+    beam.trace(ending.from->step, path);
+    path.push_back(ending.step);
+    ranking.add(path, score);
   }
-  return transcripts;
+  return ranking.take();
 }
 
 }  // namespace verbeam

@@ -69,7 +69,7 @@ struct PastSteps {
   VERBEAM_HD History words(WordId latest) const { return {steps, hypothesis.scored_step, latest}; }
   VERBEAM_HD uint32_t last_token() const { return steps[hypothesis.step].token; }
   VERBEAM_HD bool word_is_endless() const {
-    return hypothesis.token_end > steps[hypothesis.scored_step].frame + kEndlessWordFrames;
+    return steps[hypothesis.step].frame > steps[hypothesis.scored_step].frame + kEndlessWordFrames;
   }
 };
 

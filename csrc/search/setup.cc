@@ -14,7 +14,7 @@ float detour_margin(const ScorerView& scorer, const Settings& settings) {
   const bool word_lm = scorer.lm.order && !scorer.lm_scores_tokens;
   if (!settings.default_thresholds || !word_lm || scorer.closed || settings.log_add)
     return kWidestMargin;
-  return 1.5f + 2 * settings.lm_weight + std::abs(settings.word_score - settings.unk_score) +
+  return 1.5f + 2.5f * settings.lm_weight + std::abs(settings.word_score - settings.unk_score) +
          std::abs(settings.sil_score);
 }
 
@@ -47,7 +47,6 @@ Setup setup_for(const Scorer& scorer, const Rules& rules, const Boost* boost, si
   if (setup.boost) setup.rules.boost = boost->view();
   if (nbest > 1) {
     setup.rules.merging = Merging::kWholeText;
-    setup.rules.detour_margin = to_score(kWidestMargin);
     setup.rules.beam_size += kHypothesesPerText * static_cast<uint32_t>(nbest);
   }
   return setup;

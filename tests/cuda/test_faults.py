@@ -38,6 +38,8 @@ def batched(search, batch):
 
 
 def nbest(search, batch):
+    """The device searches for the n best only where paths are summed."""
+    search = search.replace(log_add=True)
     return [list(map(details, one.alternatives)) for one in search.decode_batch(batch, nbest=3)]
 
 

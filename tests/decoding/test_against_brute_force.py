@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections import defaultdict
+from operator import itemgetter
 
 import numpy as np
 import pytest
@@ -123,6 +124,27 @@ def test_nbest_needs_no_settings(decoder, seed):
     frames = 3 * random_frames(seed, CHARACTERS)
     expected = ranking(((text_of(e), s) for e, s, _ in alignments(frames, CHARACTERS)), False)
     assert_ranks(decoder(CHARACTERS).decode(frames, nbest=10), expected, 10)
+
+
+@pytest.mark.parametrize("tokens", [CHARACTERS, PIECES], ids=["characters", "pieces"])
+@pytest.mark.parametrize("seed", range(4))
+def test_each_alternative_has_the_times_of_its_own_best_path(decoder, tokens, seed):
+    frames = random_frames(seed, tokens, count=6)
+    paths = {
+        text_of(e): path for e, _, path in sorted(alignments(frames, tokens), key=itemgetter(1))
+    }
+    for found in decoder(tokens, **EXHAUSTIVE).decode(frames, nbest=40).alternatives:
+        runs = [list(run) for _, run in itertools.groupby(range(6), paths[found.text].__getitem__)]
+        held = [(tokens[paths[found.text][run[0]]], run[0], run[-1] + 1) for run in runs]
+        held = [one for one in held if one[0] != "<blank>"]
+        assert found.timesteps == [start for _, start, _ in held]
+        following = [token[0] for token, _, _ in held[1:]] + ["|"]
+        ends = [
+            end
+            for (token, _, end), after in zip(held, following, strict=False)
+            if token not in "|▁" and after in "|▁"
+        ]
+        assert [word.end_frame for word in found.words] == ends
 
 
 @pytest.mark.parametrize("log_add", [False, True])

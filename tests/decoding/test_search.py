@@ -190,6 +190,40 @@ def test_long_utterance_has_ten_different_texts(decoder, word_lm, floor):
     assert all(a.score >= b.score for a, b in itertools.pairwise(ranked))
 
 
+def test_alternatives_outlast_many_frames(decoder):
+    """The steps in between are collected several times."""
+    rest = " the cat sat" * 3000
+    frames = spoken("Xat" + rest + " Yn", X={"c": 0.0, "m": -1.0}, Y={"o": 0.0, "i": -1.5})
+    ranked = decoder().decode(frames, nbest=4).alternatives
+    ends = [("cat", "on"), ("mat", "on"), ("cat", "in"), ("mat", "in")]
+    assert [t.text for t in ranked] == [f"{first}{rest} {last}" for first, last in ends]
+
+
+def test_many_splits_of_one_text_do_not_hide_the_next(decoder):
+    """Each "a" is one piece or two, so the best text has 2 ** 40 paths that beat the second."""
+    tokens = ["<blank>", "▁", "▁a", "a", "▁b"]
+    word = [{"▁a": 0.0, "▁": -0.01}, {None: 0.0, "a": -0.01}]
+    frames = frames_of([*word * 40, {"▁a": 0.0, "▁b": -2.0}], tokens)
+    lexicon = {"a": [["▁a"]], "b": [["▁b"]]}
+    search = decoder(tokens, lexicon=lexicon, word_score=5, unk_score=-9)
+    ranked = search.decode(frames, nbest=2).alternatives
+    assert [t.text for t in ranked] == ["a " * 40 + "a", "a " * 40 + "b"]
+
+
+@pytest.mark.parametrize("beam_size", [2, 4, 32])
+@pytest.mark.parametrize("seed", range(4))
+def test_skipping_frames_changes_nothing(decoder, word_lm, beam_size, seed):
+    """A stream that gets a frame at a time cannot see what follows, so it takes every one."""
+    search = decoder(lm=word_lm, beam_size=beam_size)
+    frames = np.repeat(noisy_speech(seed, words=30), 2, axis=0)
+    fading = np.random.default_rng(seed).random(len(frames)) < 0.3
+    frames[fading, 0] = frames[fading].max(axis=1) + np.resize([-2, 1, 0], fading.sum())
+    stream = search.stream()
+    for frame in frames:
+        stream.feed(frame[None])
+    assert stream.finish() == search.decode(frames)
+
+
 @pytest.mark.parametrize("beam_size", [1, 10, 128])
 def test_flat_emissions_and_any_beam(decoder, word_lm, beam_size):
     search = decoder(lm=word_lm, beam_size=beam_size)

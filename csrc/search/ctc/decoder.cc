@@ -1,10 +1,10 @@
 #include "search/ctc/decoder.h"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
 #include "base/thread_pool.h"
+#include "search/ctc/nbest.h"
 #include "search/ctc/search_cpu.h"
 #include "search/finish.h"
 
@@ -24,7 +24,16 @@ Decoder::Decoder(std::shared_ptr<const Lexicon> lexicon, const Settings& setting
 }
 
 Setup Decoder::setup(const Boost* boost, size_t nbest) const {
-  return setup_for(scorer_, rules_, boost, nbest);
+  Setup setup = setup_for(scorer_, rules_, boost, nbest);
+  Rules& rules = setup.rules;
+  if (uses_lattice(nbest)) {
+    // Texts with one future share a hypothesis, so a long list needs less of a beam.
+    constexpr size_t kSpare = 80;
+    rules.merging = Merging::kFuture;
+    rules.beam_size = std::min<size_t>(rules.beam_size, rules_.beam_size + kSpare + 2 * nbest);
+  }
+  if (nbest > 1) rules.detour_margin = std::max(rules.detour_margin, rules.beam_margin);
+  return setup;
 }
 
 void Decoder::check_shape(const Emissions& emissions, const Beam& beam) const {
@@ -47,25 +56,18 @@ void Decoder::search(const Rules& rules, const PrunedView& pruned, Beam& beam) c
 }
 
 bool Decoder::widen(std::span<const Transcript> found, size_t nbest, Rules& rules) const {
-  if (nbest == 1 || !settings_.default_thresholds || rules.token_margin >= kWidestMargin)
-    return false;
-  const auto spread = static_cast<float>(found.front().score - found.back().score);
-  if (found.size() == nbest && spread <= rules.token_margin) return false;
-  // The cost grows exponentially with the margin, as the number of texts within it does. So the
-  // step is short when few are missing, until the margin is so wide that there may be no more.
-  constexpr float kGrowthPerFold = 0.3f, kFewestFolds = 0.5f, kFarWider = 4;
-  const auto within = std::ranges::count_if(found, [&](const Transcript& one) {
-    return found.front().score - one.score <= rules.token_margin;
-  });
-  const float folds = std::log(static_cast<float>(nbest + 1) / static_cast<float>(within));
-  const bool far = rules.token_margin > kFarWider * settings_.token_threshold;
-  const float growth = far ? 1 : std::min(kGrowthPerFold * std::max(folds, kFewestFolds), 1.0f);
-  const float wider = rules.token_margin * (1 + growth);
-  const float margin = found.size() == nbest ? std::min(spread + 1, wider) : wider;
-  const float beam_margin = settings_.beam_threshold + margin - settings_.token_threshold;
-  rules.token_margin = std::min(margin, kWidestMargin);
-  rules.beam_margin = to_score(std::min(beam_margin, kWidestMargin));
-  return true;
+  return nbest > 1 && widen_margins(settings_, found, nbest, rules);
+}
+
+std::vector<Transcript> Decoder::find_texts(const Setup& setup, const PrunedView& pruned,
+                                            size_t nbest, Beam& beam) const {
+  beam.start(setup.rules);
+  if (uses_lattice(nbest)) {
+    search_cpu(setup.rules, scorer_.identity(), pruned, beam, Losers::kJoined);
+    return texts_in_lattice(settings_, setup, beam, nbest);
+  }
+  search(setup.rules, pruned, beam);
+  return finish(setup, beam, nbest);
 }
 
 int Decoder::threads_for(size_t frames) const {
@@ -90,11 +92,10 @@ std::vector<Transcript> Decoder::decode_on_host(const Utterance& utterance, size
   auto& [pruner, beam] = thread_space;
   Setup plan = setup(utterance.boost, nbest);
   std::vector<Transcript> found;
+  check_shape(utterance.emissions, {});
   do {
-    beam.start(plan.rules);
-    check_shape(utterance.emissions, beam);
-    search(plan.rules, pruner.prune(utterance.emissions, plan.rules.prune_rule()), beam);
-    found = finish(plan, beam, nbest);
+    found =
+        find_texts(plan, pruner.prune(utterance.emissions, plan.rules.prune_rule()), nbest, beam);
   } while (widen(found, nbest, plan.rules));
   if (pruner.bytes_held() + beam.steps.capacity() * sizeof(Step) > kKeptBytes) thread_space = {};
   found[0].blank_check.verify();

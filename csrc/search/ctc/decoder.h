@@ -56,6 +56,11 @@ class Decoder {
   // A thread keeps its work space between calls unless an outsized input has grown it past this.
   static constexpr size_t kKeptBytes = size_t{16} << 20;
 
+  // Only the host builds one. Sums over paths need each text apart, so they do without.
+  bool uses_lattice(size_t nbest) const { return nbest > 1 && !settings_.log_add; }
+  // One search of a whole utterance. The texts are final only if widen() then returns false.
+  std::vector<Transcript> find_texts(const Setup& setup, const PrunedView& pruned, size_t nbest,
+                                     Beam& beam) const;
   std::vector<Transcript> decode_on_host(const Utterance& utterance, size_t nbest) const;
   Found decode_with_device(const DeviceCall& call) const;
   // Unless it `searches`, the device only prunes.

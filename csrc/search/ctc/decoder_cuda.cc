@@ -37,6 +37,7 @@ cuda::Device& Decoder::device_for(const Emissions& emissions) const {
 
 Decoder::Found Decoder::decode_with_device(const DeviceCall& call) const {
   using Runs = cuda::Race::Runs;
+  if (uses_lattice(call.nbest)) return run_on_device(call, false);
   if (settings_.backend == Backend::kCuda) return run_on_device(call, true);
   // A core takes one utterance faster than a warp does, and then no table needs uploading.
   if (settings_.backend == Backend::kCpu || call.utterances.size() == 1 ||
@@ -130,13 +131,13 @@ Decoder::Found Decoder::run_on_device(const DeviceCall& call, bool searches) con
       return;
     }
     thread_local Beam beam;
-    beam.start(plan.rules);
     if (goal == cuda::Goal::kBeam) {
+      beam.start(plan.rules);
       outcome.advance(beam);
-    } else {
-      search(plan.rules, outcome.pruned(), beam);
     }
-    const std::vector<Transcript> texts = finish(plan, beam, nbest);
+    const std::vector<Transcript> texts = goal == cuda::Goal::kBeam
+                                              ? finish(plan, beam, nbest)
+                                              : find_texts(plan, outcome.pruned(), nbest, beam);
     found[item] = PackedTranscript::pack(texts);
     if (nbest > 1) widened[item] = widen(texts, nbest, setups[item].rules);
     if (beam.steps.capacity() * sizeof(Step) > kKeptBytes) beam = {};

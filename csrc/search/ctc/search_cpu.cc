@@ -6,17 +6,14 @@
 #include <algorithm>
 #include <memory>
 #include <span>
-#include <tuple>
 #include <utility>
 
-#include "base/interrupt.h"
-#include "scorer/cached_lm.h"
 #include "scorer/shortcuts.h"
 #include "search/ctc/expand.h"
-#include "search/ctc/key_places.h"
 #include "search/ctc/lookahead.h"
-#include "search/ctc/outline.h"
 #include "search/ctc/selection.h"
+#include "search/ctc/work_space.h"
+#include "search/lattice.h"
 
 namespace verbeam {
 namespace {
@@ -44,73 +41,12 @@ VERBEAM_HD Rules local_copy(const Rules& given) {
   return rules;
 }
 
-// What a hypothesis's moves can score at most, before the token's own score and without boosting.
-struct Ceiling {
-  Score within_word, ending_word;
-};
-
-// LM scores are never positive, and estimates only fall along the trie; leaving it may raise one.
-Ceiling ceiling_of(const Rules& rules, const State& state) {
-  const Score base =
-      state.score + std::max(0, rules.token_score) + std::max(0, rules.separator_score);
-  const Score paid = rules.estimate(state.node);
-  const Score within = std::max(0, rules.unknown_estimate - paid);
-  const Score ending = std::max({0, rules.word_score, rules.unknown_score}) - paid +
-                       std::max(0, rules.unknown_estimate);
-  return {base + within, base + std::max(within, ending)};
-}
-
-// What a thread keeps from call to call. The first few have `room` items each.
-struct Space {
-  void make_room(size_t count) {
-    for_each_list([&](auto& list) { list.resize(count); });
-    room = count;
-  }
-
-  // After a search with a huge beam.
-  void shrink() {
-    constexpr size_t kKeptRoom = 1 << 14;
-    keys.shrink();
-    if (room <= kKeptRoom) return;
-    room = 0;
-    for_each_list([](auto& list) { list = std::decay_t<decltype(list)>(); });
-  }
-
-  template <class Visit>
-  void for_each_list(Visit visit) {
-    std::apply([&](auto&... lists) { (visit(lists), ...); },
-               std::tie(hypotheses, parents, ceilings, tried, able, deferred, from_keys, ranks));
-  }
-
-  size_t room = 0;
-  std::vector<Hypothesis> hypotheses;
-  std::vector<Hypothesis> parents;  // as they were before the frame, for its lesser tokens
-  std::vector<Ceiling> ceilings;    // of the parents
-  std::vector<uint32_t> tried;      // the parents that may still take one
-  std::vector<uint32_t> able;       // those that may reach the floor with this one
-  std::vector<uint32_t> deferred;   // those for which the shortcut does not serve
-  std::vector<uint64_t> from_keys;  // that the merged hypotheses had before
-  std::vector<Score> ranks;
-  std::vector<Move> moves;
-  struct Loser {
-    size_t place;
-    Score score;
-    uint64_t text;
-  };
-  std::vector<Loser> losers;  // for log_add
-  std::vector<Mass> masses;
-  KeyPlaces keys;
-  InterruptPacer pacer;
-  Outline outline;
-  CachedLm lm;
-};
-
 // kUsual must imply is_usual().
 template <bool kBoost, bool kUsual>
 class Search {
  public:
-  Search(const Rules& rules, Space& space, Beam& beam)
-      : given_(rules), space_(space), beam_(beam) {}
+  Search(const Rules& rules, WorkSpace& space, Beam& beam, Losers losers)
+      : given_(rules), space_(space), beam_(beam), joins_(losers == Losers::kJoined) {}
 
   // At most Outline::kFrames at a time.
   __attribute__((flatten, noinline)) void run(const PrunedView& pruned, size_t first,
@@ -133,15 +69,16 @@ class Search {
         settled = frame.sole_token();
         take_frame(rules, frame);
         if (size_ > most || rules.log_add) select();
-        if (ended_ > 1) note_rivals();
+        if (ended_ > 1 && !joins_) note_rivals();
         if (frame.survivors->token != rules.lexicon.blank) {
           fetch_ahead(rules, space_.lm, steps_, hypotheses(), sequel.next_token);
         }
       }
       if (frame.count == 1 && size_ <= roomy) {
-        const uint32_t end = settled == rules.lexicon.blank ? 0 : clock + sequel.held_until;
-        settled = sequel.resume > sequel.held_until ? rules.lexicon.blank : settled;
-        skip(rules, end, settled);
+        if (settled != rules.lexicon.blank) {
+          settled = sequel.resume > sequel.held_until ? rules.lexicon.blank : settled;
+          skip(rules, clock + sequel.held_until, settled);
+        }
         t = sequel.resume;
       }
     }
@@ -193,10 +130,10 @@ class Search {
     return move;
   }
 
-  // Over frames in which all hold their token, if `end` is not 0, and then take `token`.
+  // Over frames in which all hold their token until `end`, and then take `token`.
   VERBEAM_HD void skip(const Rules& rules, uint32_t end, uint32_t token) {
     for (Hypothesis& one : hypotheses()) {
-      one.token_end = std::max(one.token_end, end);
+      one.token_end = end;
       one.state.token = token;
       one.key = key_of<kBoost>(rules, one, staying(one));
     }
@@ -209,6 +146,7 @@ class Search {
       open();
     }
     first_step_ = step_count_;
+    frame_ = frame.index;
     ended_ = 0;
     need_room(size_);
     const size_t parents = frame.count > 1 ? copy_parents(rules, frame.survivors[1]) : 0;
@@ -298,6 +236,7 @@ class Search {
   VERBEAM_HD Score take_lesser(const Rules& rules, const Frame& frame, size_t count, Score top) {
     constexpr uint32_t kManyTokens = 4;
     const size_t parents = count;
+    // Thinning out pays sooner the more tokens are to come.
     size_t crowd = frame.count > kManyTokens ? rules.beam_size : 2 * rules.beam_size;
     Score floor = INT32_MIN;
     for (uint32_t rank = 1; count;) {
@@ -419,6 +358,11 @@ class Search {
 
   // Steps 3 and 4. Until now each hypothesis has had the key of the one that it came from.
   VERBEAM_HD void merge(const Rules& rules, Score top, Score shift) {
+    if (joins_) {
+      // A loser's last word needs its margin too, and a join would hide the winner's.
+      if (ended_ > 1) note_rivals();
+      need_room(size_);
+    }
     const KeyPlaces::Table table = space_.keys.empty_table(size_);
     uint64_t* const from_keys = space_.from_keys.data();
     Hypothesis *one = all_, *end = all_ + size_;
@@ -437,6 +381,11 @@ class Search {
                                                                : wins_tie(*one, place);
         const Hypothesis& loser = wins ? held : *one;
         if (rules.log_add) space_.losers.push_back({place, loser.state.score, loser.text.whole});
+        if (joins_ && !have_one_past(steps_, held, *one)) {
+          Hypothesis& winner = wins ? *one : held;
+          steps_[step_count_] = join_of(steps_, winner, loser, frame_);
+          winner.step = static_cast<uint32_t>(step_count_++);
+        }
         if (wins) {
           held = *one;
           from_keys[place] = std::exchange(held.key, key);
@@ -472,7 +421,7 @@ class Search {
 
   void add_masses() {
     space_.masses.assign(size_, kUnitMass);
-    for (const Space::Loser& loser : space_.losers) {
+    for (const WorkSpace::Loser& loser : space_.losers) {
       const Hypothesis& winner = all_[loser.place];
       if (loser.text != winner.text.whole) continue;
       const Score gap = winner.state.score - loser.score;
@@ -495,17 +444,20 @@ class Search {
   }
 
   const Rules& given_;
-  Space& space_;
+  WorkSpace& space_;
   Beam& beam_;
+  const bool joins_;
   Hypothesis* all_ = nullptr;
   Step* steps_ = nullptr;
   size_t size_ = 0, step_count_ = 0, step_room_ = 0, step_limit_ = 0, spare_steps_ = 0;
+  uint32_t frame_ = 0;
   size_t first_step_ = 0, ended_ = 0;  // this frame's first step, and the words that it ended
 };
 
 template <bool kBoost, bool kUsual>
-void search_blocks(const Rules& rules, Space& space, const PrunedView& pruned, Beam& beam) {
-  Search<kBoost, kUsual> search(rules, space, beam);
+void search_blocks(const Rules& rules, WorkSpace& space, const PrunedView& pruned, Beam& beam,
+                   Losers losers) {
+  Search<kBoost, kUsual> search(rules, space, beam, losers);
   for (size_t first = 0; first < pruned.frames; first += Outline::kFrames) {
     search.run(pruned, first, std::min(pruned.frames - first, Outline::kFrames));
   }
@@ -514,15 +466,16 @@ void search_blocks(const Rules& rules, Space& space, const PrunedView& pruned, B
 
 }  // namespace
 
-void search_cpu(const Rules& rules, uint64_t lm_identity, const PrunedView& pruned, Beam& beam) {
-  thread_local const auto space = std::make_unique<Space>();
+void search_cpu(const Rules& rules, uint64_t lm_identity, const PrunedView& pruned, Beam& beam,
+                Losers losers) {
+  thread_local const auto space = std::make_unique<WorkSpace>();
   space->lm.use(rules, lm_identity);
   space->losers.clear();
   const bool usual = is_usual(rules);
   const auto search = rules.boost.active()
                           ? (usual ? search_blocks<true, true> : search_blocks<true, false>)
                           : (usual ? search_blocks<false, true> : search_blocks<false, false>);
-  search(rules, *space, pruned, beam);
+  search(rules, *space, pruned, beam, losers);
   space->shrink();
 }
 

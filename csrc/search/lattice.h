@@ -1,0 +1,88 @@
+// N-best from a search that merges as for the single best text. Where two hypotheses with different
+// pasts merge, a join keeps the loser's, so the steps form a lattice in place of a tree.
+#pragma once
+
+#include <queue>
+#include <span>
+#include <vector>
+
+#include "search/finish.h"
+
+namespace verbeam {
+
+// A join is a step that adds nothing. Its parent is the winner's latest step, `scored_before` is
+// the loser's, `word_margin` is the loser's lag, and the loser's token has the previous_ fields.
+inline constexpr WordId kJoinWord = kNoWord - 1;
+
+inline bool is_join(const Step& step) { return step.lm_word == kJoinWord; }
+
+inline Step join_of(const Step* steps, const Hypothesis& winner, const Hypothesis& loser,
+                    uint32_t frame) {
+  return {winner.step,
+          loser.step,
+          kJoinWord,
+          kNoEntry,
+          steps[winner.step].token,
+          frame,
+          loser.token_end,
+          loser.token_peak,
+          winner.state.score - loser.state.score,
+          0};
+}
+
+// Whether the two differ at most in the timing of their latest token, which needs no join.
+inline bool have_one_past(const Step* steps, const Hypothesis& one, const Hypothesis& other) {
+  const Step &a = steps[one.step], &b = steps[other.step];
+  return (one.step == other.step) | ((a.parent == b.parent) & (a.token == b.token) &
+                                     (a.entry == b.entry) & !is_join(a) & !is_join(b));
+}
+
+// The best path of each text in a lattice, best first, found as they are asked for.
+//
+// A path is walked from its end, and takes the winner's side at each join. The loser's side waits
+// in a queue. A walk stops where a better one has been with the same text behind it.
+class Alternatives {
+ public:
+  Alternatives(const Rules& rules, const Beam& beam);
+
+  // Finds paths until there are `count`, and returns whether there are.
+  bool reach(size_t count);
+
+  size_t size() const { return found_.size(); }
+  // Relative to the beam's offset.
+  int64_t score(size_t index) const { return walks_[found_[index]].score; }
+  void trace(size_t index, std::vector<Step>& path) const;
+
+ private:
+  // A hash of the text after some step, built from its end.
+  struct Suffix {
+    uint64_t hash = 0;
+    uint32_t entry = kNoEntry;  // of a word whose bytes have yet to come
+
+    void prepend(const Rules& rules, const Step& step);
+  };
+  // Part of a path: trail_[begin] up to trail_[end] are its steps, the latest first.
+  struct Walk {
+    int64_t score;
+    uint32_t ending;
+    uint32_t later;  // the walk from which it turned off
+    uint32_t turn;   // the place in trail_ of the join where it did
+    uint32_t begin, end;
+    Suffix suffix;
+  };
+
+  bool follow(uint32_t index);
+  bool is_first_at(uint32_t step, const Suffix& suffix);
+
+  const Rules& rules_;
+  const Beam& beam_;
+  std::vector<Ending> endings_;
+  int64_t least_;  // no walk turns off to lag by more than the beam's margin
+  std::vector<Walk> walks_;
+  std::priority_queue<std::pair<int64_t, uint32_t>> waiting_;  // scores, and ~ their walks
+  std::vector<uint32_t> trail_, found_;
+  std::vector<uint64_t> visits_;  // a hash set, with 0 for a free slot
+  size_t visit_count_ = 0;
+};
+
+}  // namespace verbeam
