@@ -35,10 +35,10 @@ void exercise_compiling(const LanguageModel& model, std::string_view sentence) {
 void exercise_mixing(std::shared_ptr<const LanguageModel> model, std::string_view bytes,
                      std::string_view sentence, bool rereads) {
   static const auto other = LanguageModel::load(VERBEAM_ROOT "fuzz/inputs/arpa/small.arpa");
-  Corpus text;
-  text.add(sentence);
   std::string written;
   try {
+    Corpus text;
+    text.add(sentence);
     Mixture mixture({model, other});
     mixture.add_ngrams(0, rereads ? in_pieces(bytes) : nullptr, 1);
     mixture.add_ngrams(1, nullptr, 1);

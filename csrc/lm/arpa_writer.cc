@@ -1,6 +1,10 @@
 #include "lm/arpa_writer.h"
 
+#include <algorithm>
 #include <charconv>
+
+#include "base/text_file.h"
+#include "lm/fields.h"
 
 namespace verbeam {
 
@@ -16,6 +20,12 @@ void append_number(std::string& text, float number) {
 void write_arpa(const NgramTree& tree, const ByteSink& sink) {
   constexpr size_t kBlockBytes = 1 << 20;
   const WordList words = tree.vocabulary.words();
+  // A binary model's words may be any bytes.
+  for (WordId id = 0; id < tree.vocabulary.size(); ++id) {
+    if (words[id].empty() || std::ranges::any_of(words[id], is_separator)) {
+      reject("an ARPA file cannot hold the word ", in_quotes(words[id]), "; write a .vlm");
+    }
+  }
   const auto& levels = tree.levels;
   std::string text = "\\data\\\n";
   for (size_t n = 1; n <= levels.size(); ++n) {

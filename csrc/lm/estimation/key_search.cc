@@ -23,12 +23,14 @@ struct Part {
 // A Bloom filter of one order's keys. A key's highest bits give its place.
 class KeyFilter {
  public:
-  KeyFilter(const LanguageModel& model, size_t n)
-      : shift_(64 - std::bit_width(model.counts()[n - 1] / 2 + 1)),
-        cells_(size_t{1} << (64 - shift_)) {
+  KeyFilter(const LanguageModel& model, size_t n) {
     const LmView& view = model.view();
     const Section& section = view.sections[n - 2];
     const uint64_t end = n < view.order ? view.sections[n - 1].first_cell : view.cell_count;
+    // A compiled file's counts are only what its header claims.
+    const uint64_t slots = (end - section.first_cell) / section.cells_per_slot;
+    shift_ = 64 - std::bit_width(std::min(model.counts()[n - 1], slots) / 2 + 1);
+    cells_.resize(size_t{1} << (64 - shift_));
     for (uint64_t cell = section.first_cell; cell < end; cell += section.cells_per_slot) {
       const uint64_t key = key_in(view.cells + cell);
       if (key == kFreeKey) continue;
