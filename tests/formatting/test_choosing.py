@@ -171,3 +171,12 @@ def test_no_tagger_can_change_or_lose_a_digit(seed):
         written = formatter.format("we " + " ".join(names[digit] for digit in digits))
         found = re.findall(rf"\d|{'|'.join(names)}", written)
         assert [int(part) if part.isdigit() else names.index(part) for part in found] == digits
+
+
+def test_live_text_asks_a_wider_margin_of_a_number():
+    formatter = scripted(spans="two=_TIME|_DIGIT:2.2 ten=TIME|DIGIT:0", **PLAIN)
+    spoken = "two ten" + " so" * 14
+    live = formatter.stream()
+    written = [word.text for said in spoken.split() for word in live.feed(said)]
+    assert formatter.format(spoken).startswith("2:10 so")
+    assert written[:3] == ["two", "ten", "so"]

@@ -88,7 +88,8 @@ std::vector<Rewriting> CandidateWriter::write(std::span<PassageWord> words,
                   hearing.candidates,
                   {},
                   {},
-                  reluctance_by_word(words, style.state)};
+                  reluctance_by_word(words, style.state),
+                  style.is_live};
   lattice.keep_costs.reserve(words.size());
   for (const PassageWord& word : words) {
     lattice.keep_costs.push_back(word.decision ? evidence_.against_keeping(*word.decision) : 0);

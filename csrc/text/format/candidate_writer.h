@@ -26,6 +26,7 @@ struct WritingStyle {
   const Casing* spellings = nullptr;
   WrittenState state = WrittenState::kSpoken;
   const Conventions* locale = nullptr;  // null to write as the grammar does
+  bool is_live = false;
 };
 
 // Writes the candidates that the tagger chooses.

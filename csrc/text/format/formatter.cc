@@ -114,9 +114,9 @@ class Draft {
       columns = *text_.explanation;
     }
     const Conventions* locale = formatter_.conventions;
-    const WritingStyle style{formatter_.casing,
-                             formatter_.casing && formatter_.heads ? &*formatter_.heads : nullptr,
-                             state_, locale && locale->differs_from_grammar() ? locale : nullptr};
+    const WritingStyle style{
+        formatter_.casing, formatter_.casing && formatter_.heads ? &*formatter_.heads : nullptr,
+        state_, locale && locale->differs_from_grammar() ? locale : nullptr, is_live(text_)};
     if (grammar() && !text_.origins.empty()) {
       const std::vector<const char*> kinds = grammar()->private_numbers(hearing_.words);
       for (size_t i = 0; i < kinds.size(); ++i) passage_.words[i].private_kind = kinds[i];

@@ -8,8 +8,9 @@
 namespace verbeam::formatting {
 namespace {
 
-// A rival within this many nats of the best path puts it in doubt.
-constexpr float kDoubt = 1.5f;
+// A rival within this many nats of the best path puts it in doubt. In live text the margin is
+// wider, since the words that are yet to come might have turned it.
+constexpr float kDoubt = 1.5f, kDoubtWhenLive = 3;
 // A number left in words is written like its fellows unless that costs more than this.
 constexpr float kLikeness = 4, kLikenessWhenJoined = 12;
 constexpr size_t kFellowsWithin = 24;
@@ -130,9 +131,10 @@ class Chooser {
   }
 
   void settle_doubts() {
+    const float doubt = lattice_.is_live ? kDoubtWhenLive : kDoubt;
     std::vector<Choice*> of_doubtful_unit;
     for (const Candidate& rival : all_) {
-      if (regret(rival) >= kDoubt + lattice_.reluctance[rival.first]) continue;
+      if (regret(rival) >= doubt + lattice_.reluctance[rival.first]) continue;
       const std::span<Choice> crossed = chosen_over(rival.first, rival.last);
       if (crossed.empty() || crossed[0].candidate == &rival) continue;
       std::vector<std::string> stated;

@@ -16,6 +16,7 @@ struct Lattice {
   std::vector<float> keep_costs, costs;
   // By word: how much more clearly than usual a candidate that starts there must win.
   std::vector<float> reluctance;
+  bool is_live = false;
 };
 
 struct Choice {
