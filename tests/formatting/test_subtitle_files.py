@@ -88,6 +88,14 @@ def test_webvtt_keeps_its_blocks_and_times_its_words():
     assert subtitles.retimed(aligned(subtitles, 3600, 3600.5, 3601, 3601.5, 3609)) == expected
 
 
+def test_an_inner_time_is_that_of_the_next_word_that_was_heard():
+    text = "one<00:01.100><c> tw</c><00:01.200>o <00:01.300>three <00:01.400>four<00:01.500>"
+    subtitles = Subtitles(f"WEBVTT\n\n00:01.000 --> 00:02.000\n{text}\n")
+    result = subtitles.retimed(aligned(subtitles, 11, 12, None, 14))
+    ((_, end),) = spans(result)
+    assert list(map(float, re.findall(r"<00:00:([\d.]+)>", result))) == [12, 12, 14, 14, end]
+
+
 def test_each_format_becomes_the_other():
     as_vtt = retimed_srt(Subtitles(SRT), "vtt")
     assert TIMES.sub("T", as_vtt) == (

@@ -10,15 +10,15 @@ from typing import NamedTuple
 from verbeam import _core
 from verbeam.decoding.transcript import Transcript, Word
 from verbeam.files import BYTE_ORDER_MARK
+from verbeam.formatting.cue_times import CLOCK, clock_of, interval, seconds_of
 from verbeam.formatting.retiming import Caption, Span, is_sure, shown_spans, spoken_spans
 from verbeam.formatting.subtitles import CueLimits
 
-# Editors differ on the hours, the decimal mark, the padding and the arrow.
-_CLOCK = r"-?(?:\d{1,9}:)?\d{1,9}:\d{1,9}(?:[.,:]\d{1,9})?"
-_TIMING = re.compile(rf"({_CLOCK})\s*-{{1,3}}\s?>\s*({_CLOCK})(\s.*)?")
-_INNER_TIME = re.compile(rf"<{_CLOCK}>")
+# Editors differ on the arrow.
+_TIMING = re.compile(rf"({CLOCK})\s*-{{1,3}}\s?>\s*({CLOCK})(\s.*)?")
+_INNER_TIME = re.compile(rf"<{CLOCK}>")
 _TAG = r"</?(?i:[bcisuv]|br|em|strong|font|span|lang|ruby|rt)(?:[ ./][^<>\n]*)?>"
-_MARKUP = re.compile(rf"<rt>[^<]*</rt>|{_TAG}|<{_CLOCK}>|\{{(?:\\|[a-zA-Z]:)[^{{}}\n]*\}}")
+_MARKUP = re.compile(rf"<rt>[^<]*</rt>|{_TAG}|<{CLOCK}>|\{{(?:\\|[a-zA-Z]:)[^{{}}\n]*\}}")
 _VOICE = re.compile(r"<v(?:\.[^ <>]*)? +([^<>\n]+)>")
 _SHARED_TAG = re.compile(r"(</?[biu]>)", re.IGNORECASE)
 _LINE_BREAK = re.compile(r"\\[Nn]|<br ?/?>")
@@ -132,7 +132,7 @@ class Subtitles:
                 body = [line for line in body if line.strip()]
                 has_number = end < len(lines) and body and body[-1].strip().isdecimal()
                 cut = len(body) - bool(has_number and (numbered or parted))
-            times = _seconds(match[1]), _seconds(match[2])
+            times = seconds_of(match[1]), seconds_of(match[2])
             cues.append(_Cue(before, *times, match[3] or "", body[:cut]))
             before = body[cut:]
         return cues, before
@@ -141,11 +141,11 @@ class Subtitles:
         for number, (cue, span) in enumerate(zip(self._cues, spans, strict=True), 1):
             if self.format == "srt":
                 named = [line for line in cue.before if line.strip()] or [str(number)]
-                block = [*named, _interval(span, ",") + cue.settings, *cue.lines]
+                block = [*named, interval(*span, ",") + cue.settings, *cue.lines]
             else:
                 voiced = (_VOICE.sub(r"[\1] ", line) for line in cue.lines)
                 lines = (html.unescape(_shared_markup(line)) for line in voiced)
-                block = [str(number), _interval(span, ","), *filter(str.strip, lines)]
+                block = [str(number), interval(*span, ","), *filter(str.strip, lines)]
             yield "\n".join(block) + "\n\n"
 
     def _webvtt_lines(self, spans: list[Span], words: list[list[Word]]) -> Iterator[str]:
@@ -153,25 +153,30 @@ class Subtitles:
             yield "WEBVTT"
         for cue, span, said in zip(self._cues, spans, words, strict=True):
             if self.format == "srt":
-                yield from ("", *cue.before[-1:], _interval(span, "."))
+                yield from ("", *cue.before[-1:], interval(*span, "."))
                 yield from filter(str.strip, (_escaped(_shared_markup(x)) for x in cue.lines))
                 continue
             yield from cue.before if "" in cue.before[-2:] else [*cue.before, ""]
-            yield _interval(span, ".") + cue.settings
+            yield interval(*span, ".") + cue.settings
             if cue.lines:
-                yield self._with_inner_times("\n".join(cue.lines), said, span)
+                yield _with_inner_times("\n".join(cue.lines), said, span[1])
         yield from self._after
 
-    def _with_inner_times(self, text: str, words: list[Word], span: Span) -> str:
-        """WebVTT may time a cue's words one by one."""
 
-        def mended(match: re.Match[str]) -> str:
-            count = sum(len(line.split()) for line in _plain_lines(text[match.end() :]))
-            later = words[max(len(words) - count, 0) :]
-            start = next((word.start for word in later if word.start is not None), span[1])
-            return f"<{_clock(min(start, span[1]), '.')}>"
-
-        return _INNER_TIME.sub(mended, text)
+def _with_inner_times(text: str, words: list[Word], end: float) -> str:
+    """WebVTT may time a cue's words one by one."""
+    first, *parts = _INNER_TIME.split(text)
+    earlier, start, following = list(words), end, ""
+    timed = []
+    for part in reversed(parts):
+        # A time may stand inside a word, which then counts once.
+        shown = _shown(part) + following
+        for _ in range(min(len(shown.split()) - len(following.split()), len(earlier))):
+            if (heard := earlier.pop().start) is not None:
+                start = min(heard, end)
+        following = shown[:1]
+        timed.append(f"<{clock_of(start, '.')}>{part}")
+    return first + "".join(reversed(timed))
 
 
 def _webvtt_text_end(body: list[str]) -> int:
@@ -192,9 +197,12 @@ def _spoken_order(cues: list[_Cue]) -> list[int]:
     return order if clashes <= len(cues) // 10 + 1 else sorted(order)
 
 
+def _shown(text: str) -> str:
+    return html.unescape(_MARKUP.sub("", _LINE_BREAK.sub("\n", text)))
+
+
 def _plain_lines(text: str) -> list[str]:
-    shown = html.unescape(_MARKUP.sub("", _LINE_BREAK.sub("\n", text)))
-    return [" ".join(words) for words in map(str.split, shown.splitlines()) if words]
+    return [" ".join(words) for words in map(str.split, _shown(text).splitlines()) if words]
 
 
 def _without_rolled(cues: list[list[str]]) -> list[list[str]]:
@@ -231,20 +239,3 @@ def _escaped(line: str) -> str:
     parts = _SHARED_TAG.split(line)
     parts[::2] = [html.escape(html.unescape(part), quote=False) for part in parts[::2]]
     return "".join(parts)
-
-
-def _seconds(clock: str) -> float:
-    parts = re.split(r"[:.,]", clock.lstrip("-"))
-    fraction = parts.pop() if len(parts) == 4 or re.search(r"[.,]", clock) else "0"
-    whole = sum(int(part) * 60**place for place, part in enumerate(reversed(parts)))
-    return float((whole + float(f"0.{fraction}")) * (-1 if clock.startswith("-") else 1))
-
-
-def _interval(span: Span, decimal_mark: str) -> str:
-    return f"{_clock(span[0], decimal_mark)} --> {_clock(span[1], decimal_mark)}"
-
-
-def _clock(seconds: float, decimal_mark: str) -> str:
-    whole, thousandths = divmod(round(seconds * 1000), 1000)
-    hours, minutes = divmod(whole // 60, 60)
-    return f"{hours:02}:{minutes:02}:{whole % 60:02}{decimal_mark}{thousandths:03}"

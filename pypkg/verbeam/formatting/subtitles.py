@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from verbeam.decoding.transcript import Transcript
 from verbeam.files import utterance_id
+from verbeam.formatting.cue_times import interval
 from verbeam.formatting.timed_text import SENTENCE_END, Timed, timed_turns, units
 
 LINE_LENGTH = 42
@@ -105,7 +106,7 @@ def speaker_cues(
 def to_srt(transcript: Transcript, line_length: int = LINE_LENGTH, **limits: float) -> str:
     found = _cues(transcript, CueLimits(line_length, **limits), labelled=True)
     return "".join(
-        f"{number}\n{_interval(cue, ',')}\n" + "\n".join(cue.lines) + "\n\n"
+        f"{number}\n{interval(cue.start, cue.end, ',')}\n" + "\n".join(cue.lines) + "\n\n"
         for number, (_, cue) in enumerate(found, 1)
     )
 
@@ -115,7 +116,7 @@ def to_webvtt(transcript: Transcript, line_length: int = LINE_LENGTH, **limits: 
     for speaker, cue in speaker_cues(transcript, line_length, **limits):
         voice = f"<v {html.escape(_name(speaker), quote=False)}>" if _name(speaker) else ""
         text = html.escape("\n".join(cue.lines), quote=False)
-        blocks.append(f"{_interval(cue, '.')}\n{voice}{text}")
+        blocks.append(f"{interval(cue.start, cue.end, '.')}\n{voice}{text}")
     return "\n\n".join(blocks) + "\n\n"
 
 
@@ -291,12 +292,3 @@ def _lines(words: Sequence[Timed], line_length: int) -> list[str]:
         return excess, abs(first - second) / line_length + _break_cost(words[at - 1], words[at]) / 2
 
     return parted(min(range(1, len(texts)), key=cost))
-
-
-def _interval(cue: Cue, decimal_mark: str) -> str:
-    def clock(seconds: float) -> str:
-        whole, thousandths = divmod(round(seconds * 1000), 1000)
-        hours, minutes = divmod(whole // 60, 60)
-        return f"{hours:02}:{minutes:02}:{whole % 60:02}{decimal_mark}{thousandths:03}"
-
-    return f"{clock(cue.start)} --> {clock(cue.end)}"
