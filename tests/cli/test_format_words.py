@@ -106,3 +106,10 @@ def test_cloud_services_names_and_times_in_text(run, start, end, speaker, unit):
     assert (amount[start], amount[end]) == (f"0.5{unit}", f"1.25{unit}")
     assert amount["word"] == amount["punctuated_word"] == "$25."
     assert run({"words": listed}, "--format", "srt") == run({"words": words()}, "--format", "srt")
+
+
+@pytest.mark.parametrize("empty", [None, ""])
+def test_an_empty_id_is_no_id(run, empty):
+    record = {"words": words()}
+    lines = [f"{json.dumps(fields)}\n" * 2 for fields in (record | {"id": empty}, record)]
+    assert run(lines[0], "--format", "ctm") == run(lines[1], "--format", "ctm")

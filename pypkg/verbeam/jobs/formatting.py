@@ -14,6 +14,7 @@ from verbeam.jobs.task import ITEM_ERRORS, Advance, Entry, Item, Work, model_fil
 from verbeam.jobs.transcript_formats import TranscriptFormat
 from verbeam.normalization.kaldi import split_key
 from verbeam.normalization.layouts import SAMPLE_LINES, have_ids
+from verbeam.normalization.records import id_of
 from verbeam.speakers import LABEL, LABEL_START
 
 # Plain lines cannot fail one by one, and keeping track of each would slow them.
@@ -121,7 +122,7 @@ def manifest_items(manifests: Iterable[str], field: str | None, ids: bool) -> It
             key = ""
             try:
                 fields = line.fields()
-                key = utterance_id(str(fields["id"])) if "id" in fields else ""
+                key = id_of(fields) or ""
                 if field == WORDS_FIELD or (not field and has_listed_speakers(fields)):
                     yield _words_item(line, key, fields)
                     continue

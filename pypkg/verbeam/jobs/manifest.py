@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from verbeam.files import plain_suffix, read_lines, utterance_id
 from verbeam.jobs.task import ITEM_ERRORS, Item, reason
 from verbeam.normalization.kaldi import split_key
+from verbeam.normalization.records import id_of, json_object
 
 
 class Line(NamedTuple):
@@ -25,13 +26,7 @@ class Line(NamedTuple):
         return f"{self.manifest}, line {self.number}"
 
     def fields(self) -> dict[str, Any]:
-        try:
-            fields = json.loads(self.text)
-        except json.JSONDecodeError as error:
-            raise ValueError(f"not JSON: {error.msg} (column {error.colno})") from None
-        if not isinstance(fields, dict):
-            raise ValueError("not a JSON object")
-        return fields
+        return json_object(self.text)
 
 
 class Row(NamedTuple):
@@ -114,11 +109,9 @@ def file_items(
 
 def given_id(fields: dict[str, Any]) -> str | None:
     key = fields.get("id")
-    if key is None or key == "":
-        return None
-    if type(key) not in (str, int):
+    if key is not None and type(key) not in (str, int):
         raise ValueError(f'"id" must be a string or a whole number, not {json.dumps(key)}')
-    return utterance_id(str(key))
+    return id_of(fields)
 
 
 def text_field(fields: dict[str, Any], name: str) -> str:

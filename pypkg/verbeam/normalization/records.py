@@ -32,11 +32,13 @@ def parse_trn(lines: list[str], path: StrPath) -> list[Record]:
 
 def parse_json_lines(lines: list[str], path: StrPath, fields: tuple[str, ...]) -> list[Record]:
     """The text is the first of `fields` that any line has, and every line must have it."""
-    rows = {
-        number: _object(line, f"{path}, line {number}")
-        for number, line in enumerate(lines, 1)
-        if line.strip()
-    }
+    rows = {}
+    for number, line in enumerate(lines, 1):
+        try:
+            if line.strip():
+                rows[number] = json_object(line)
+        except ValueError as error:
+            raise ValueError(f"{path}, line {number}: {error}") from None
     field = next((name for name in fields if any(name in row for row in rows.values())), "text")
     for number, row in rows.items():
         if not isinstance(row.get(field), str):
@@ -44,20 +46,25 @@ def parse_json_lines(lines: list[str], path: StrPath, fields: tuple[str, ...]) -
     return [Record(number, row[field], _keys(row)) for number, row in rows.items()]
 
 
-def _object(line: str, place: str) -> dict[str, Any]:
+def json_object(line: str) -> dict[str, Any]:
     try:
         row = json.loads(line)
     except json.JSONDecodeError as error:
-        raise ValueError(f"{place}: not JSON: {error.msg} (column {error.colno})") from None
+        raise ValueError(f"not JSON: {error.msg} (column {error.colno})") from None
     if not isinstance(row, dict):
-        raise ValueError(f"{place}: not a JSON object")
+        raise ValueError("not a JSON object")
     return row
+
+
+def id_of(row: dict[str, Any]) -> str | None:
+    key = row.get("id")
+    return None if key in (None, "") else utterance_id(str(key))
 
 
 def _keys(row: dict[str, Any]) -> dict[str, str]:
     keys = {}
-    if row.get("id") not in (None, ""):
-        keys["id"] = utterance_id(str(row["id"]))
+    if key := id_of(row):
+        keys["id"] = key
     if audio := row.get("audio_filepath"):
         offset = row.get("offset")
         keys["audio"] = f"{audio}@{offset}".removesuffix(".0") if offset else str(audio)
