@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from verbeam.files import StrPath
+
 FOLDER = Path(__file__).parent / "models"
 LARGE_TAGGER = "en-large"
 TAGGERS = ("en", LARGE_TAGGER)
@@ -19,3 +21,8 @@ def model_path(name: str, instead: str) -> Path:
             f' is no "en"; name {instead}'
         )
     return FOLDER / name
+
+
+def tagger_folder(model: StrPath) -> Path:
+    """`model` is an embedded tagger's name, or else a folder."""
+    return model_path(f"tagger-{model}", "a tagger's folder") if model in TAGGERS else Path(model)

@@ -7,9 +7,9 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from verbeam import _core
 from verbeam.files import read_lines, refuse_overwriting, writing_text
 from verbeam.normalization.pairing import Utterances, name_ids, read_utterances
+from verbeam.normalization.readings import has_readings
 from verbeam.normalization.scoring import Errors, Score, score, usual_fillers
 
 
@@ -112,7 +112,7 @@ def _leniency(arguments: argparse.Namespace) -> str:
     if arguments.as_is:
         return "text scored as it is."
     rules = ["any valid reading counts as right"]
-    if _core.Normalizer.of(arguments.lang) is None:
+    if not has_readings(arguments.lang):
         rules = ["numbers scored as they are written"]
     if arguments.ignore_fillers or arguments.fillers:
         rules.append("fillers ignored")

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from verbeam.extras import require
 from verbeam.files import check_writable, read_lines, refuse_overwriting, writing_results
-from verbeam.formatting.model_folder import is_english, read_model, write_model
+from verbeam.formatting.model_folder import read_model, write_model
+from verbeam.normalization.readings import has_readings
 from verbeam.training.tagger import alignments
 from verbeam.training.tagger.google_format import write_sentences
 from verbeam.training.tagger.labelling import CLASS_LIST, LABEL_MAP, ROWS, STYLES, label
@@ -307,11 +308,10 @@ def _all(arguments: argparse.Namespace) -> None:
     language = arguments.language or (
         read_model(arguments.init).language if arguments.init else "en"
     )
-    has_readings = arguments.text and is_english(language)
     plan = Preparation(
         arguments.corpus,
         [path for path, _ in arguments.text],
-        _sampling(arguments) if has_readings else None,
+        _sampling(arguments) if arguments.text and has_readings(language) else None,
         arguments.rewrite_plain,
         arguments.per_class,
         arguments.min_count,

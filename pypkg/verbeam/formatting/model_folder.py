@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
-from verbeam.embedded import TAGGERS, model_path
+from verbeam.embedded import tagger_folder
 from verbeam.files import StrPath, replacing
 
 FORMAT = "verbeam-tagger"
@@ -64,14 +64,9 @@ class TaggerModel:
                 self.tensors[name] = values.astype(np.float16)
 
 
-def is_english(language: str) -> bool:
-    """Whether a tag such as "en_GB" names the language that has readings."""
-    return language.lower().replace("_", "-").split("-")[0] == "en"
-
-
 def read_model(model: StrPath) -> TaggerModel:
     """Open a model folder, or the embedded model "en" or "en-large"."""
-    folder = model_path(f"tagger-{model}", "a tagger's folder") if model in TAGGERS else Path(model)
+    folder = tagger_folder(model)
     if not (folder / "tagger.json").is_file():
         raise FileNotFoundError(f"{folder} is not a tagger's folder: it has no tagger.json")
     try:

@@ -18,6 +18,11 @@ class Span(NamedTuple):
     end: int
 
 
+def has_readings(language: str) -> bool:
+    """Whether the core knows the language of a tag such as "en_GB". Then it has a grammar too."""
+    return _core.Normalizer.of(language) is not None
+
+
 @lru_cache
 def normalizer_or_literal(language: str) -> _core.Normalizer:
     """For a language without readings, the one that takes words and numbers as they are written."""

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import torch
 
-from verbeam.formatting.model_folder import CASES, MARKS, TaggerModel, is_english, read_model
+from verbeam.formatting.model_folder import CASES, MARKS, TaggerModel, read_model
 from verbeam.formatting.network import TaggerNetwork
+from verbeam.normalization.readings import has_readings
 from verbeam.training.tagger import starting_point
 from verbeam.training.tagger.corpus import Corpus, mixed_case_list
 from verbeam.training.tagger.learners import AdapterLearner, CompactLearner, Learner
@@ -48,7 +49,7 @@ def train(
     device = _checked(device or ("cuda" if torch.cuda.is_available() else "cpu"))
     earlier = read_model(start.model) if start.model else None
     # Only a grammar has use for spans.
-    with_spans = is_english(start.language or (earlier.language if earlier else "en"))
+    with_spans = has_readings(start.language or (earlier.language if earlier else "en"))
     heads = read_heads([path for path, _ in rows], with_spans) if rows else {}
     for head in heads.keys() & (earlier.heads if earlier else {}):
         assert earlier
