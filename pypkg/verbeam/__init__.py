@@ -1,4 +1,4 @@
-"""CTC emissions in, text out."""
+"""From an acoustic model's output to written text."""
 
 import importlib
 from typing import TYPE_CHECKING, Any

@@ -73,7 +73,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(words: list[str], owns_process: bool) -> int:
-    parser = _Parser(prog="verbeam", description="CTC emissions in, text out.")
+    parser = _Parser(prog="verbeam", description=verbeam.__doc__)
     parser.add_argument("--version", action="version", version=f"verbeam {verbeam.__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
