@@ -248,6 +248,7 @@ void bind_formatting(py::module_& module) {
       .def_readwrite("mark_bonuses", &Options::mark_bonuses)
       .def_readwrite("beam", &Options::beam)
       .def_readwrite("threads", &Options::threads)
+      .def_readwrite("style", &Options::style)
       .def("set_punctuation_lm", [](Options& self, std::shared_ptr<LanguageModel> model) {
         self.punctuation_lm = std::move(model);
       });

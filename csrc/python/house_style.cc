@@ -1,5 +1,6 @@
 // A formatter's house style.
 
+#include <pybind11/functional.h>
 #include <pybind11/stl.h>
 
 #include "python/bindings.h"
@@ -9,14 +10,6 @@ namespace verbeam::python {
 namespace {
 
 namespace fm = formatting;
-
-// `words_lm` is null unless the style needs it.
-void set_house_style(fm::FormatterOptions& options, bool dictation, bool fillers,
-                     fm::ReplacementList replacements, std::string locale,
-                     std::shared_ptr<LanguageModel> words_lm) {
-  options.style = {dictation, fillers, std::move(replacements), std::move(locale),
-                   [words_lm] { return words_lm; }};
-}
 
 py::dict read_replacements(const std::string& path) {
   py::dict spellings;
@@ -29,7 +22,12 @@ py::dict read_replacements(const std::string& path) {
 }  // namespace
 
 void bind_house_style(py::module_& module) {
-  module.def("set_house_style", &set_house_style);
+  py::class_<fm::HouseStyle>(module, "HouseStyle")
+      .def_readwrite("dictation", &fm::HouseStyle::dictation)
+      .def_readwrite("fillers", &fm::HouseStyle::fillers)
+      .def_readwrite("replacements", &fm::HouseStyle::replacements)
+      .def_readwrite("locale", &fm::HouseStyle::locale)
+      .def_readwrite("words_lm", &fm::HouseStyle::words_lm);
   module.def("read_replacements", &read_replacements);
 }
 

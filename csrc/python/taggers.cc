@@ -1,5 +1,6 @@
 // Tags, networks and taggers: what a formatter is made from.
 
+#include <pybind11/native_enum.h>
 #include <pybind11/stl.h>
 
 #include <cstring>
@@ -17,7 +18,7 @@ namespace {
 namespace fm = formatting;
 using Strings = std::vector<std::string>;
 using NetworkPointer = std::shared_ptr<fm::Network>;
-using GivenReach = std::optional<std::pair<size_t, size_t>>;
+using GivenReach = std::optional<fm::Reach>;
 
 std::string render_labels(const Strings& words, const Strings& labels, const Strings& classes) {
   if (labels.size() != words.size() || classes.size() != words.size()) {
@@ -36,6 +37,20 @@ std::string render_labels(const Strings& words, const Strings& labels, const Str
   swap_order(tagged, order);
   render(tagged, order, tokens);
   return join(tokens);
+}
+
+// What a tag does to its word's place.
+enum class Move {
+  kStays = static_cast<int>(fm::Swap::kNone),
+  kPrevious = static_cast<int>(fm::Swap::kPrevious),
+  kNext = static_cast<int>(fm::Swap::kNext),
+  kRunStart = static_cast<int>(fm::Swap::kRunStart),
+  kDeleted
+};
+
+Move move_kind(std::string_view label) {
+  const fm::Tag tag = fm::Tag::parse(label);
+  return tag.deletes() ? Move::kDeleted : static_cast<Move>(tag.swap);
 }
 
 // The items of a contiguous array, which must outlive them.
@@ -60,9 +75,7 @@ class HostedNetwork : public fm::Network {
   HostedNetwork(py::function decide, std::optional<fm::CompactPieces> pieces, GivenReach reach)
       : decide_(std::move(decide)),
         pieces_(std::move(pieces)),
-        reach_(reach     ? fm::Reach{reach->first, reach->second}
-               : pieces_ ? fm::CompactNetwork::kReach
-                         : Network::reach()) {}
+        reach_(reach.value_or(pieces_ ? fm::CompactNetwork::kReach : Network::reach())) {}
 
   fm::Reach reach() const override { return reach_; }
 
@@ -99,17 +112,21 @@ class HostedNetwork : public fm::Network {
   fm::Reach reach_;
 };
 
-// `heads` has the [words, labels] logits of tags, spans, classes, marks and cases.
-py::bytearray decide_words(size_t count, const py::list& heads) {
-  std::span<const float> all[5];
-  for (size_t head = 0; head < 5; ++head) all[head] = items_of<float>(heads[head]);
+// `heads` has [words, labels] logits under the names of those that the model has.
+py::bytearray decide_words(size_t count, const py::dict& heads) {
+  const auto all_of = [&](const char* name) {
+    return heads.contains(name) ? items_of<float>(heads[name]) : std::span<const float>();
+  };
+  const fm::Logits all{all_of("tags"), all_of("spans"), all_of("classes"), all_of("marks"),
+                       all_of("cases")};
   std::vector<fm::Decision> decisions;
   for (size_t i = 0; i < count; ++i) {
-    const auto row = [&](int head) {
-      const size_t size = all[head].size() / count;
-      return all[head].subspan(i * size, size);
+    const auto row = [&](std::span<const float> head) {
+      const size_t size = head.size() / count;
+      return head.subspan(i * size, size);
     };
-    decisions.push_back(fm::decide({row(0), row(1), row(2), row(3), row(4)}));
+    decisions.push_back(fm::decide(
+        {row(all.tags), row(all.spans), row(all.classes), row(all.marks), row(all.cases)}));
   }
   return bytes_of(decisions);
 }
@@ -142,16 +159,22 @@ std::optional<fm::Tagger> read_compact(const std::string& folder) {
 
 void bind_taggers(py::module_& module) {
   module.def("render_tags", &render_labels);
-  module.def("move_kind", [](std::string_view label) {
-    const fm::Tag tag = fm::Tag::parse(label);
-    return tag.deletes() ? 4 : static_cast<int>(tag.swap);
-  });
+  py::native_enum<Move>(module, "Move", "enum.IntEnum")
+      .value("STAYS", Move::kStays)
+      .value("PREVIOUS", Move::kPrevious)
+      .value("NEXT", Move::kNext)
+      .value("RUN_START", Move::kRunStart)
+      .value("DELETED", Move::kDeleted)
+      .finalize();
+  module.def("move_kind", &move_kind);
   module.def("decide_words", &decide_words);
   module.attr("TAG_CHOICES") = fm::kTagChoices;
 
   py::class_<fm::CompactPieces>(module, "CompactPieces")
       .def(py::init<std::string_view>())
       .def("ids", &fm::CompactPieces::ids);
+  py::class_<fm::Reach>(module, "Reach")
+      .def(py::init<size_t, size_t>(), py::arg("core"), py::arg("margin"));
   py::class_<fm::Network, NetworkPointer>(module, "Network")
       .def_static("compact", &compact_network)
       .def_static("hosted", [](py::function decide, std::optional<fm::CompactPieces> pieces,

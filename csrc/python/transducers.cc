@@ -66,26 +66,24 @@ class PythonModel : public Model {
   py::object model_, calls_;
 };
 
-// A pair of the weights and the bias, which is one row.
-transducer::LinearWeights linear_in(const py::tuple& pair) {
-  return {matrix_in(pair[0]), matrix_in(pair[1]).values};
+// From a verbeam.transducers.parakeet.Linear.
+transducer::LinearWeights linear_in(py::handle linear) {
+  return {matrix_in(linear.attr("weights")), matrix_in(linear.attr("bias")).values};
 }
 
-std::shared_ptr<LstmModel> make_lstm_model(py::handle embedding,
-                                           const std::vector<std::array<py::tuple, 2>>& layers,
-                                           const py::tuple& predictor_projection,
-                                           const py::tuple& encoder_projection,
-                                           const py::tuple& head, std::string_view activation,
-                                           int64_t blank, std::vector<int64_t> durations,
-                                           int64_t max_symbols) {
+std::shared_ptr<LstmModel> make_lstm_model(py::handle embedding, const py::list& layers,
+                                           py::handle predictor_projection,
+                                           py::handle encoder_projection, py::handle head,
+                                           std::string_view activation, int64_t blank,
+                                           std::vector<int64_t> durations, int64_t max_symbols) {
   transducer::LstmModelWeights weights{matrix_in(embedding),
                                        {},
                                        linear_in(predictor_projection),
                                        linear_in(encoder_projection),
                                        linear_in(head),
                                        transducer::activation_named(activation)};
-  for (const auto& [input, recurrent] : layers) {
-    weights.layers.push_back({linear_in(input), linear_in(recurrent)});
+  for (const py::handle layer : layers) {
+    weights.layers.push_back({linear_in(layer.attr("input")), linear_in(layer.attr("recurrent"))});
   }
   return std::make_shared<LstmModel>(std::move(weights), blank, std::move(durations), max_symbols);
 }

@@ -1,7 +1,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from enum import Enum
+from enum import Enum, IntEnum
 from io import BufferedIOBase
-from typing import Any, Literal, final
+from typing import Any, Literal
 
 from _typeshed import SupportsWrite
 from typing_extensions import disjoint_base
@@ -11,6 +11,7 @@ from verbeam.decoding.transcript import Transcript, Update, Word
 from verbeam.formatting.formatter import Columns
 from verbeam.normalization.readings import Span
 from verbeam.normalization.scoring import SpokenPair
+from verbeam.transducers.parakeet import Linear, LstmLayer
 
 def available_cores() -> int: ...
 
@@ -63,8 +64,8 @@ MARK_BONUSES: dict[str, float]
 BEAM: float
 
 def render_tags(words: Sequence[str], tags: Sequence[str], classes: Sequence[str]) -> str: ...
-def move_kind(tag: str) -> int: ...
-def decide_words(count: int, heads: list[Any]) -> bytearray: ...
+def move_kind(tag: str) -> Move: ...
+def decide_words(count: int, heads: dict[str, Any]) -> bytearray: ...
 def unspaced_parts(text: str, /) -> list[str]: ...
 def turns(transcript: Transcript, word: type[Word], /) -> list[TurnWords]: ...
 def joined(words: Iterable[str], /) -> str: ...
@@ -113,6 +114,19 @@ class CompactPieces:
     def __init__(self, listing: str) -> None: ...
     def ids(self, word: str) -> list[int]: ...
 
+class Move(IntEnum):
+    STAYS = 0
+    PREVIOUS = 1
+    NEXT = 2
+    RUN_START = 3
+    DELETED = 4
+    __pybind11_native_enum__: object
+
+class Reach:
+    """A long text is read in windows of up to `core` words, with `margin` more on each side."""
+
+    def __init__(self, core: int, margin: int) -> None: ...
+
 class Network:
     @staticmethod
     def compact(
@@ -122,7 +136,7 @@ class Network:
     def hosted(
         decide: Callable[[bytearray, Any], object],
         pieces: CompactPieces | None,
-        reach: tuple[int, int] | None,
+        reach: Reach | None,
     ) -> Network: ...
 
 class Tagger:
@@ -138,6 +152,13 @@ class Tagger:
     def read_compact(folder: bytes, /) -> Tagger | None:
         """None if its encoder is of another type."""
 
+class HouseStyle:
+    dictation: bool
+    fillers: bool
+    replacements: list[tuple[str, str]]
+    locale: str
+    words_lm: Callable[[], LanguageModel]
+
 class FormatterOptions:
     model: Callable[[], Tagger]
     numbers_model: Callable[[], Tagger] | None
@@ -148,17 +169,9 @@ class FormatterOptions:
     mark_bonuses: dict[str, float]
     beam: float
     threads: int | None
+    style: HouseStyle
     def set_punctuation_lm(self, model: LanguageModel, /) -> None: ...
 
-def set_house_style(
-    options: FormatterOptions,
-    dictation: bool,
-    fillers: bool,
-    replacements: list[tuple[str, str]],
-    locale: str,
-    words_lm: LanguageModel | None,
-    /,
-) -> None: ...
 def read_replacements(path: bytes, /) -> dict[str, str]: ...
 
 class FormatterStream:
@@ -383,10 +396,10 @@ class LstmTransducer(Transducer):
     def __init__(
         self,
         embedding: Any,
-        layers: list[tuple[tuple[Any, Any], tuple[Any, Any]]],
-        predictor_projection: tuple[Any, Any],
-        encoder_projection: tuple[Any, Any],
-        head: tuple[Any, Any],
+        layers: list[LstmLayer],
+        predictor_projection: Linear,
+        encoder_projection: Linear,
+        head: Linear,
         activation: str,
         blank: int,
         durations: tuple[int, ...],

@@ -93,10 +93,11 @@ def test_every_instruction_set_gives_the_same_bits():
     code = """if True:
         import hashlib, numpy as np
         from verbeam import _core
+        from verbeam.transducers.parakeet import Linear, LstmLayer
         random = np.random.default_rng(0)
         rows = lambda *shape: random.normal(size=shape).astype(np.float32)
-        linear = lambda outputs, inputs: (rows(outputs, inputs), rows(1, outputs))
-        lstm, others = [(linear(84, 9), linear(84, 21))], (linear(70, 21), linear(70, 5))
+        linear = lambda outputs, inputs: Linear(rows(outputs, inputs), rows(1, outputs))
+        lstm, others = [LstmLayer(linear(84, 9), linear(84, 21))], (linear(70, 21), linear(70, 5))
         model = _core.LstmTransducer(rows(300, 9), lstm, *others, linear(300, 70), "relu", 0, (), 1)
         states = model.predict([*range(7)], rows(7, model.state_size()))
         print(hashlib.sha256(states + model.join(rows(7, 5), rows(7, 112))).hexdigest())

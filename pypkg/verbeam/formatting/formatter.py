@@ -4,13 +4,12 @@ import os
 import warnings
 from collections.abc import Iterable, Mapping
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from verbeam import _core
 from verbeam.decoding.language_model import LanguageModel
 from verbeam.decoding.transcript import Transcript, Word
-from verbeam.embedded import LARGE_TAGGER, TAGGERS, model_path
+from verbeam.embedded import LARGE_TAGGER, tagger_folder
 from verbeam.files import StrPath
 
 if TYPE_CHECKING:
@@ -76,8 +75,10 @@ class Formatter:
         options = _core.FormatterOptions()
         if not isinstance(locale, str):
             raise TypeError(f"locale must be a str such as 'en-GB', not {type(locale).__name__}")
-        words_lm = LanguageModel("en").native if dictation or not fillers else None
-        _core.set_house_style(options, dictation, fillers, [*spellings.items()], locale, words_lm)
+        style = options.style
+        style.dictation, style.fillers, style.locale = dictation, fillers, locale
+        style.replacements = list(spellings.items())
+        style.words_lm = lambda: LanguageModel("en").native
         options.model = partial(_open_tagger, model, device, threads)
         if model == LARGE_TAGGER:
             options.numbers_model = partial(_open_tagger, "en", device, threads)
@@ -165,8 +166,7 @@ def _open_tagger(
     model: "StrPath | TaggerModel", device: str | None, threads: int | None
 ) -> _core.Tagger:
     if isinstance(model, str | os.PathLike) and str(device or "cpu") == "cpu":
-        embedded = model in TAGGERS
-        folder = model_path(f"tagger-{model}", "a tagger's folder") if embedded else Path(model)
+        folder = tagger_folder(model)
         if (folder / "tagger.json").is_file() and (
             tagger := _core.Tagger.read_compact(os.fsencode(folder))
         ):

@@ -22,7 +22,7 @@ from verbeam.kernels.decisions import DECISION_SIZE
 _COMPACT_POSITIONS = 1 << 18
 _TRANSFORMER_POSITIONS = 1 << 14
 # Runs vote within a window, so the longer it is, the fewer words are read again as margins.
-_VOTING_REACH = 960, OVERLAP // 2
+_VOTING_REACH = _core.Reach(core=960, margin=OVERLAP // 2)
 _PRECISION_LOCK = threading.RLock()
 
 # Some windows' indices, each head's logits, and the position of each word's.

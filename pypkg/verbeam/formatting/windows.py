@@ -12,12 +12,9 @@ Integers = NDArray[np.int64]
 
 def over_sentences(
     decide_all: Callable[[list[list[str]]], NDArray[np.int16]],
-    reach: tuple[int, int] | None = None,
+    reach: _core.Reach | None = None,
 ) -> _core.Network:
-    """A network that reads each window as a list of lower-case words.
-
-    `reach` is the most words in a window's core, and how many more it has on each side.
-    """
+    """A network that reads each window as a list of lower-case words."""
 
     def run(lengths: bytearray, words: list[str]) -> NDArray[np.int16]:
         ends = np.frombuffer(lengths, np.int64).cumsum().tolist()

@@ -11,12 +11,11 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from verbeam import _core
+from verbeam._core import Move
 from verbeam.kernels.decisions import decide
 
 # How many words of one type of input must come out as on the host.
 PROOF_WORDS = 1000
-# What `_core.move_kind` says of a tag.
-STAYS, PREVIOUS, NEXT, RUN_START, DELETED = range(5)
 _CLASS_FIELD = 4 * _core.TAG_CHOICES - 2
 _LEAST_CAPABILITY = 8, 0
 
@@ -31,7 +30,7 @@ class Windows(NamedTuple):
 
 
 def move_kinds(tags: Sequence[str]) -> Tensor:
-    return torch.tensor([_core.move_kind(tag) for tag in tags] or [STAYS], dtype=torch.int32)
+    return torch.tensor([_core.move_kind(tag) for tag in tags] or [Move.STAYS], dtype=torch.int32)
 
 
 class Decider:
@@ -103,13 +102,13 @@ def _shifts(kinds: list[int], classes: list[int]) -> list[int]:
     order = list(range(len(kinds)))
     run_start, previous = 0, None
     for word, kind in enumerate(kinds):
-        if word and (classes[word] != classes[word - 1] or kinds[word - 1] == RUN_START):
+        if word and (classes[word] != classes[word - 1] or kinds[word - 1] == Move.RUN_START):
             run_start = word
-        if kind == DELETED:
+        if kind == Move.DELETED:
             continue
-        if previous is not None and (kind == PREVIOUS or kinds[previous] == NEXT):
+        if previous is not None and (kind == Move.PREVIOUS or kinds[previous] == Move.NEXT):
             order[previous], order[word] = order[word], order[previous]
-        if kind == RUN_START:
+        if kind == Move.RUN_START:
             order.insert(run_start, order.pop(word))
         previous = word
     return [slot - word for word, slot in enumerate(np.argsort(order).tolist())]

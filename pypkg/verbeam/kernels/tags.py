@@ -11,15 +11,16 @@ import triton.language as tl
 from torch import Tensor
 
 from verbeam import _core
-from verbeam.kernels.decisions import DECISION_SIZE, HEADS
+from verbeam.kernels.decisions import DECISION_SIZE
 
+# In the order that the kernel takes them.
+HEADS = ("tags", "spans", "classes", "marks", "cases")
 CHOICES = tl.constexpr(_core.TAG_CHOICES)
 RECORD = tl.constexpr(DECISION_SIZE)
 # Where each head's fields begin. Tags and spans have their choices and then the runners-up's costs.
 SPANS_AT = tl.constexpr(2 * _core.TAG_CHOICES - 1)
 CLASSES_AT, CASES_AT, MARKS_AT = (tl.constexpr(2 * SPANS_AT.value + at) for at in (0, 2, 4))
-# What `_core.move_kind` says of a tag.
-STAYS, PREVIOUS, NEXT, RUN_START, DELETED = (tl.constexpr(kind) for kind in range(5))
+STAYS, PREVIOUS, NEXT, RUN_START, DELETED = (tl.constexpr(kind.value) for kind in _core.Move)
 
 
 @triton.jit

@@ -1,12 +1,24 @@
 """The Parakeet transducers of transformers. The arithmetic is in csrc/search/transducer."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from verbeam import _core
 from verbeam.transducers.arrays import Floats, on_host
+
+
+class Linear(NamedTuple):
+    """[outputs, inputs] and [1, outputs]."""
+
+    weights: NDArray[Any]
+    bias: NDArray[Any]
+
+
+class LstmLayer(NamedTuple):
+    input: Linear
+    recurrent: Linear
 
 
 class ParakeetTransducer:
@@ -28,7 +40,7 @@ class ParakeetTransducer:
         self.native = _core.LstmTransducer(
             on_host(predictor.embedding.weight),
             [
-                (_linear(weight_ih, bias_ih), _linear(weight_hh, bias_hh))
+                LstmLayer(_linear(weight_ih, bias_ih), _linear(weight_hh, bias_hh))
                 for weight_ih, weight_hh, bias_ih, bias_hh in predictor.lstm.all_weights
             ],
             _linear(predictor.decoder_projector.weight, predictor.decoder_projector.bias),
@@ -51,5 +63,5 @@ class ParakeetTransducer:
         return np.frombuffer(values, np.float32).reshape(-1, self._logit_count)
 
 
-def _linear(weight: Any, bias: Any) -> tuple[NDArray[Any], NDArray[Any]]:
-    return on_host(weight), on_host(bias)[None]
+def _linear(weight: Any, bias: Any) -> Linear:
+    return Linear(on_host(weight), on_host(bias)[None])
