@@ -25,21 +25,22 @@ def recalling_gpu():
 
 
 def timed_parts(decoder, batch, lengths):
-    """In milliseconds. Threads share the writing, and do it while the GPU searches."""
+    """In milliseconds.
+
+    `results` is all that lies outside the launch, which is mostly to build the Python objects, read
+    their text and free them. Threads share the `writing` of text, while the GPU searches.
+    """
     with counting() as done:
-        start = time.perf_counter()
-        transcripts = decoder.decode_batch(batch, lengths)
-        decoded = time.perf_counter()
-        for transcript in transcripts:
+        start = time.perf_counter_ns()
+        for transcript in decoder.decode_batch(batch, lengths):
             _ = transcript.text
-        del transcripts
-        end = time.perf_counter()
-    writing, waiting = done["receiving_ns"] / 1e6, done["waiting_ns"] / 1e6
-    return {
-        "serial_ms": 1e3 * (end - start) - writing - waiting,
-        "of_it_reading_and_freeing_ms": 1e3 * (end - decoded),
-        "writing_ms": writing,
+        whole = time.perf_counter_ns() - start
+    parts = {
+        "results": whole - done["running_ns"],
+        "launching": done["running_ns"] - done["waiting_ns"] - done["receiving_ns"],
+        "writing": done["receiving_ns"],
     }
+    return {f"{name}_ms": nanoseconds / 1e6 for name, nanoseconds in parts.items()}
 
 
 @pytest.mark.parametrize("threads", [1, 2])
@@ -61,6 +62,6 @@ def test_results(benchmark, recalling_gpu, data, word_lm, model, threads):
 
     rounds = []
     benchmark.group = f"the host's part of {ITEMS:,} items on a GPU; see the figures, not the time"
-    benchmark.pedantic(lambda: rounds.append(timed_parts(decoder, batch, lengths)), rounds=30)
+    benchmark.pedantic(lambda: rounds.append(timed_parts(decoder, batch, lengths)), rounds=15)
     for part in rounds[0]:
         benchmark.extra_info[part] = round(min(parts[part] for parts in rounds), 2)

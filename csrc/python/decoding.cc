@@ -174,8 +174,8 @@ py::dict gpu_counts() {
       "allocations"_a = cuda::buffer_allocations.load(), "launches"_a = counts.launches.load(),
       "searched"_a = counts.searched.load(), "reruns"_a = counts.reruns.load(),
       "left_to_host"_a = counts.left_to_host.load(), "audited"_a = counts.audited.load(),
-      "received_early"_a = counts.received_early.load(), "waiting_ns"_a = counts.waiting_ns.load(),
-      "receiving_ns"_a = counts.receiving_ns.load());
+      "received_early"_a = counts.received_early.load(), "running_ns"_a = counts.running_ns.load(),
+      "waiting_ns"_a = counts.waiting_ns.load(), "receiving_ns"_a = counts.receiving_ns.load());
 }
 
 void warn_of_gpu(const std::string& message) {

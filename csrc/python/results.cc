@@ -36,26 +36,31 @@ py::handle word_type() {
   return storage.call_once_and_store_result(find).get_stored();
 }
 
-// Instances of Word, whose fields are in this order.
-py::object list_of(std::span<const Word> words, std::string_view text, double frame_seconds) {
+// An instance of Word, whose fields are in this order.
+py::object make_word(const Word& word, std::string_view bytes, double frame_seconds) {
   const auto seconds = [&](uint32_t frame) -> py::object {
     if (frame_seconds) return py::float_(seconds_at(frame, frame_seconds));
     return py::none();
   };
+  py::object values[] = {text_of(bytes),
+                         seconds(word.start_frame),
+                         seconds(word.end_frame),
+                         py::float_(confidence_of(word.log_odds)),
+                         py::int_(word.start_frame),
+                         py::int_(word.end_frame),
+                         py::bool_(word.boosted),
+                         py::none(),
+                         py::none()};
+  if (word.start_frame == kUntimed) std::fill(values + 1, values + 6, py::none());
+  return named_tuple(word_type(), values);
+}
+
+py::object list_of(std::span<const Word> words, std::string_view text, double frame_seconds) {
   py::list list(words.size());
   Py_ssize_t index = 0;
   for (const Word& word : words) {
-    py::object values[] = {text_of(bytes_of(word, text)),
-                           seconds(word.start_frame),
-                           seconds(word.end_frame),
-                           py::float_(confidence_of(word.log_odds)),
-                           py::int_(word.start_frame),
-                           py::int_(word.end_frame),
-                           py::bool_(word.boosted),
-                           py::none(),
-                           py::none()};
-    if (word.start_frame == kUntimed) std::fill(values + 1, values + 6, py::none());
-    PyList_SET_ITEM(list.ptr(), index++, named_tuple(word_type(), values).release().ptr());
+    PyList_SET_ITEM(list.ptr(), index++,
+                    make_word(word, bytes_of(word, text), frame_seconds).release().ptr());
   }
   return list;
 }
@@ -312,10 +317,18 @@ py::list Results::transcripts(std::vector<PackedTranscript::Pointer> batch) cons
   } paused;
   py::list list(batch.size());
   for (size_t item = 0; item < batch.size(); ++item) {
-    // Other threads wrote them.
-    if (item + 8 < batch.size()) prefetch(batch[item + 8].get());
-    if (item + 4 < batch.size()) prefetch(batch[item + 4]->text().data());
-    PyList_SET_ITEM(list.ptr(), item, transcript(std::move(batch[item])).release().ptr());
+    // Other threads wrote them. The text is made now, while it can be fetched ahead.
+    if (item + 16 < batch.size()) prefetch(batch[item + 16].get());
+    if (item + 16 < batch.size()) prefetch(batch[item + 16].get() + 1);
+    if (item + 8 < batch.size()) {
+      const std::string_view ahead = batch[item + 8]->text();
+      for (const size_t at : {size_t{0}, ahead.size() / 2, ahead.size()})
+        prefetch(ahead.data() + at);
+    }
+    py::object text = text_of(batch[item]->text());
+    py::object made = transcript(std::move(batch[item]));
+    as_transcript(made).fields[kText] = text.release().ptr();
+    PyList_SET_ITEM(list.ptr(), item, made.release().ptr());
   }
   return list;
 }

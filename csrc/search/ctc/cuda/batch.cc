@@ -397,6 +397,7 @@ class Runner {
 }  // namespace
 
 std::vector<size_t> run(const Batch& batch) {
+  const Timed running{counts.running_ns};
   Trust& trust = batch.device.trust;
   while (trust.allows_kernels(batch.requires_kernels)) {
     try {

@@ -9,8 +9,9 @@ namespace verbeam::cuda {
 struct Counts {
   std::atomic<uint64_t> table_uploads, launches, searched, reruns, left_to_host, audited;
   std::atomic<uint64_t> received_early;  // items, while others of their launch had yet to end
-  // The callers' nanoseconds with nothing to do, and in work on results that their threads share.
-  std::atomic<uint64_t> waiting_ns, receiving_ns;
+  // The callers' nanoseconds in cuda::run(), and the parts of them with nothing to do and in work
+  // on results that their threads share.
+  std::atomic<uint64_t> running_ns, waiting_ns, receiving_ns;
 };
 inline Counts counts;
 
