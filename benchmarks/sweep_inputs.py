@@ -1,11 +1,15 @@
 """Inputs that no setting was tuned to: tiny, huge, many, flat, and oddly laid out."""
 
 import dataclasses
+import random
 import string
+from itertools import cycle, islice
 
 import numpy as np
+import verbeam
 from contenders import read_tokens
 from speech_sets import load_speech
+from text_accuracy import score_file
 
 SHORT_ITEMS = 10_000
 
@@ -23,6 +27,21 @@ class Sound:
         if self.lengths is None:
             return self.batch
         return [item[:length] for item, length in zip(self.batch, self.lengths, strict=True)]
+
+
+class Transducer:
+    """Its frames are its logits, so any emissions serve as the encoder's output."""
+
+    state_size, durations, max_symbols = 1, (), 1
+
+    def __init__(self, tokens):
+        self.blank = tokens.index("<pad>")
+
+    def predict(self, tokens, states):
+        return states
+
+    def join(self, frames, states):
+        return frames
 
 
 def log_softmax(logits):
@@ -73,6 +92,10 @@ def short_items(tokens, matrices, _):
     return Sound(tokens, [frames[start : start + 10] for start in starts])
 
 
+def utterances(count):
+    return lambda tokens, matrices, _: Sound(tokens, [*islice(cycle(matrices), count)])
+
+
 def padded(tokens, matrices, _):
     lengths = [len(matrix) for matrix in matrices[:32]]
     batch = np.zeros((32, max(lengths), len(tokens)), np.float32)
@@ -95,3 +118,34 @@ ARRANGEMENTS = {
     "transposed": laid_out(np.asfortranarray),
     "padded": padded,
 }
+
+TEXTS = {
+    "one word": lambda words: ["hello"],
+    "an hour": lambda words: [" ".join(words[:10_000])],
+    "short items": lambda words: words[:SHORT_ITEMS],
+    "only numbers": lambda words: ["one hundred twenty five point three " * 500],
+    "only digits": lambda words: ["12 3.5 $40 7/8 " * 750],
+    "one letter": lambda words: ["a " * 3000],
+    "one long word": lambda words: ["".join(words[:10_000])],
+    "another script": lambda words: ["привет 世界 किताब " * 1000],
+    "only commands": lambda words: ["um the the comma open quote new line uh period " * 300],
+    "only equivalents": lambda words: ["he's colour cannot health care okay " * 500],
+}
+REPLACEMENTS = {"a a a a b": "AB", **{f"the item {number}": f"I{number}" for number in range(5000)}}
+
+
+def texts(data, name):
+    return TEXTS[name](" ".join(score_file(data, "earnings.in")).split())
+
+
+def timed(text, speakers=(None,)):
+    """The speaker changes every five words."""
+    return [
+        verbeam.Word(word, 0.3 * at, 0.3 * at + 0.25, speaker=speakers[at // 5 % len(speakers)])
+        for at, word in enumerate(text.split())
+    ]
+
+
+def misheard(texts):
+    rng = random.Random(0)
+    return [" ".join(rng.choices([word, "x"], [9, 1])[0] for word in t.split()) for t in texts]

@@ -1,6 +1,5 @@
 """The C API beside the Python API, with the word 4-gram, on one thread. Both build every word."""
 
-import ctypes
 import functools
 import time
 
@@ -8,7 +7,7 @@ import c_library
 import numpy as np
 import pytest
 import verbeam
-from c_loops import c_loops
+from c_loops import bound, counted, described
 from speech_sets import MODELS, load_speech
 
 CHUNK_SECONDS = 0.16
@@ -72,13 +71,7 @@ def test_decode(benchmark, data, word_lm_file, model, loop, size):
     more = [round(CHUNK_SECONDS / speech.frame_seconds)] if loop is streamed else []
     sources = speech.folder / "tokens.txt", word_lm_file
     in_python = functools.partial(loop, verbeam.Decoder(*sources, threads=1), items, *more)
-    described = c_library.array_of(c_library.Emissions, list(map(c_library.emissions_of, items)))
-    in_c = functools.partial(
-        getattr(c_loops(), loop.__name__),
-        c_library.Decoder(*sources, threads=1),
-        described,
-        *map(ctypes.c_size_t, [len(items), *more]),
-    )
+    in_c = bound(loop.__name__, c_library.Decoder(*sources, threads=1), *described(items), *more)
 
     benchmark.group = f"{loop.__name__}, {size}: {model}"
     compare(benchmark, in_c, in_python, sum(map(len, items)), "frame")
@@ -91,13 +84,7 @@ def test_format(benchmark, data, model):
     transcripts = decoder.decode_batch(speech.emissions)
     formatter = verbeam.Formatter(threads=1)
     arrays = [c_library.words_of(transcript.words) for transcript in transcripts]
-    in_c = functools.partial(
-        c_loops().formatted,
-        c_library.Formatter(threads=1),
-        c_library.array_of(ctypes.c_void_p, list(map(ctypes.addressof, arrays))),
-        c_library.array_of(ctypes.c_size_t, list(map(len, arrays))),
-        ctypes.c_size_t(len(arrays)),
-    )
+    in_c = bound("formatted", c_library.Formatter(threads=1), *counted(arrays))
 
     def in_python():
         return sum(len(formatter.format(transcript).words) for transcript in transcripts)

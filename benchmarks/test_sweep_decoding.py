@@ -1,26 +1,24 @@
-"""Every feature on the inputs of sweep_inputs.py and on odd texts, to show any slow path.
-
-A group is one input. Its first case is the plain one, so the summary gives the others' multiples.
-"""
+"""The sweep of all that takes emissions or an encoder's output, from Python and from C."""
 
 import functools
-import itertools
 import random
 
+import c_library
 import ctc_beam_decoder
-import jiwer
 import numpy as np
 import pytest
 import sweep_inputs
 import verbeam
+from c_loops import bound, described
 from speech_sets import MODELS
+from sweep import features, run
 from text_accuracy import score_file
 from verbeam.compat import nemo, pyctcdecode, torchaudio
-from verbeam.formatting.subtitles import to_ctm, to_srt
-from verbeam.normalization.scoring import score
 from verbeam.training.ngram import build_lm
-from verbeam.training.punctuated_text import punctuated_sentences
 
+CHUNK_FRAMES = 20
+PAUSE_FRAMES = 10
+CAPTION_FRAMES = 10_000
 # Tokens, frames, and how far the right token stands out of the noise.
 INVENTED = {
     f"{size} tokens, {kind}": (size, frames, peak)
@@ -46,14 +44,38 @@ def sound(request, data, lm):
 
 
 class Decoding:
-    """Each public method sets one feature up, and returns what is timed."""
-
     def __init__(self, sound, lm, folder):
         self._sound, self._matrices, self._lm, self._folder = sound, sound.matrices, lm, folder
 
     def _decoder(self, **keywords):
         keywords = {"lm": self._lm, "threads": 1, **keywords}
         return verbeam.Decoder(self._sound.tokens, **keywords)
+
+    def _in_c(self, loop, *more):
+        self._lm.save(self._folder / "words.lm")
+        options = {"threads": 1, "frame_seconds": 0.02}
+        decoder = c_library.Decoder(self._sound.tokens, self._folder / "words.lm", **options)
+        return bound(loop, decoder, *described(self._matrices), *more)
+
+    def _phrases(self):
+        letters = set("".join(self._sound.tokens[1:]).lower())
+        return [word for word in self._lm.commonest(50_000) if letters.issuperset(word)][-200:]
+
+    def _scripts(self):
+        return [found.text or "a" for found in self._decoder().decode_batch(self._matrices)]
+
+    def _transducer(self, search, **keywords):
+        return functools.partial(search, sweep_inputs.Transducer(self._sound.tokens), **keywords)
+
+    def _streamed(self, start_stream, after_chunk=lambda stream: None):
+        def feed(matrix):
+            stream = start_stream()
+            for start in range(0, len(matrix), CHUNK_FRAMES):
+                stream.feed(matrix[start : start + CHUNK_FRAMES])
+                after_chunk(stream)
+            return stream.finish()
+
+        return self._each(feed)
 
     def _each(self, decode, **keywords):
         return lambda: [decode(matrix, **keywords) for matrix in self._matrices]
@@ -63,6 +85,9 @@ class Decoding:
 
     def decode(self):
         return self._each(self._decoder().decode)
+
+    def decode_c(self):
+        return self._in_c("one_by_one")
 
     def peer(self):
         decoder = ctc_beam_decoder.build_ctcdecoder(self._labels(), self._lm.path)
@@ -94,20 +119,55 @@ class Decoding:
 
     def boost(self):
         decoder = self._decoder()
-        letters = set("".join(self._sound.tokens[1:]).lower())
-        words = [word for word in self._lm.commonest(50_000) if letters.issuperset(word)]
-        return self._each(decoder.decode, boost=decoder.compile_boost(words[-200:]))
+        return self._each(decoder.decode, boost=decoder.compile_boost(self._phrases()))
 
     def stream(self):
-        decoder = self._decoder()
+        return self._streamed(self._decoder().stream)
 
-        def feed(matrix):
-            stream = decoder.stream()
-            for start in range(0, len(matrix), 20):
-                stream.feed(matrix[start : start + 20])
-            return stream.finish()
+    def flush(self):
+        return self._streamed(self._decoder().stream, lambda stream: stream.flush())
 
-        return self._each(feed)
+    def captions(self):
+        decoder, formatter = self._decoder(frame_seconds=0.02), verbeam.Formatter(threads=1)
+
+        def show(matrix):
+            stream, live, shown = decoder.stream(keep_history=False), formatter.stream(), []
+            for start in range(0, len(matrix), CHUNK_FRAMES):
+                update = stream.feed(matrix[start : start + CHUNK_FRAMES])
+                final = live.feed(update)
+                if update.trailing_silence > PAUSE_FRAMES:
+                    final += live.feed(stream.flush())
+                shown.append((final, live.tentative))
+            return shown, live.feed(stream.flush()) + live.finish()
+
+        return self._each(show)
+
+    def captions_c(self):
+        return self._in_c("captioned", c_library.Formatter(threads=1), CHUNK_FRAMES, PAUSE_FRAMES)
+
+    def align(self):
+        return functools.partial(self._decoder().align_batch, self._matrices, self._scripts())
+
+    def align_c(self):
+        return self._in_c("aligned", c_library.strings(self._scripts()))
+
+    def transducer(self):
+        return self._each(self._transducer(self._decoder().decode_transducer))
+
+    def transducer_c(self):
+        return self._in_c("transduced", self._sound.tokens.index("<pad>"))
+
+    def transducer_batch(self):
+        decode = self._transducer(self._decoder().decode_transducer_batch)
+        return functools.partial(decode, self._sound.batch, self._sound.lengths)
+
+    def transducer_boost(self):
+        decoder = self._decoder(lm=None)
+        boost = decoder.compile_boost(self._phrases())
+        return self._each(self._transducer(decoder.decode_transducer, boost=boost))
+
+    def transducer_stream(self):
+        return self._streamed(self._transducer(self._decoder().transducer_stream))
 
     def pyctcdecode(self):
         return self._each(pyctcdecode.build_ctcdecoder(self._labels(), self._lm).decode)
@@ -132,17 +192,6 @@ class Decoding:
         return self._each(self._decoder(lm=None, backend="flashlight").decode)
 
 
-def features(kind):
-    return [name for name in vars(kind) if not name.startswith("_")]
-
-
-def run(benchmark, group, work, count, unit):
-    benchmark.group = f"sweep: {group}"
-    benchmark.pedantic(work, rounds=1 if count > 5000 else 3)
-    if benchmark.stats:
-        benchmark.extra_info[f"us_per_{unit}"] = round(1e6 * benchmark.stats.stats.min / count, 2)
-
-
 @pytest.mark.parametrize("feature", features(Decoding))
 def test_decoding(benchmark, sound, lm, tmp_path, feature):
     name, sound = sound
@@ -151,6 +200,9 @@ def test_decoding(benchmark, sound, lm, tmp_path, feature):
         pytest.skip("it reads emissions as the others do")
     if feature in ("peer", "flashlight") and name.endswith(("hour", "items")):
         pytest.skip("it takes too long")
+    if feature.startswith("captions"):
+        # Each chunk costs whole passes of the tagger.
+        sound = sweep_inputs.Sound(sound.tokens, [m[:CAPTION_FRAMES] for m in sound.matrices])
     work = getattr(Decoding(sound, lm, tmp_path), feature)()
     run(benchmark, name, work, sum(map(len, sound.matrices)), "frame")
 
@@ -163,84 +215,3 @@ def test_unspaced_stream(benchmark, lm):
     logits[3, 1] = logits[3].max()
     work = Decoding(sweep_inputs.Sound(tokens, [logits]), lm, None).stream()
     run(benchmark, "unspaced", work, len(logits), "frame")
-
-
-TEXTS = {
-    "one word": lambda words: ["hello"],
-    "an hour": lambda words: [" ".join(words[:10_000])],
-    "short items": lambda words: words[: sweep_inputs.SHORT_ITEMS],
-    "only numbers": lambda words: ["one hundred twenty five point three " * 500],
-    "only digits": lambda words: ["12 3.5 $40 7/8 " * 750],
-    "one letter": lambda words: ["a " * 3000],
-    "one long word": lambda words: ["".join(words[:10_000])],
-    "another script": lambda words: ["привет 世界 किताब " * 1000],
-}
-
-
-@pytest.fixture(scope="module")
-def punctuation_lm(data, tmp_path_factory):
-    path = tmp_path_factory.mktemp("sweep") / "marks.lm"
-    with (data / "text" / "train" / "earnings22.txt").open(encoding="utf-8") as lines:
-        build_lm(punctuated_sentences(itertools.islice(lines, 2000)), path)
-    return verbeam.LanguageModel(path)
-
-
-class Writing:
-    """As Decoding, for texts."""
-
-    def __init__(self, texts, lm):
-        self._texts, self._lm = texts, lm
-        self._timed = [
-            verbeam.Transcript.from_words(
-                verbeam.Word(word, 0.3 * at, 0.3 * at + 0.25) for at, word in enumerate(t.split())
-            )
-            for t in texts
-        ]
-
-    def _each(self, call, *columns):
-        return lambda: [*map(call, *columns)]
-
-    def _misheard(self):
-        rng = random.Random(0)
-        return [" ".join(rng.choices([w, "x"], [9, 1])[0] for w in t.split()) for t in self._texts]
-
-    def _searcher(self):
-        return verbeam.Formatter(itn=False, punctuation_lm=self._lm, threads=1)
-
-    def normalize(self):
-        return self._each(verbeam.normalize, self._texts)
-
-    def score(self):
-        return functools.partial(score, self._texts, self._misheard())
-
-    def score_peer(self):
-        return functools.partial(jiwer.wer, self._texts, self._misheard())
-
-    def tagger(self):
-        return self._each(verbeam.Formatter(threads=1).format, self._texts)
-
-    def tagger_batch(self):
-        return functools.partial(verbeam.Formatter(threads=1).format_batch, self._timed)
-
-    def hyper_string(self):
-        return self._each(self._searcher().format, self._texts)
-
-    def live(self):
-        formatter = self._searcher()
-
-        def feed(transcript):
-            stream = formatter.stream()
-            return [stream.feed([word]) for word in transcript.words], stream.finish()
-
-        return self._each(feed, self._timed)
-
-    def subtitles(self):
-        return self._each(lambda timed: (to_srt(timed), to_ctm(timed, "call")), self._timed)
-
-
-@pytest.mark.parametrize("feature", features(Writing))
-@pytest.mark.parametrize("name", TEXTS)
-def test_writing(benchmark, data, punctuation_lm, name, feature):
-    texts = TEXTS[name](" ".join(score_file(data, "earnings.in")).split())
-    work = getattr(Writing(texts, punctuation_lm), feature)()
-    run(benchmark, f"text, {name}", work, sum(len(text.split()) for text in texts), "word")
