@@ -22,7 +22,7 @@ constexpr uint32_t kMostOverlap = 8;
 constexpr size_t kNearMatches = 24;
 // What a letter tells, in nats. Stock phrases tell less than the average text.
 constexpr float kLetterWorth = 0.7f;
-// Misheard words shift the strands against each other by up to this many letters.
+// Misheard words shift the sequences against each other by up to this many letters.
 constexpr int64_t kMostSlip = 12;
 constexpr float kLeapCost = 7;
 constexpr uint32_t kNone = UINT32_MAX;
@@ -63,7 +63,7 @@ std::vector<Match> find_matches(LetterSequence heard, LetterSequence written, ui
   }
 
   const std::string_view ours = heard.letters, theirs = written.letters;
-  // For each offset between the strands, where its last match ended.
+  // For each offset between the sequences, where its last match ended.
   std::vector<uint32_t> covered(ours.size() + theirs.size());
   std::vector<Match> matches;
   InterruptPacer pacer;
@@ -94,7 +94,7 @@ std::vector<Match> find_matches(LetterSequence heard, LetterSequence written, ui
   return matches;
 }
 
-// The letters between two matches: those that both strands have, which is negative where the
+// The letters between two matches: those that both sequences have, which is negative where the
 // matches overlap, and those more that are heard than are written.
 struct Gap {
   int64_t both, excess;
@@ -111,7 +111,7 @@ struct Gap {
     const float places = (1 + std::max<int64_t>(both, 0) / 4.0f) * (1 + std::abs(excess) / 2.0f);
     return std::log(places) - kLetterWorth * static_cast<float>(std::min<int64_t>(both, 0));
   }
-  // Whether the strands part company, beyond what misheard letters explain.
+  // Whether the sequences part company, beyond what misheard letters explain.
   bool is_leap() const { return std::abs(excess) > kMostSlip + both / 3 || cost() > kLeapCost; }
 };
 

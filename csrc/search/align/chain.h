@@ -27,7 +27,7 @@ struct Match {
 // How many letters must match before it is no chance that a match lies so far from the last.
 float letters_to_cross(const Match& from, const Match& to);
 
-// The likeliest series of matches that advances through both strands. A long match is worth more,
+// The likeliest series of matches that advances through both texts. A long match is worth more,
 // and a leap from one to the next costs more the farther it goes, so what matches by chance stays
 // out. Time grows with the length, however often a passage repeats. If `weak`, it tries shorter
 // matches too, as noisy speech needs.
