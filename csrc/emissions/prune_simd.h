@@ -10,6 +10,8 @@
 #include <arm_neon.h>
 #endif
 
+#include <type_traits>
+
 #include "emissions/prune_cpu.h"
 
 namespace verbeam {
@@ -40,6 +42,11 @@ inline uint32_t byte_mask(Vector vector) {
 template <class Vector>
 inline Vector lane_max(Vector a, Vector b) {
   return a > b ? a : b;
+}
+
+template <class Vector>
+inline Vector lane_min(Vector a, Vector b) {
+  return a < b ? a : b;
 }
 
 template <class Lane, class Vector>
@@ -96,6 +103,8 @@ class Kernel {
 
  private:
   typedef Lane Vector __attribute__((vector_size(kVectorBytes)));
+  typedef std::make_unsigned_t<Lane> Unsigned __attribute__((vector_size(kVectorBytes)));
+  static constexpr size_t kGroupLines = 4;  // of a long row, which share one peak
   static constexpr int kSignShift = 8 * sizeof(Lane) - 1;
   static constexpr Lane kMagnitude = static_cast<Lane>((1u << kSignShift) - 1);
   static constexpr Lane kMinusInfinity = static_cast<Lane>(kType == DType::kFloat32   ? 0xff800000u
@@ -158,6 +167,28 @@ class Kernel {
     return smaller(line * kLineBytes, bytes - kLineBytes);
   }
 
+  // The highest key of each lane, without ordering each value: read as unsigned, the least bits are
+  // the best of negative values, and the `most` are the worst.
+  template <class StartOf>
+  __attribute__((always_inline)) static Vector peak_of(const char* row, size_t group,
+                                                       StartOf start_of, size_t ahead,
+                                                       Unsigned& most) {
+    const size_t first = group * kGroupLines;
+    Vector positive = load<Vector>(row + start_of(first));
+    Unsigned least = reinterpret_cast<Unsigned>(positive);
+    for (size_t line = 0; line < kGroupLines; ++line) {
+      const char* start = row + start_of(first + line);
+      prefetch(start + ahead);
+      for (size_t at = 0; at < kLineBytes; at += kVectorBytes) {
+        const auto bits = load<Unsigned>(start + at);
+        positive = lane_max(positive, reinterpret_cast<Vector>(bits));
+        least = lane_min(least, bits);
+        most = lane_max(most, bits);
+      }
+    }
+    return positive >= 0 ? positive : ordered(reinterpret_cast<Vector>(least));
+  }
+
   // The bytes of the line's lanes that are over `key`.
   static uint64_t mask_over(const char* row, size_t bytes, size_t line, Lane key) {
     const size_t start = line_start(line, bytes);
@@ -172,18 +203,29 @@ class Kernel {
                                                        size_t ahead, char* peaks, char* hits,
                                                        PruneTask& task) {
     Vector highest = ordered(load<Vector>(row)), lowest = highest;
-    for (size_t line = 0; line < lines; ++line) {
-      const char* start = row + line_start(line, bytes);
-      prefetch(start + ahead);
-      Vector peak = ordered(load<Vector>(start));
-      lowest = peak < lowest ? peak : lowest;
-      for (size_t at = kVectorBytes; at < kLineBytes; at += kVectorBytes) {
-        const Vector keys = ordered(load<Vector>(start + at));
-        peak = lane_max(peak, keys);
-        lowest = keys < lowest ? keys : lowest;
+    const size_t groups = (lines + kGroupLines - 1) / kGroupLines;
+    if (lines <= 2) {
+      for (size_t line = 0; line < lines; ++line) {
+        const char* start = row + line_start(line, bytes);
+        prefetch(start + ahead);
+        for (size_t at = 0; at < kLineBytes; at += kVectorBytes) {
+          const Vector keys = ordered(load<Vector>(start + at));
+          highest = lane_max(highest, keys);
+          lowest = lane_min(lowest, keys);
+        }
       }
-      if (lines > 2) store(peaks + line * kVectorBytes, peak);
-      highest = lane_max(highest, peak);
+    } else {
+      Unsigned most = load<Unsigned>(row);
+      const auto scan = [&](size_t group, auto start_of) {
+        const Vector peak = peak_of(row, group, start_of, ahead, most);
+        store(peaks + group * kVectorBytes, peak);
+        highest = lane_max(highest, peak);
+      };
+      for (size_t group = 0; group + 1 < groups; ++group) {
+        scan(group, [](size_t line) { return line * kLineBytes; });
+      }
+      scan(groups - 1, [&](size_t line) { return line_start(line, bytes); });
+      lowest = ordered(reinterpret_cast<Vector>(most));
     }
     // A NaN orders beyond the infinity of its sign.
     const float best = decode_value(ordered(largest_lane<Lane>(highest)), kType);
@@ -208,10 +250,19 @@ class Kernel {
         collect((bit & 1) * (kLineBytes - 1) + bit);
       }
     } else {
-      size_t hit_count = 0;
-      for (size_t line = 0; line < lines; ++line) {
-        store(hits + hit_count * sizeof line, line);
-        hit_count += byte_mask(load<Vector>(peaks + line * kVectorBytes) > key) != 0;
+      // First the groups that hold a survivor, then their lines.
+      char* const hit_groups = peaks + groups * kVectorBytes;
+      size_t group_count = 0, hit_count = 0;
+      for (size_t group = 0; group < groups; ++group) {
+        store(hit_groups + group_count * sizeof group, group);
+        group_count += byte_mask(load<Vector>(peaks + group * kVectorBytes) > key) != 0;
+      }
+      for (size_t hit = 0; hit < group_count; ++hit) {
+        const size_t first = load<size_t>(hit_groups + hit * sizeof(size_t)) * kGroupLines;
+        for (size_t line = first; line < first + kGroupLines; ++line) {
+          store(hits + hit_count * sizeof line, line);
+          hit_count += (line < lines) & (mask_over(row, bytes, smaller(line, lines - 1), key) != 0);
+        }
       }
       for (size_t hit = 0; hit < hit_count; ++hit) {
         const auto line = load<size_t>(hits + hit * sizeof(size_t));
