@@ -13,6 +13,7 @@ from contenders import (
 from speech_sets import MODELS, load_speech
 from verbeam.cli.main import main
 from verbeam.normalization.kaldi import read_kaldi
+from verbeam.normalization.scoring import word_error_rate
 
 pytestmark = pytest.mark.parametrize("model", MODELS)
 
@@ -37,16 +38,6 @@ def test_verbeam_from_float16(measure, contender, data, model):
     decoder = contender("verbeam", speech).decoder
     halves = [matrix.astype(np.float16) for matrix in speech.emissions]
     measure("word LM", speech, lambda: [decoder.decode(matrix).text for matrix in halves])
-
-
-def test_verbeam_ten_best(measure, contender, data, model):
-    speech = load_speech(data, model)
-    decoder = contender("verbeam", speech).decoder
-
-    def decode():
-        return [decoder.decode(matrix, nbest=10).text for matrix in speech.emissions]
-
-    measure("word LM", speech, decode, 3)
 
 
 def test_verbeam_command(measure, data, model, word_lm_file, tmp_path):
@@ -94,6 +85,23 @@ def test_noisy(measure, contender, data, model, name):
     decoder = contender(name, speech)
     settings = FLASHLIGHT_NARROW[model] if name == "flashlight" else {}
     measure("word LM", speech, lambda: decoder.texts(speech, **settings), ROUNDS[name])
+
+
+@pytest.mark.parametrize("corpus", ["librispeech", "earnings"])
+def test_verbeam_ten_best(benchmark, measure, contender, data, model, corpus):
+    speech = load_speech(data, model, corpus)
+    decoder = contender("verbeam", speech).decoder
+
+    def decode():
+        return [decoder.decode(matrix, nbest=10).text for matrix in speech.emissions]
+
+    def closest(reference, matrix):
+        texts = [one.text for one in decoder.decode(matrix, nbest=10).alternatives]
+        return min(texts, key=lambda text: word_error_rate([reference], [text]))
+
+    measure("word LM", speech, decode)
+    oracle = list(map(closest, speech.references, speech.emissions))
+    benchmark.extra_info["oracle_wer"] = speech.wer(oracle)
 
 
 @pytest.mark.parametrize("name", ROUNDS)

@@ -49,7 +49,7 @@ bool widen_margins(const Settings& settings, std::span<const Transcript> found, 
     limit = std::max(limit, to_score(std::min(nats, kWidestMargin)));
   };
   rules.token_margin = std::min(margin, kWidestMargin);
-  raise(rules.detour_margin, margin);
+  raise(rules.detour_margin, margin - least_spare);
   raise(rules.beam_margin, margin + lead);
   return true;
 }
