@@ -2,6 +2,7 @@
 
 import collections
 import functools
+import itertools
 import re
 
 import numpy as np
@@ -15,7 +16,7 @@ from verbeam.normalization.kaldi import read_kaldi
 from verbeam.normalization.scoring import word_error_rate
 
 TDT = "nvidia/parakeet-tdt-0.6b-v3"
-JOINED_SECONDS = 600
+JOINED_SECONDS = 360
 CALLS = 8
 
 
@@ -87,18 +88,61 @@ def test_call(benchmark, utterances, form, channel):
     benchmark.extra_info.update(words=len(" ".join(said).split()))
 
 
-@pytest.mark.parametrize("way", ["apart", "joined"])
-def test_transducer_seams(benchmark, utterances, way):
+@functools.cache
+def parakeet():
+    return verbeam.Recognizer(TDT)
+
+
+def first_minutes(utterances):
     texts, clips = [], []
     for text, read in utterances:
         texts.append(text)
         clips.append(read())
         if sum(map(len, clips)) > JOINED_SECONDS * RATE:
             break
-    recognizer = verbeam.Recognizer(TDT)
-    audio = clips if way == "apart" else [np.concatenate(clips)]
+    return texts, clips
+
+
+def noises(shortest, longest):
+    """Silence, hiss, rumble, hum, a tune and knocks in turn, of so many seconds."""
+    chance = np.random.default_rng(0)
+    for kind in itertools.cycle(range(6)):
+        time = np.arange(round(chance.uniform(shortest, longest) * RATE)) / RATE
+        white = chance.normal(size=len(time))
+        spectrum = np.fft.rfft(white) / np.maximum(np.fft.rfftfreq(len(time), 1 / RATE), 20) ** 0.5
+        pink = np.fft.irfft(spectrum, len(time))
+        pink /= pink.std()
+        notes = 220 * 2 ** (chance.integers(13, size=3 * longest) / 12)
+        phase = 2 * np.pi * np.cumsum(notes[(3 * time).astype(int)]) / RATE
+        knocks = np.convolve(chance.random(len(time)) < 4 / RATE, np.exp(-np.arange(2000) / 400))
+        yield [
+            0 * white,
+            0.002 * white,
+            0.03 * pink,
+            0.02 * sum(np.sin(2 * np.pi * 50 * n * time) / n for n in range(1, 9)) + 0.002 * pink,
+            0.06 * np.exp(-4 * (time % (1 / 3))) * sum(np.sin(n * phase) / n for n in range(1, 7)),
+            0.1 * pink * knocks[: len(time)] + 0.001 * white,
+        ][kind].astype(np.float32)
+
+
+@pytest.mark.parametrize("way", ["apart", "joined", "noisy_pauses"])
+def test_transducer_seams(benchmark, utterances, way):
+    """The same utterances, each alone and as one recording."""
+    texts, clips = first_minutes(utterances[::4])
+    if way == "noisy_pauses":
+        clips = list(itertools.chain(*zip(clips, noises(1, 6), strict=False)))
+    audio, recognizer = clips if way == "apart" else [np.concatenate(clips)], parakeet()
     benchmark.group = "seams: Parakeet TDT"
     found = benchmark.pedantic(lambda: list(map(recognizer.transcribe, audio)), rounds=1)
-    said, heard = " ".join(texts).split(), plain(" ".join(map(str, found))).split()
+    said = " ".join(texts).split()
+    heard = plain(verbeam.normalize(" ".join(map(str, found)))).split()
     edits = collections.Counter(edit.tag for edit in Levenshtein.editops(said, heard))
     benchmark.extra_info.update(edits, words=len(said))
+
+
+def test_transducer_in_noise(benchmark):
+    clips, recognizer = list(itertools.islice(noises(4, 12), 18)), parakeet()
+    benchmark.group = "noise alone: Parakeet TDT"
+    found = benchmark.pedantic(lambda: list(map(recognizer.transcribe, clips)), rounds=1)
+    seconds, words = sum(map(len, clips)) // RATE, sum(len(each.words) for each in found)
+    benchmark.extra_info.update(seconds=seconds, words=words)

@@ -3,7 +3,7 @@ import pytest
 from verbeam import Decoder
 from verbeam.transducer_recording import search_recording
 
-TOKENS = ["<blank>", "▁We", "▁met", "▁Yes", "▁No", "ted", "."]
+TOKENS = ["<blank>", "▁We", "▁met", "▁Yes", "▁No", "ted", ".", ","]
 BLANK, STOP = 0, TOKENS.index(".")
 
 
@@ -70,20 +70,51 @@ def test_silence_changes_nothing():
     )
 
 
-class Hesitant(Forgetful):
-    """It finds a text's first token a little less likely than the blank, and then hears no more."""
+def test_a_predictor_that_never_wakes_loses_nothing_and_takes_linear_time():
+    class Counting(Forgetful):
+        def join(self, frames, states):
+            self.rows += len(frames)
+            return super().join(frames, states)
+
+    def rows_for(sentences):
+        model, encoded = Counting(), frames(*[("▁We", "▁met", "."), 400] * sentences)
+        model.rows = 0
+        found = search_recording(Decoder(TOKENS), model, [encoded])
+        assert found.text == " ".join(["We met."] * sentences)
+        return model.rows
+
+    assert rows_for(12) < 2.5 * rows_for(6)
+
+
+class Waiting(Forgetful):
+    """A new text hears nothing. A frame's fourth column is its token's lead over another."""
 
     def join(self, frames, states):
-        logits = super().join(frames, states)
-        is_new = states[:, 0] == BLANK
-        logits[is_new, BLANK] = np.where(frames[is_new, 0] == TOKENS.index("▁We"), 21, 40)
+        logits = super().join(frames[:, :3], states)
+        logits[:, TOKENS.index("▁Yes")] = np.where(logits[:, BLANK], 0, 20 - frames[:, 3])
+        logits[states[:, 0] == BLANK, BLANK] = 40
         return logits
 
 
+SENTENCE = ["▁We", "▁met", "▁No", "ted", "."]
+
+
 @pytest.mark.parametrize(
-    ("said", "text"), [(["▁We", "▁met", "▁No", "ted", "."], "We met Noted."), (["▁We", "."], "")]
+    ("said", "leads", "text"),
+    [
+        (SENTENCE, [9], "We met Noted."),
+        (["▁met", *SENTENCE], [9], "Met We met Noted."),
+        (["▁We", "."], [9], ""),
+        (SENTENCE, [1], ""),
+        (SENTENCE * 3, [1, 9, 1], "We met Noted."),
+    ],
 )
-def test_a_sentence_whose_start_is_just_missed_is_found_if_it_convinces(said, text):
-    encoded, decoder = frames(15, said, 15), Decoder(TOKENS)
-    assert decoder.decode_transducer(Hesitant(), encoded).text == ""
-    assert search_recording(decoder, Hesitant(), [encoded]).text == text
+def test_what_only_a_predictor_in_mid_sentence_hears_counts_if_it_is_sure(said, leads, text):
+    column = np.pad(np.repeat(leads, len(said) // len(leads)), 15, constant_values=9)
+    encoded, decoder = np.c_[frames(15, said, 15), column], Decoder(TOKENS)
+    assert decoder.decode_transducer(Waiting(), encoded).text == ""
+    found = search_recording(decoder, Waiting(), [encoded])
+    assert found.text == text
+    assert "".join(TOKENS[token] for token in found.tokens).lower().split("▁")[1:] == (
+        text.lower().split()
+    )

@@ -2,14 +2,16 @@
 
 After the end of a sentence, Parakeet's predictor may take the text for finished, and write blanks
 through whole sentences. The encoder has heard them all the same, so each stretch with no words is
-searched again, as a text of its own. A new text in turn may miss a sentence's first token by a
-little, and then misses it all, so what that leaves is searched with a push towards a first token.
+searched again, as a new text. That too may wait for a start that never comes, so what it leaves is
+searched as if a comma had come before. A predictor in mid-sentence writes something even in noise,
+though unsurely, so of that search only the sure sentences count.
 """
 
 import statistics
 import tempfile
 from collections.abc import Iterable, Iterator
-from typing import IO, TYPE_CHECKING, Any
+from itertools import groupby, pairwise
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -24,10 +26,8 @@ if TYPE_CHECKING:
 _SHORTEST_GAP = 10
 # A search runs on into the word after its gap, which it may place a little apart from the first.
 _RUN_ON, _DRIFT = 12, 3
-# What a search passes over is searched in its turn, this many times.
-_DEEPEST = 8
-# The push, in nats. It could start a word in noise, so it must lead to several that are sure.
-_PUSH, _FEWEST_WORDS, _LEAST_CONFIDENCE = 2.0, 3, 0.9
+# Of a sure sentence. Where the model has no preference, a word's confidence is still 0.88.
+_FEWEST_WORDS, _LEAST_CONFIDENCE = 3, 0.97
 _SENTENCE_MARKS = (".", "?", "!", "...", "…")
 _CHUNK_FRAMES = 512
 _BYTES_IN_MEMORY = 16 << 20
@@ -49,7 +49,7 @@ def search_recording(
             return Transcript("")
         search = _Search(decoder, model, frames, boost)
         if nbest == 1:
-            return search.completed(search.between(0, frames.count))
+            return search.completed(search.whole())
         found = decoder.decode_transducer(model, frames.read(0, frames.count), boost, nbest)
         return search.completed(found, map(search.completed, found.alternatives[1:]))
 
@@ -67,20 +67,42 @@ class _StoredFrames:
         values = self._file.read(4 * self._width * (end - begin))
         return np.frombuffer(values, np.float32).reshape(-1, self._width)
 
+    def chunks(self, begin: int, end: int) -> Iterator[Matrix]:
+        for at in range(begin, end, _CHUNK_FRAMES):
+            yield self.read(at, min(at + _CHUNK_FRAMES, end))
 
-class _Eager:
-    """A model whose blank is less likely until the text has a token."""
 
-    def __init__(self, model: "Transducer") -> None:
+class _Continuing:
+    """A model whose text starts after a token. It is for one search at a time."""
+
+    def __init__(self, model: "Transducer", token: int) -> None:
         self.blank, self.state_size, self.durations = model.blank, model.state_size, model.durations
-        self.predict, self._join = model.predict, model.join
-        zeros = np.zeros((1, model.state_size), np.float32)
-        self._start = np.asarray(model.predict(np.array([model.blank]), zeros))
+        self._predict, self.join = model.predict, model.join
+        start = model.predict(np.array([model.blank]), np.zeros((1, model.state_size), np.float32))
+        self._start = model.predict(np.array([token]), start)
 
-    def join(self, frames: Any, states: Any) -> Matrix:
-        logits = np.array(self._join(frames, states), np.float32)
-        logits[(states == self._start).all(axis=1), self.blank] -= _PUSH
-        return logits
+    def predict(self, tokens: Any, states: Any) -> Any:
+        return self._start if tokens[0] == self.blank else self._predict(tokens, states)
+
+
+class _Gap(NamedTuple):
+    """Frames with no words, and whether their search starts in mid-sentence."""
+
+    begin: int
+    end: int
+    between_sentences: bool = True
+    continuing: bool = False
+
+    def left_by(self, words: list[Word]) -> list["_Gap"]:
+        """What is still to search, once its own search has found those words."""
+        first, *stops = *map(_first_frame, words), self.end
+        gaps = [
+            _Gap(word.end_frame or 0, stop, _ends_sentence(word))
+            for word, stop in zip(words, stops, strict=True)
+        ]
+        if self.between_sentences and not self.continuing:
+            gaps.append(_Gap(self.begin, first, continuing=True))
+        return [gap for gap in gaps if gap.end - gap.begin >= _SHORTEST_GAP]
 
 
 class _Search:
@@ -88,65 +110,74 @@ class _Search:
         self, decoder: Decoder, model: "Transducer", frames: _StoredFrames, boost: BoostSource
     ) -> None:
         self._decoder, self._model, self._frames, self._boost = decoder, model, frames, boost
-        self._gaps: dict[tuple[int, int, bool], Transcript] = {}
+        self._names = names = decoder.token_set.names
+        self._continuing = _Continuing(model, names.index(",")) if "," in names else None
+        self._found: dict[_Gap, Transcript] = {}
 
-    def between(self, begin: int, end: int, eager: bool = False) -> Transcript:
-        """Its frames count from `begin`."""
-        model = _Eager(self._model) if eager else self._model
-        stream = self._decoder.transducer_stream(model, self._boost)
-        for at in range(begin, end, _CHUNK_FRAMES):
-            stream.feed(self._frames.read(at, min(at + _CHUNK_FRAMES, end)))
+    def whole(self) -> Transcript:
+        stream = self._decoder.transducer_stream(self._model, self._boost)
+        for chunk in self._frames.chunks(0, self._frames.count):
+            stream.feed(chunk)
         return stream.finish()
 
     def completed(self, first: Transcript, runners_up: Iterable[Transcript] = ()) -> Transcript:
         words, path = list(first.words), list(zip(first.timesteps, first.tokens, strict=True))
-        for gap in self._found(first.words, 0, self._frames.count, _DEEPEST):
-            words += gap.words
-            path += zip(gap.timesteps, gap.tokens, strict=True)
+        gaps = _Gap(0, self._frames.count).left_by(first.words)
+        while gaps:
+            if (gap := gaps.pop()) not in self._found:
+                self._found[gap] = self._in_gap(gap)
+            found = self._found[gap]
+            words += found.words
+            path += zip(found.timesteps, found.tokens, strict=True)
+            gaps += gap.left_by(found.words)
         words.sort(key=_first_frame)
         path.sort(key=lambda step: step[0])
         text = first.text if len(words) == len(first.words) else Transcript.from_words(words).text
         tokens, timesteps = [token for _, token in path], [frame for frame, _ in path]
         return Transcript(text, first.score, tokens, timesteps, words, runners_up)
 
-    def _found(
-        self, words: list[Word], begin: int | None, end: int, depth: int
-    ) -> Iterator[Transcript]:
-        """What is said in the gaps after the words, and before the first if there is a `begin`.
-
-        That gap has had a new text already, so its search is eager.
-        """
-        starts = [begin, *(word.end_frame for word in words)]
-        stops = [*map(_first_frame, words), end]
-        for index, (start, stop) in enumerate(zip(starts, stops, strict=True)):
-            if depth and start is not None and stop - start >= _SHORTEST_GAP:
-                eager = index == 0
-                if (gap := (start, stop, eager)) not in self._gaps:
-                    self._gaps[gap] = self._in_gap(*gap)
-                found = self._gaps[gap]
-                yield found
-                yield from self._found(found.words, None if eager else start, stop, depth - 1)
-
-    def _in_gap(self, begin: int, end: int, eager: bool) -> Transcript:
-        last = min(end + _RUN_ON, self._frames.count)
-        found = self.between(begin, last, eager)
-        if found.tokens and self._decoder.token_set.names[found.tokens[0]] in _SENTENCE_MARKS:
+    def _in_gap(self, gap: _Gap) -> Transcript:
+        model = self._continuing if gap.continuing else self._model
+        if model is None:
+            return Transcript("")
+        begin, last = gap.begin, min(gap.end + _RUN_ON, self._frames.count)
+        found = self._until_silent(model, begin, last)
+        if found.tokens and self._names[found.tokens[0]] in _SENTENCE_MARKS:
             # That closes the word before, and would end this text too.
             begin += found.timesteps[0] + 1
-            found = self.between(begin, last, eager)
-        stop = end - begin
-        if end < self._frames.count:
+            found = self._until_silent(model, begin, last)
+        stop = gap.end - begin
+        if gap.end < self._frames.count:
             near = [at for at in map(_first_frame, found.words) if abs(at - stop) <= _DRIFT]
             stop = min(stop, min(near, key=lambda at: abs(at - stop), default=stop))
         kept = [w for w in found.words if _first_frame(w) < stop and any(map(str.isalnum, w.text))]
-        if not kept or (eager and not _convincing(kept)):
+        if gap.continuing:
+            kept = _sure_sentences(kept)
+        if not kept:
             return Transcript("")
-        span = range(_first_frame(kept[0]), stop)
+        later = (at for at in map(_first_frame, found.words) if at > _first_frame(kept[-1]))
+        span = range(_first_frame(kept[0]), min(stop, next(later, stop)))
         path = [step for step in zip(found.timesteps, found.tokens, strict=True) if step[0] in span]
-        words = [self._moved(word, begin, end) for word in kept]
+        words = [self._moved(word, begin, gap.end) for word in kept]
         return Transcript(
             "", 0, (token for _, token in path), (at + begin for at, _ in path), words
         )
+
+    def _until_silent(self, model: "Transducer", begin: int, end: int) -> Transcript:
+        """Its frames count from `begin`.
+
+        It stops at a long silence after a word. That is a gap in its turn, and were each search to
+        go through all the later ones, the time would grow with the square of the length.
+        """
+        stream = self._decoder.transducer_stream(model, self._boost)
+        fed, last_word = 0, None
+        for chunk in self._frames.chunks(begin, end):
+            update = stream.feed(chunk)
+            last_word = [last_word, *update.final, *update.tentative][-1]
+            if last_word and (last_word.end_frame or 0) < fed:
+                break
+            fed += len(chunk)
+        return stream.finish()
 
     def _moved(self, word: Word, offset: int, limit: int) -> Word:
         first, last = _first_frame(word) + offset, min((word.end_frame or 0) + offset, limit)
@@ -159,9 +190,24 @@ class _Search:
         )
 
 
-def _convincing(words: list[Word]) -> bool:
-    confidence = statistics.median(word.confidence or 0 for word in words)
-    return len(words) >= _FEWEST_WORDS and confidence >= _LEAST_CONFIDENCE
+def _sure_sentences(words: list[Word]) -> list[Word]:
+    """The first run of them, which starts with a capital."""
+    ends = [at for at, word in enumerate(words, 1) if _ends_sentence(word) or at == len(words)]
+    sentences = (words[begin:end] for begin, end in pairwise([0, *ends]))
+    run = next((run for sure, run in groupby(sentences, _is_sure) if sure), ())
+    kept = [word for sentence in run for word in sentence]
+    if kept and kept[0].text.islower():
+        kept[0] = kept[0]._replace(text=kept[0].text.capitalize())
+    return kept
+
+
+def _is_sure(sentence: list[Word]) -> bool:
+    confidence = statistics.median(word.confidence or 0 for word in sentence)
+    return len(sentence) >= _FEWEST_WORDS and confidence >= _LEAST_CONFIDENCE
+
+
+def _ends_sentence(word: Word) -> bool:
+    return word.text.endswith(_SENTENCE_MARKS)
 
 
 def _first_frame(word: Word) -> int:
