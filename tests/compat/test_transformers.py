@@ -72,7 +72,7 @@ def worth(ids):
         word += name.lstrip("Ġ")
         matches = [(end, p) for end in endings(word) for p in GAINS if word and p.startswith(end)]
         most = max([0, *(credit_for(*match, opens) for match in matches)])
-        credit = faded(most, matches[0][0]) if most else 0
+        credit = faded(most, matches[0][0]) if most and opens else most
     return earned, credit, bool(ids) and opens
 
 
@@ -194,6 +194,7 @@ def gains_along(phrases, pieces, prompt=()):
         (["深圳"], "我|在|深|镇", 0),
         ([Phrase("Nguyen", 2, "win")], " win| Ng|uyen", 20),
         ({"zorblat": -1}, " zor|blat|,", -10.5),
+        ({"Nova Grid": -1}, " Nova| grid|,", -10.5),
         (["Zorblat"], " Zorblat|" * 9 + ".", 17.5),
     ],
 )
@@ -216,6 +217,11 @@ def test_an_ending_after_a_mark_is_pushed_no_harder_than_a_word():
 
 def test_a_suppressed_phrase_is_charged_while_greedy_search_can_avoid_it():
     assert gains_along({"zorblat": -1}, [" zor", "blat", "s"]) == [0, -10.5, 0, 0]
+
+
+def test_a_word_that_the_model_starts_is_helped_to_its_end_however_often():
+    gains = gains_along(["Zorblat"], [" Zor", "blat"] * 6)
+    assert gains[-2] == pytest.approx(10, abs=1e-3)
 
 
 def test_a_prompt_is_no_part_of_the_text():
@@ -263,7 +269,7 @@ def test_files_copies_and_added_tokens(tmp_path):
     [
         ("Zorblat", FileNotFoundError, "single phrase in a list"),
         ({"Zorblat": float("nan")}, ValueError, "the weight of"),
-        ([["Nova"], ["Grid", "Zorblat"]], TypeError, "expected a phrase"),
+        ([["Nova"], ["Zorblat"]], TypeError, "one list serves the whole batch"),
         (["word " * 40], ValueError, "longer than"),
     ],
 )
@@ -274,6 +280,6 @@ def test_bad_lists(tokenizer, phrases, error, message):
 
 def test_other_bad_arguments(tokenizer):
     with pytest.raises(TypeError, match="expected a tokenizer"):
-        BoostLogitsProcessor("openai/whisper-base", ["Zorblat"])
+        BoostLogitsProcessor(["Zorblat"], tokenizer)
     with pytest.raises(ValueError, match="a row for each text"):
-        BoostLogitsProcessor(tokenizer, [])(torch.tensor([[START]]), torch.zeros(2, SIZE))
+        BoostLogitsProcessor(tokenizer, None)(torch.tensor([[START]]), torch.zeros(2, SIZE))

@@ -26,7 +26,8 @@ constexpr float kChanceLetters = 1, kOpeningPerLetter = 0.1f, kMostOpening = 0.3
 constexpr float kInsidePerLetter = 0.25f;
 
 // Each time that a text comes to the same match it gains half as much, and after this many times
-// nothing, so a boost cannot keep a loop going. The model copies its own spelling by then.
+// nothing, so a boost cannot keep a loop going. A word that the model starts is still helped to its
+// end, which feeds no loop.
 constexpr int kMostRepeats = 3;
 
 constexpr uint32_t kWordEnd = 256;
@@ -184,7 +185,7 @@ class TokenGains::Text {
     for (NodeId match = node; match != kNoNode; match = scorer_.boost.nodes[match].fallback) {
       most = std::max(most, opened ? credits_[match].opening : credits_[match].inside);
     }
-    return most ? faded(most, node, paid) : 0;
+    return most && opened ? faded(most, node, paid) : most;
   }
 
   template <class Paid>
@@ -212,7 +213,15 @@ TokenGains::TokenGains(std::shared_ptr<const Vocabulary> vocabulary,
     pacer.count(phrase.text.size());
     const std::string text = as_models_write(phrase.text);
     if (text.empty() || phrase.weight == 0) continue;
-    for (std::string& spelling : spellings_of(text, in_capitals, rarity)) {
+    std::vector<std::string> spellings = spellings_of(text, in_capitals, rarity);
+    // Otherwise the model would dodge the loss by changing a capital.
+    if (phrase.weight < 0) {
+      const std::string lower = unicode::lower(text);
+      spellings = {text, lower, unicode::capitalized(lower), unicode::titled(lower)};
+      std::ranges::sort(spellings);
+      spellings.erase(std::unique(spellings.begin(), spellings.end()), spellings.end());
+    }
+    for (std::string& spelling : spellings) {
       keys.emplace_back(std::move(spelling), static_cast<float>(phrase.weight));
     }
   }

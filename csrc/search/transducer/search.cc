@@ -16,13 +16,17 @@ constexpr uint32_t kTokensForMargin = 4;
 // A guide that has been outside the beam for this long, or lags this far, has lost its way.
 constexpr uint32_t kGuidesFrames = 64;
 constexpr Score kGuidesLag = 1000 * kNat;
+// With the beam's margin, about the least that one word costs in place of an unlike one.
+constexpr Score kDearestDetour = 12 * kNat;
+constexpr uint32_t kMostWordsAlone = 2;
 constexpr size_t kStepSlack = 256;
 
 }  // namespace
 
 Search::Search(const Plan& plan, const ModelFacts& facts) : plan_(&plan), facts_(&facts) {
   beam_.start(plan.rules);
-  tracks_.push_back({{}, std::make_shared<Prediction>(Prediction{1, plan.rules.lexicon.blank})});
+  tracks_.push_back(
+      {{}, {}, std::make_shared<Prediction>(Prediction{1, plan.rules.lexicon.blank})});
 }
 
 PruneRule Search::prune_rule() const {
@@ -70,6 +74,7 @@ void Search::take(std::span<const Choices> choices) {
     } else {
       offer<kBoost>({{beam_.hypotheses[from].state, kNoEntry, kNoWord, 0, false},
                      track.place,
+                     track.detour,
                      from,
                      from == guide_.index});
     }
@@ -80,14 +85,13 @@ void Search::take(std::span<const Choices> choices) {
 
 void Search::note_guides_word(Survivor taken) {
   const Rules& rules = plan_->rules;
+  if (taken.token == rules.lexicon.blank) return;
+  for (Track& track : tracks_) track.detour.words = 0;
   const Token& token = rules.lexicon.tokens[taken.token];
   const bool unmarked = rules.lexicon.words_end_anywhere || token.before != Edge::kPlain;
   if (!token.starts_word && !(unmarked && token.key.size)) return;
-  // An infinite threshold asks for no pruning, and silence may be the way past a suppressed phrase.
-  const State& state = beam_.hypotheses[guide_.index].state;
-  if (rules.beam_margin == to_score(kWidestMargin) ||
-      (plan_->boost && may_dodge<true>(rules, state)))
-    return;
+  // Silence may be the way past a suppressed phrase.
+  if (plan_->boost && may_dodge<true>(rules, beam_.hypotheses[guide_.index].state)) return;
   guide_.word_starts[0] = std::exchange(guide_.word_starts[1], frame_ + 1);
 }
 
@@ -98,6 +102,7 @@ void Search::expand(uint32_t from, const Choices& choices) {
   const Hypothesis& hypothesis = beam_.hypotheses[from];
   const State& state = hypothesis.state;
   const Place place = tracks_[from].place;
+  const Detour detour = tracks_[from].detour;
   const auto is_letter = [&](Survivor token) { return rules.lexicon.tokens[token.token].key.size; };
   const Score usual = -round_to_score(rules.token_margin);
   const Score least = -round_to_score(rules.prune_rule().margin);
@@ -108,21 +113,25 @@ void Search::expand(uint32_t from, const Choices& choices) {
     const Survivor token = choices.tokens[rank];
     const bool best = rank == 0, weak = token.score < usual;
     if (!best && !place.has_letter && !(is_letter(likeliest) && is_letter(token))) continue;
-    if (weak && pauses && rules.lexicon.tokens[token.token].starts_word) continue;
+    const bool starts_word = rules.lexicon.tokens[token.token].starts_word;
+    if (weak && pauses && starts_word) continue;
     const Score score = best ? 0 : token.score + choices.likeliest;
     const bool guides = best && from == guide_.index;
     const Place next = place_after(place, token.token, choices.duration);
     if (token.token != rules.lexicon.blank) {
       DirectLm lm;
+      const auto offer_move = [&](const Move& move) {
+        const bool in_phrase = kBoost && rules.boost.allowance(move.state.boost.node) > 0;
+        const Detour longer{detour.cost - (in_phrase ? score : 0), detour.words + starts_word};
+        offer<kBoost>({move, next, longer, from, guides, margin_of(token, choices)});
+      };
       advance<kBoost>(rules, lm, PastSteps{beam_.steps.data(), hypothesis}, state,
-                      {token.token, score, best, weak}, [&](const Move& move) {
-                        offer<kBoost>({move, next, from, guides, margin_of(token, choices)});
-                      });
+                      {token.token, score, best, weak}, offer_move);
     } else if (best || may_dodge<kBoost>(rules, state) ||
                (!in_run(state) && (!weak || reach_of<kBoost>(rules, state) > state.score))) {
       Move move{state, kNoEntry, kNoWord, 0, false};
       move.state.score += score;
-      offer<kBoost>({move, next, from, guides});
+      offer<kBoost>({move, next, detour, from, guides});
     }
   }
 }
@@ -151,14 +160,22 @@ Score Search::margin_of(Survivor token, const Choices& choices) const {
   return rival == choices.tokens.end() ? kClearMargin : std::min(own - rival->score, kClearMargin);
 }
 
+bool Search::strays(const Candidate& candidate) const {
+  const Score margin = plan_->rules.beam_margin;
+  if (margin == to_score(kWidestMargin)) return false;  // which asks for no pruning
+  const Hypothesis& from = beam_.hypotheses[candidate.from];
+  if (!candidate.move.emits) return from.token_end < guide_.word_starts[0];
+  const bool lags = from.state.score < beam_.hypotheses[guide_.index].state.score;
+  return candidate.detour.cost > kDearestDetour + margin ||
+         (lags && candidate.detour.words > kMostWordsAlone);
+}
+
 // The top only rises, so a candidate that it rules out now stays out.
 template <bool kBoost>
 void Search::offer(const Candidate& candidate) {
   const Rules& rules = plan_->rules;
   const State& state = candidate.move.state;
-  const bool is_silent =
-      !candidate.move.emits && beam_.hypotheses[candidate.from].token_end < guide_.word_starts[0];
-  if (!candidate.guides && (is_silent || !within_beam<kBoost>(rules, state, top_))) return;
+  if (!candidate.guides && (strays(candidate) || !within_beam<kBoost>(rules, state, top_))) return;
   top_ = std::max(top_, standing<kBoost>(rules, state));
   Candidate& added = candidates_.emplace_back(candidate);
   const Place& place = candidate.place;
@@ -219,11 +236,11 @@ void Search::advance_beam() {
   std::vector<Hypothesis> hypotheses;
   std::vector<Track> tracks;
   uint32_t earliest = UINT32_MAX;
-  for (const auto& [move, place, index, guides, margin, future, key] : candidates_) {
+  for (const auto& [move, place, detour, index, guides, margin, future, key] : candidates_) {
     const Hypothesis& from = beam_.hypotheses[index];
     const auto step = static_cast<uint32_t>(beam_.steps.size());
     Hypothesis& next = hypotheses.emplace_back(hypothesis_after(rules, from, move, key, step));
-    Track& track = tracks.emplace_back(Track{place, tracks_[index].prediction});
+    Track& track = tracks.emplace_back(Track{place, detour, tracks_[index].prediction});
     earliest = std::min(earliest, place.frame);
     if (!move.emits) continue;
     beam_.steps.push_back(step_of(from, move, frame_, rivals));
@@ -233,6 +250,9 @@ void Search::advance_beam() {
   }
   beam_.hypotheses = std::move(hypotheses);
   tracks_ = std::move(tracks);
+  for (Track& track : tracks_) {
+    if (track.place == tracks_[guide_.index].place) track.detour = {};
+  }
   beam_.offset += top_;
   beam_.collect(rules, kStepSlack);
   if (std::exchange(frame_, earliest) != earliest) predictions_.forget_old(earliest);

@@ -21,6 +21,10 @@
 // other that stays silent through two of its words is dropped. A better one that the model can
 // hardly tell from the guide takes over from it.
 //
+// Away from the guide a model may lose its way, and then any phrase comes cheap, again and again.
+// So however much its phrases gain, a hypothesis may spend only so much on them before it rejoins
+// the guide. Nor may one that lags the guide talk on by itself, in search of a phrase.
+//
 // No round depends on later frames, so the chunking changes no result.
 #pragma once
 
@@ -77,8 +81,14 @@ class Search {
 
     bool operator==(const Place&) const = default;
   };
+  // How far a hypothesis has gone without the guide.
+  struct Detour {
+    Score cost = 0;      // of its tokens in phrases
+    uint32_t words = 0;  // since the guide's last token
+  };
   struct Track {
     Place place;
+    Detour detour;
     std::shared_ptr<Prediction> prediction;
     uint32_t join = 0;  // its index among the due predictions
   };
@@ -91,6 +101,7 @@ class Search {
   struct Candidate {
     Move move;
     Place place;
+    Detour detour;
     uint32_t from;
     bool guides;
     Score margin = 0;  // of its token over the best that spells something else
@@ -105,6 +116,7 @@ class Search {
   void offer(const Candidate& candidate);
   template <bool kBoost>
   void select();
+  bool strays(const Candidate& candidate) const;
   void choose_guide(const Candidate& guide);
   void note_guides_word(Survivor token);
   void advance_beam();

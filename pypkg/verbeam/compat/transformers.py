@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 from verbeam import _core
 from verbeam.decoding.boost import Boost
-from verbeam.decoding.phrases import PhraseSource, list_phrases
+from verbeam.decoding.phrases import Phrase, PhraseSource, is_phrase, list_phrases
 from verbeam.decoding.tokens import TokenSet
 from verbeam.extras import require
 
@@ -30,12 +30,11 @@ class BoostLogitsProcessor(LogitsProcessor):
     so calls and threads may share it.
     """
 
-    def __init__(self, tokenizer: Any, phrases: Boost | PhraseSource) -> None:
+    def __init__(self, tokenizer: Any, phrases: Boost | PhraseSource | None) -> None:
         self._tokenizer = getattr(tokenizer, "tokenizer", tokenizer)
-        self.phrases = tuple(
-            list_phrases(phrases.phrases if isinstance(phrases, Boost) else phrases)
-        )
-        self._gains = _core.TokenGains(_vocabulary_of(self._tokenizer), self.phrases)
+        vocabulary = _vocabulary_of(self._tokenizer)
+        self.phrases = tuple(_listed(phrases))
+        self._gains = _core.TokenGains(vocabulary, self.phrases)
 
     def __call__(self, input_ids: "Tensor", scores: "Tensor") -> Any:
         values, tokens = scores.topk(min(_CANDIDATES, scores.shape[-1]))
@@ -44,6 +43,14 @@ class BoostLogitsProcessor(LogitsProcessor):
 
     def __reduce__(self) -> tuple[type["BoostLogitsProcessor"], tuple[Any, ...]]:
         return type(self), (self._tokenizer, self.phrases)
+
+
+def _listed(phrases: Boost | PhraseSource | None) -> list[Phrase]:
+    if phrases is None:
+        return []
+    if isinstance(phrases, list) and not all(map(is_phrase, phrases)):
+        raise TypeError(f"one list serves the whole batch; expected phrases, not {phrases!r:.80}")
+    return list_phrases(phrases.phrases if isinstance(phrases, Boost) else phrases)
 
 
 def _vocabulary_of(tokenizer: Any) -> _core.LogitsVocabulary:
