@@ -42,6 +42,12 @@ bool hides_ordinary_word(std::string_view phrase, const Rarity& rarity) {
   return rarity.is_ordinary(word);
 }
 
+bool is_word_or_name(std::string_view phrase, const Rarity& rarity) {
+  if (capitals_in(phrase) != 1 || phrase.find(' ') != phrase.npos) return false;
+  const std::string word = unicode::lower(phrase);
+  return phrase == unicode::capitalized(word) && rarity.is_ordinary(word);
+}
+
 std::string without_capitals(const SearchTables& tables, std::string_view phrase,
                              std::string_view key) {
   const std::string lower_key = unicode::lower(key);

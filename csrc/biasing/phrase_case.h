@@ -18,6 +18,9 @@ bool is_all_in_capitals(std::span<const Phrase> phrases);
 // "Will".
 bool hides_ordinary_word(std::string_view phrase, const Rarity& rarity);
 
+// As "Mark" is. A model that writes capitals tells the two apart better than a list can.
+bool is_word_or_name(std::string_view phrase, const Rarity& rarity);
+
 // The phrase with lower case for each word that the key says as a word: "AI solutions" for
 // "AI SOLUTIONS" and "a i solutions". Empty if that is all of them, to keep what the tokens write.
 std::string without_capitals(const SearchTables& tables, std::string_view phrase,

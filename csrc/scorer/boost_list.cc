@@ -31,7 +31,9 @@ BoostList::BoostList(const Scorer& scorer, const SearchTables& tables,
         strings.emplace_back(unicode::squeezed(utf8::without_byte_order_mark(phrase.text)));
     if (text.empty()) continue;
     const std::string spoken = unicode::squeezed(phrase.spoken);
-    const bool quiet = spoken.empty() && (all_in_capitals || hides_ordinary_word(text, rarity));
+    const bool quiet =
+        spoken.empty() && (all_in_capitals || hides_ordinary_word(text, rarity) ||
+                           (tables.lexicon()->cased() && is_word_or_name(text, rarity)));
     const auto spec_of = [&](std::string& key) -> PhraseSpec {
       const std::string& written =
           quiet ? strings.emplace_back(without_capitals(tables, text, key)) : text;

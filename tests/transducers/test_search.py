@@ -181,6 +181,60 @@ def test_an_lm_cannot_gain_by_silencing_the_model(word_lm):
     assert unpruned.decode_transducer(Shy(LETTERS), frames).text == "we met '"
 
 
+def test_a_heavy_phrase_cannot_take_over_the_text():
+    tokens = ["<blank>", "▁go", "▁quillofar"]
+    decoder, model = verbeam.Decoder(tokens), ScriptedTransducer(tokens)
+
+    def text(lag, words):
+        frames = frames_of([{"▁go": 0, "▁quillofar": -lag}] * words, tokens)
+        return decoder.decode_transducer(model, frames, {"quillofar": 20}).text.split()
+
+    assert (text(12, 1), text(20, 1)) == (["quillofar"], ["go"])
+    assert "quillofar quillofar" not in " ".join(text(12, 9))
+
+
+class Swayed(ScriptedTransducer):
+    """A frame holds two rows of logits: the second is for a text that has had a comma."""
+
+    def __init__(self, tokens):
+        super().__init__(tokens)
+        self.comma = tokens.index(",")
+
+    def predict(self, tokens, states):
+        return np.maximum(states, tokens[:, None] == self.comma)
+
+    def join(self, frames, states):
+        return super().join(np.where(states, *np.hsplit(frames, 2)[::-1]), states)
+
+
+@pytest.mark.parametrize(
+    ("plain", "swayed", "text"),
+    [
+        (["▁go", {None: 0, ",": -1}, "▁go"], [None, None, "▁quillofar"], "go go"),
+        (
+            ["▁go", {".": 0, ",": -1}, None, None, None, None],
+            [None, None, "▁go", "▁go", "▁go", "▁quillofar"],
+            "go.",
+        ),
+    ],
+    ids=["a mark", "talk in a silence"],
+)
+def test_a_phrase_is_not_reached_by_inventing(plain, swayed, text):
+    tokens = ["<blank>", "▁go", "▁quillofar", ",", "."]
+    frames = np.hstack([frames_of(plain, tokens), frames_of(swayed, tokens)])
+    decoder = verbeam.Decoder(tokens)
+    assert decoder.decode_transducer(Swayed(tokens), frames, ["quillofar"]).text == text
+
+
+def test_a_name_that_is_also_a_word_keeps_the_models_case():
+    tokens = ["<blank>", "▁mark", "▁Mark", "▁quillofar", "▁We", "."]
+    frames = frames_of(["▁We", "▁mark", "▁quillofar", "▁Mark", "."], tokens)
+    found = verbeam.Decoder(tokens).decode_transducer(
+        ScriptedTransducer(tokens), frames, ["Mark", "Quillofar"]
+    )
+    assert found.text == "We mark Quillofar Mark."
+
+
 def test_times_and_confidence():
     class Slow(ScriptedTransducer):
         durations = (3,)

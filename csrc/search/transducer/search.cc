@@ -109,11 +109,16 @@ void Search::expand(uint32_t from, const Choices& choices) {
   const size_t count = std::min<size_t>(choices.tokens.size(), rules.max_tokens);
   const Survivor likeliest = choices.tokens.front();
   const bool pauses = likeliest.token == rules.lexicon.blank;
+  // A mark that the model would not write may make the next word cheaper, but is no gain in itself.
+  const bool keeps_marks = plan_->nbest == 1 && !rules.lm_scores_tokens &&
+                           (pauses || rules.lexicon.tokens[likeliest.token].starts_word);
   for (size_t rank = 0; rank < count && choices.tokens[rank].score >= least; ++rank) {
     const Survivor token = choices.tokens[rank];
     const bool best = rank == 0, weak = token.score < usual;
     if (!best && !place.has_letter && !(is_letter(likeliest) && is_letter(token))) continue;
-    const bool starts_word = rules.lexicon.tokens[token.token].starts_word;
+    const Token& spelled = rules.lexicon.tokens[token.token];
+    const bool starts_word = spelled.starts_word;
+    if (!best && keeps_marks && !starts_word && spelled.text.size && !spelled.key.size) continue;
     if (weak && pauses && starts_word) continue;
     const Score score = best ? 0 : token.score + choices.likeliest;
     const bool guides = best && from == guide_.index;
