@@ -1,3 +1,4 @@
+import io
 import json
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
@@ -28,7 +29,8 @@ def test_paths_arrays_and_tensors_give_the_models_own_text(model, recognizer, tm
     samples, _ = soundfile.read(path := noise(tmp_path / "a.wav", 2), dtype="float32")
     expected = transformers.pipeline("automatic-speech-recognition", str(model))(samples)["text"]
     whole_numbers = soundfile.read(path, dtype="int16")[0]
-    for audio in path, str(path), samples, torch.from_numpy(samples)[None], whole_numbers:
+    files = path, str(path), path.read_bytes(), io.BytesIO(path.read_bytes())
+    for audio in *files, samples, torch.from_numpy(samples)[None], whole_numbers:
         assert recognizer.transcribe(audio).text.split() == expected.split()
 
 
@@ -94,6 +96,9 @@ def test_bad_requests(model, recognizer):
         Recognizer(model, None, "en")
     with pytest.raises(ValueError, match="threads"):
         Recognizer(model, threads=0)
+    for audio in (np.zeros(10), 16_000), ["a.wav"], {"array": [0.0]}:
+        with pytest.raises(TypeError, match="audio must be a file, or samples"):
+            recognizer.transcribe(audio)
     with pytest.raises(ValueError, match="not finite"):
         recognizer.transcribe(np.array([0, np.nan]))
     with pytest.raises(ValueError, match="nbest"):
@@ -112,8 +117,10 @@ def test_a_transducer_decodes_its_encoders_output(tmp_path, kind, recwarn):
     network = getattr(transformers, f"ParakeetFor{kind}").from_pretrained(folder)
     samples = talk(1, [(0, 4)], 4)
     inputs = transformers.ParakeetFeatureExtractor()(samples, return_tensors="pt")
-    encoded = network.encoder(**inputs)
-    chunks = [encoded.last_hidden_state[0, encoded.attention_mask[0].bool()].detach().numpy()]
+    # With gradients, torch takes other kernels, which round otherwise.
+    with torch.inference_mode():
+        encoded = network.encoder(**inputs)
+    chunks = [encoded.last_hidden_state[0, encoded.attention_mask[0].bool()].numpy()]
     decoder = Decoder(PIECES, frame_seconds=0.08)
     recognizer = Recognizer(folder, device="cpu")
     for nbest in 1, 3:
@@ -132,7 +139,8 @@ def test_a_transducers_own_marks_and_numbers_are_left_alone(tdt):
 
 
 def test_a_transducers_memory_does_not_grow_with_the_recording(tdt, tmp_path, monkeypatch):
-    monkeypatch.setattr("verbeam.transducer_recording._BYTES_IN_MEMORY", 1000)
+    for module in "transducer_recording", "audio.kept_audio":
+        monkeypatch.setattr(f"verbeam.{module}._BYTES_IN_MEMORY", 1000)
     recognizer = Recognizer(tdt, window_seconds=5)
 
     def peak(seconds):

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from verbeam import Decoder
+from verbeam.audio.kept_audio import KeptAudio
 from verbeam.transducer_recording import search_recording
 
 TOKENS = ["<blank>", "▁We", "▁met", "▁Yes", "▁No", "ted", ".", ","]
@@ -118,3 +119,21 @@ def test_what_only_a_predictor_in_mid_sentence_hears_counts_if_it_is_sure(said, 
     assert "".join(TOKENS[token] for token in found.tokens).lower().split("▁")[1:] == (
         text.lower().split()
     )
+
+
+def test_what_the_encoder_drops_is_heard_again_by_itself():
+    """A sample is a token, and the encoder drops the middle of anything long."""
+
+    def encoder(blocks):
+        encoded = np.c_[tokens := np.concatenate(list(blocks)), np.ones_like(tokens), 0 * tokens]
+        lengths.append(len(encoded))
+        if len(encoded) > 60:
+            encoded[10:-10, 0] = BLANK
+        yield np.pad(encoded, [(0, 1), (0, 0)])
+
+    lengths, samples = [], frames(SENTENCE, 25, SENTENCE, 25, SENTENCE)[:, 0]
+    heard = KeptAudio(np.array_split(samples, 4), encoder, encoder, stride=1)
+    found = search_recording(Decoder(TOKENS), Forgetful(), heard)
+    assert found.text == "We met Noted. We met Noted. We met Noted."
+    assert found.timesteps == np.flatnonzero(samples).tolist()
+    assert lengths == [65, 56]

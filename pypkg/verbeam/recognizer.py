@@ -1,5 +1,6 @@
 """Audio in, text out."""
 
+import io
 import os
 import warnings
 from collections.abc import Iterable, Mapping
@@ -74,7 +75,7 @@ class Recognizer:
         sample_rate: int | None = None,
         progress: Progress | None = None,
     ) -> Transcript:
-        """The text of a file, or of samples at `sample_rate`, which is the model's by default.
+        """The text of a file or its bytes, or of samples at `sample_rate`, by default the model's.
 
         `progress` is told each share of the audio that has been heard.
         """
@@ -120,11 +121,15 @@ class Recognizer:
         return stored(MatrixReader().read(path, found[0].member, found[0].row), channel)
 
     def _sound(self, audio: Any, sample_rate: int | None) -> Sound:
-        if not isinstance(audio, str | os.PathLike | Recording):
+        if isinstance(audio, bytes):
+            audio = io.BytesIO(audio)
+        if not (isinstance(audio, str | os.PathLike | Recording) or hasattr(audio, "read")):
             return SampleArray(audio, self.sample_rate if sample_rate is None else sample_rate)
         if sample_rate is not None:
             raise ValueError("sample_rate is for samples; a file states its own")
-        return audio if isinstance(audio, Recording) else Recording(os.fspath(audio))
+        if isinstance(audio, Recording):
+            return audio
+        return Recording(os.fspath(audio) if isinstance(audio, os.PathLike) else audio)
 
     def _default_lm(self) -> str | None:
         """The English LM is of spoken words, and has been seen to help CTC models of those."""

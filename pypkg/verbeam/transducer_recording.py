@@ -1,17 +1,21 @@
 """A transducer's search over a whole recording.
 
-After the end of a sentence, Parakeet's predictor may take the text for finished, and write blanks
-through whole sentences. The encoder has heard them all the same, so each stretch with no words is
-searched again, as a new text. That too may wait for a start that never comes, so what it leaves is
-searched as if a comma had come before. A predictor in mid-sentence writes something even in noise,
-though unsurely, so of that search only the sure sentences count.
+Parakeet passes over whole sentences of a long recording, so each stretch with no words is searched
+again. What one way leaves goes to the next:
+
+1. As a new text. After a full stop the predictor may take its text for finished.
+2. As if a comma had come before. A new text may wait for a start that never comes.
+3. Both ways again, once the encoder has heard the stretch by itself. Among other speech, it may
+   have dropped it.
+
+The later ways may write something even in noise, though unsurely, so only sure sentences count.
 """
 
 import statistics
 import tempfile
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
-from typing import IO, TYPE_CHECKING, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -24,6 +28,8 @@ if TYPE_CHECKING:
 
 # In frames, which are 80 ms in Parakeet. Within shorter gaps, a new text finds only parts of words.
 _SHORTEST_GAP = 10
+# The encoder is dear, and a shorter gap is most often a pause.
+_SHORTEST_REHEARD = 20
 # A search runs on into the word after its gap, which it may place a little apart from the first.
 _RUN_ON, _DRIFT = 12, 3
 # Of a sure sentence. Where the model has no preference, a word's confidence is still 0.88.
@@ -31,6 +37,14 @@ _FEWEST_WORDS, _LEAST_CONFIDENCE = 3, 0.97
 _SENTENCE_MARKS = (".", "?", "!", "...", "…")
 _CHUNK_FRAMES = 512
 _BYTES_IN_MEMORY = 16 << 20
+
+
+@runtime_checkable
+class Audible(Protocol):
+    """Chunks of frames whose audio is kept."""
+
+    def again(self, begin: int, end: int) -> Iterable[Matrix]:
+        """Those frames, from their audio alone."""
 
 
 def search_recording(
@@ -56,11 +70,20 @@ def search_recording(
 
 class _StoredFrames:
     def __init__(self, file: IO[bytes], chunks: Iterable[Matrix]) -> None:
-        self._file = file
+        self._file, self._source = file, chunks
         self.count = self._width = 0
         for chunk in chunks:
-            file.write(chunk.astype(np.float32, copy=False).tobytes())
+            self._write(chunk)
             self.count, self._width = self.count + len(chunk), chunk.shape[1]
+
+    def _write(self, chunk: Matrix) -> None:
+        self._file.write(chunk.astype(np.float32, copy=False).tobytes())
+
+    def rehear(self, begin: int, end: int) -> None:
+        if isinstance(self._source, Audible):
+            self._file.seek(4 * self._width * begin)
+            for chunk in self._source.again(begin, end):
+                self._write(chunk)
 
     def read(self, begin: int, end: int) -> Matrix:
         self._file.seek(4 * self._width * begin)
@@ -86,22 +109,27 @@ class _Continuing:
 
 
 class _Gap(NamedTuple):
-    """Frames with no words, and whether their search starts in mid-sentence."""
+    """Frames with no words, and the way to search them."""
 
     begin: int
     end: int
     between_sentences: bool = True
     continuing: bool = False
+    reheard: bool = False
+    rehears: bool = False  # its search must do that first
 
     def left_by(self, words: list[Word]) -> list["_Gap"]:
         """What is still to search, once its own search has found those words."""
         first, *stops = *map(_first_frame, words), self.end
         gaps = [
-            _Gap(word.end_frame or 0, stop, _ends_sentence(word))
+            _Gap(word.end_frame or 0, stop, _ends_sentence(word), reheard=self.reheard)
             for word, stop in zip(words, stops, strict=True)
         ]
+        before = self._replace(end=first, rehears=False)
         if self.between_sentences and not self.continuing:
-            gaps.append(_Gap(self.begin, first, continuing=True))
+            gaps.append(before._replace(continuing=True))
+        elif not self.reheard and first - self.begin >= _SHORTEST_REHEARD:
+            gaps.append(before._replace(continuing=False, reheard=True, rehears=True))
         return [gap for gap in gaps if gap.end - gap.begin >= _SHORTEST_GAP]
 
 
@@ -140,6 +168,8 @@ class _Search:
         model = self._continuing if gap.continuing else self._model
         if model is None:
             return Transcript("")
+        if gap.rehears:
+            self._frames.rehear(gap.begin, gap.end)
         begin, last = gap.begin, min(gap.end + _RUN_ON, self._frames.count)
         found = self._until_silent(model, begin, last)
         if found.tokens and self._names[found.tokens[0]] in _SENTENCE_MARKS:
@@ -151,7 +181,7 @@ class _Search:
             near = [at for at in map(_first_frame, found.words) if abs(at - stop) <= _DRIFT]
             stop = min(stop, min(near, key=lambda at: abs(at - stop), default=stop))
         kept = [w for w in found.words if _first_frame(w) < stop and any(map(str.isalnum, w.text))]
-        if gap.continuing:
+        if gap.continuing or gap.reheard:
             kept = _sure_sentences(kept)
         if not kept:
             return Transcript("")

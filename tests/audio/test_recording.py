@@ -145,7 +145,7 @@ def test_arrays_may_have_either_order_and_whole_numbers():
     samples = np.outer(tone(16_000), [1, -0.5])
     for form in samples, samples.T, (samples * 2**15).astype(np.int16):
         np.testing.assert_allclose(whole(SampleArray(form, 16_000)), samples, atol=1e-4)
-    with pytest.raises(TypeError, match="path, or samples"):
+    with pytest.raises(TypeError, match="file, or samples"):
         SampleArray(b"RIFF", 16_000)
     for shape in (), (2, 2, 2), (100, 100):
         with pytest.raises(ValueError, match="expected samples"):

@@ -4,12 +4,14 @@ import difflib
 import math
 import string
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from verbeam.audio.channels import Channel, Track, tracks
+from verbeam.audio.kept_audio import KeptAudio
 from verbeam.audio.recording import Samples, Sound, resampled
 from verbeam.audio.windows import Frames, windowed_frames
 from verbeam.decoding.emission_files import EmissionHeader
@@ -98,7 +100,7 @@ class AcousticModel:
 
     def hear(
         self, sound: Sound, channel: Channel = "auto", progress: Progress | None = None
-    ) -> dict[str | None, Iterator[Frames]]:
+    ) -> dict[str | None, Iterable[Frames]]:
         """Each speaker's frames. The model runs as they are read, one speaker after another."""
         chosen = tracks(sound, channel)
         total = (sound.seconds or math.inf) * sound.rate * len(chosen)
@@ -109,19 +111,25 @@ class AcousticModel:
                 if progress:
                     progress(len(block) / total)
 
-        return {
-            track.speaker: self.frames(resampled(counted(track), sound.rate, self.sample_rate))
-            for track in chosen
-        }
+        def heard(track: Track) -> Iterable[Frames]:
+            blocks = resampled(counted(track), sound.rate, self.sample_rate)
+            if self.transducer is None:
+                return self.frames(blocks)
+            # The encoder may drop all the speech of a window, so these are other, shorter ones.
+            again = partial(self.frames, window=self._window // 3)
+            return KeptAudio(blocks, self.frames, again, self._stride)
 
-    def frames(self, blocks: Iterable[Samples]) -> Iterator[Frames]:
+        return {track.speaker: heard(track) for track in chosen}
+
+    def frames(self, blocks: Iterable[Samples], window: int | None = None) -> Iterator[Frames]:
         """Chunks of log-probabilities or of an encoder's output, for a channel at `sample_rate`."""
+        window = window or self._window
         return windowed_frames(
             blocks,
             self._run,
             stride=self._stride,
-            window=self._window,
-            overlap=round(self._window * OVERLAP),
+            window=window,
+            overlap=round(window * OVERLAP),
             quietness=self._quietness,
         )
 

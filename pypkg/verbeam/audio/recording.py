@@ -59,12 +59,14 @@ class SampleArray:
     surround = False
 
     def __init__(self, samples: Any, rate: int) -> None:
-        array = np.asarray(samples.detach().cpu() if hasattr(samples, "detach") else samples)
+        expected = "audio must be a file, or samples of floating point, int16 or int32"
+        try:
+            array = np.asarray(samples.detach().cpu() if hasattr(samples, "detach") else samples)
+        except ValueError:
+            raise TypeError(f"{expected}, not an uneven {type(samples).__name__}") from None
         if array.dtype.kind != "f" and array.dtype not in (np.int16, np.int32):
-            raise TypeError(
-                "audio must be a path, or samples of floating point, int16 or int32, "
-                f"not {type(samples).__name__} of {array.dtype}"
-            )
+            kind = f" of {array.dtype}" * hasattr(samples, "dtype")
+            raise TypeError(f"{expected}, not this {type(samples).__name__}{kind}")
         if array.ndim not in (1, 2) or (array.ndim == 2 and min(array.shape) > MAX_CHANNELS):
             raise ValueError(
                 f"expected samples in up to {MAX_CHANNELS} channels, not {list(array.shape)}"
@@ -85,24 +87,28 @@ class SampleArray:
 
 
 class Recording:
-    """The main audio track of a file that FFmpeg reads, or of "-" for standard input.
+    """The main audio track of a file that FFmpeg reads: a path, "-", or an open binary file.
 
     `offset` and `duration`, in seconds, choose a part of it.
     """
 
-    def __init__(self, path: str, offset: float = 0, duration: float | None = None) -> None:
-        self.name = path
+    def __init__(
+        self, source: str | IO[bytes], offset: float = 0, duration: float | None = None
+    ) -> None:
+        self.name = source if isinstance(source, str) else "the file"
         self._av = require("av", "audio")
         self._offset = offset
         self._duration = math.inf if duration is None else duration
         # A pipe can be read only once and in order, which suits neither MP4 nor channels.
-        self._copy = self._copy_stream() if is_stream(path) else None
+        self._copy = (
+            None if isinstance(source, str) and not is_stream(source) else self._copied(source)
+        )
         with self._open() as (container, track):
             # The header may not say what the packets hold, as in AAC.
             first = next(self._decoded(container, track, []), None)
             described = first or track.codec_context
             self._layout = described.layout
-            self.rate = _checked_rate(described.sample_rate, path)
+            self.rate = _checked_rate(described.sample_rate, self.name)
             self.channels: int = self._layout.nb_channels
             self.surround = any(channel.name == "LFE" for channel in self._layout.channels)
             self._whole = container.duration and container.duration / self._av.time_base
@@ -193,12 +199,15 @@ class Recording:
             for frame in itertools.chain(alike, [None]):
                 yield from converter.resample(frame)
 
-    def _copy_stream(self) -> IO[bytes]:
+    def _copied(self, source: str | IO[bytes]) -> IO[bytes]:
         copy = tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, copy.close)
-        piped = self.name == "-"
-        with open(sys.stdin.fileno() if piped else self.name, "rb", closefd=not piped) as source:
+        if not isinstance(source, str):
             shutil.copyfileobj(source, copy)
+            return copy
+        piped = source == "-"
+        with open(sys.stdin.fileno() if piped else source, "rb", closefd=not piped) as file:
+            shutil.copyfileobj(file, copy)
         return copy
 
     @contextmanager
