@@ -1,6 +1,6 @@
 """The work of `verbeam emit`, which stores all of a plan's recordings or none."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from verbeam.audio.channels import check_channel
 from verbeam.audio.windows import Frames
@@ -24,7 +24,7 @@ def emit(audio: AudioOptions, plan: Plan, path: str, dtype: str, threads: int | 
             check_channel(audio.channel, recording.channels, recording.name)
     model = audio.acoustic_model(threads)
 
-    def utterances(progress: Progress) -> Iterator[tuple[str, Iterator[Frames] | Channels]]:
+    def utterances(progress: Progress) -> Iterator[tuple[str, Iterable[Frames] | Channels]]:
         for (entry,) in plan.batches(1, 0):
             heard = model.hear(open_recording(entry), audio.channel, progress.advance)
             yield entry.id, heard[None] if None in heard else Channels(list(heard.values()))
