@@ -14,8 +14,8 @@ import pytest
 from verbeam import Formatter, Transcript, Word
 from verbeam.formatting.formatter import read_replacements
 from verbeam.formatting.subtitle_files import Subtitles
+from verbeam.manuscripts import read_script
 from verbeam.normalization.scoring import score
-from verbeam.scripts import read_script
 
 SEEDS = range(4)
 WORDS = ["cat", "zoë", "straße", "north", "kettle", "москва", "we'll", "lamp", "river", "oak"]

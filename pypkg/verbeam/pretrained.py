@@ -2,6 +2,8 @@
 
 import json
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,20 @@ def load_pretrained(transformers: Any, auto_class: str, name: str) -> tuple[Any,
         output_loading_info=True,
     )
     return model, list(report["missing_keys"])
+
+
+@contextmanager
+def quiet(logging: Any) -> Iterator[None]:
+    """transformers' bars and notices are for people who train. Callers check for lost weights."""
+    verbosity, has_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if has_bars:
+            logging.enable_progress_bar()
 
 
 def _refuse_named_pickles(transformers: Any, name: str) -> None:

@@ -27,8 +27,8 @@ from verbeam.formatting.base_models import base_folder
 from verbeam.formatting.formatter import Formatter
 from verbeam.formatting.model_folder import read_model
 from verbeam.formatting.subtitle_files import Subtitles
+from verbeam.manuscripts import as_script, spoken_text
 from verbeam.pipeline import Heard, Pipeline, left_to_model, make_decoder, stored, suited_style
-from verbeam.scripts import as_script, spoken_text
 
 Written = bool | Mapping[str, Any] | Formatter
 

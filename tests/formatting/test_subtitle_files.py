@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 from verbeam import Transcript, Word
 from verbeam.formatting.subtitle_files import Subtitles, subtitle_format
-from verbeam.scripts import read_script
+from verbeam.manuscripts import read_script
 
 SRT = """7
 00:00:01,000 --> 00:00:02,000 X1:40 X2:600

@@ -16,7 +16,7 @@ from verbeam.audio.recording import Samples, Sound, resampled
 from verbeam.audio.windows import Frames, windowed_frames
 from verbeam.decoding.emission_files import EmissionHeader
 from verbeam.extras import require
-from verbeam.pretrained import load_pretrained
+from verbeam.pretrained import load_pretrained, quiet
 from verbeam.transducers import ParakeetTransducer
 
 DEFAULT_MODEL = "facebook/wav2vec2-base-960h"
@@ -244,14 +244,14 @@ def _reason(error: Exception) -> str:
 def _load(name: str, language: str | None) -> tuple[Any, Any, Any]:
     auto_class = check_model(name)
     transformers = require("transformers", "audio")
-    # Its notices are meant for people who train; a weight that is really missing is caught below.
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
     try:
-        model, lacking = load_pretrained(transformers, auto_class, name)
-        features = transformers.AutoFeatureExtractor.from_pretrained(name, trust_remote_code=False)
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        _choose_language(model, tokenizer, language)
+        with quiet(transformers.logging):
+            model, lacking = load_pretrained(transformers, auto_class, name)
+            features = transformers.AutoFeatureExtractor.from_pretrained(
+                name, trust_remote_code=False
+            )
+            tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            _choose_language(model, tokenizer, language)
     except (OSError, ValueError, require("safetensors", "audio").SafetensorError) as error:
         raise ValueError(f"cannot load {name}: {_reason(error)}") from None
     # The mask embedding is used in training only.

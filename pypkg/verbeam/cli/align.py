@@ -20,7 +20,7 @@ from verbeam.files import plain_suffix, refuse_overwriting
 from verbeam.formatting.subtitles import LINE_LENGTH
 from verbeam.jobs.aligning import TEXT_PATH_FIELD, Alignments, AlignTask
 from verbeam.jobs.transcript_formats import TIMED
-from verbeam.scripts import OTHER_FORMATS
+from verbeam.manuscripts import OTHER_FORMATS
 
 FORMATS = ("json", "jsonl", *TIMED)
 

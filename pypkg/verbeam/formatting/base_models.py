@@ -2,13 +2,13 @@
 
 import hashlib
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from verbeam.extras import require
-from verbeam.pretrained import load_pretrained
+from verbeam.pretrained import load_pretrained, quiet
 
 # Names a folder to read an adapter's base from, in place of the hub.
 BASE_VARIABLE = "VERBEAM_BASE_MODEL"
@@ -57,7 +57,7 @@ def load_encoder(name: str) -> Any:
     transformers = require("transformers", "large")
     folder = _folder(name, ENCODER_FILES)
     try:
-        with _quiet(transformers.logging):
+        with quiet(transformers.logging):
             encoder, lacking = load_pretrained(transformers, "AutoModel", str(folder))
     except (OSError, ValueError, require("safetensors", "large").SafetensorError) as error:
         reason = str(error).strip().partition("\n")[0]
@@ -96,17 +96,3 @@ def _downloaded(name: str, files: Sequence[str]) -> Path:
     except Exception as error:
         reason = str(error).strip().partition("\n")[0].rstrip(".")
         raise FileNotFoundError(f"the hub did not give {name}: {reason}") from None
-
-
-@contextmanager
-def _quiet(logging: Any) -> Iterator[None]:
-    """transformers would draw a bar, and list the pretraining heads that a tagger leaves out."""
-    verbosity, has_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
-        if has_bars:
-            logging.enable_progress_bar()

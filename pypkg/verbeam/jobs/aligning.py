@@ -19,10 +19,10 @@ from verbeam.jobs.manifest import Row, file_items, locate, text_field
 from verbeam.jobs.plan import Plan
 from verbeam.jobs.task import ITEM_ERRORS, Advance, Entry, Item, Work, reason
 from verbeam.jobs.transcript_formats import SUBTITLES, TIMED, TranscriptFormat
+from verbeam.manuscripts import read_script, shown_words, spoken_text
 from verbeam.normalization.kaldi import parse_kaldi, split_key
 from verbeam.normalization.layouts import SAMPLE_LINES, have_ids
 from verbeam.pipeline import Keywords, Pipeline, make_decoder, stored
-from verbeam.scripts import read_script, shown_words, spoken_text
 
 TEXT_PATH_FIELD = "text_filepath"
 # A shorter run of words with no times was more likely mumbled or misheard than left out.
