@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from verbeam.normalization import normalize_batch as normalize_batch
     from verbeam.recognizer import Recognizer as Recognizer
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Imported on first use, so that a program pays only for the parts that it calls.
 _HOMES = {

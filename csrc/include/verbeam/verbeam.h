@@ -1,4 +1,4 @@
-/* verbeam's C API: CTC emissions in, text out. It gives the results that the Python API gives.
+/* verbeam's C API: a model's scores in, text out. It gives the Python API's results.
  * docs/c-api.md is the guide.
  *
  * Errors

@@ -1,4 +1,4 @@
-// What the host and the kernels exchange. docs/gpu.md describes the whole.
+// What the host and the kernels exchange. docs/architecture.md describes the whole.
 #pragma once
 
 #include "cuda/warp.h"

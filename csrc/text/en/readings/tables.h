@@ -12,7 +12,7 @@
 
 namespace verbeam::text {
 
-// What a row of the tables is, and so where it applies. docs/normalization.md describes each.
+// What a row of the tables is, and so where it applies. ../tables/README.md describes each.
 enum Role : uint32_t {
   kUnit = 1 << 0,
   kAttachedUnit = 1 << 1,
