@@ -95,6 +95,20 @@ def test_ctrl_c_ends_it_quietly_and_leaves_nothing(command):
     assert set(Path().iterdir()) == before
 
 
+def test_flags_may_stand_between_files(capsys):
+    Path("script.txt").write_text(KALDI)
+    assert main(["align", "e.npz", "script.txt", "--tokens", "tokens.txt"]) == 0
+    expected = capsys.readouterr().out
+    assert main(["align", "e.npz", "--tokens", "tokens.txt", "script.txt"]) == 0
+    assert capsys.readouterr().out == expected != ""
+
+
+def test_a_file_may_be_named_like_a_flag():
+    Path("-in").write_text("we paid five dollars\n")
+    assert main(["format", "--", "-in", "-out"]) == 0
+    assert Path("-out").read_text() == "We paid $5.\n"
+
+
 def test_start_up_imports_nothing_slow():
     Path("in").write_text(KALDI)
     code = (

@@ -47,9 +47,15 @@ class _StoreOnce(argparse.Action):
 class _Parser(argparse.ArgumentParser):
     """The commands' parsers are of this class too."""
 
+    has_steps = False
+
     def __init__(self, **keywords: Any) -> None:
         super().__init__(**keywords)
         self.register("action", None, _StoreOnce)
+
+    def add_subparsers(self, **keywords: Any) -> Any:
+        self.has_steps = True
+        return super().add_subparsers(**keywords)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -75,14 +81,20 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _run(words: list[str], owns_process: bool) -> int:
     parser = _Parser(prog="verbeam", description=verbeam.__doc__)
     parser.add_argument("--version", action="version", version=f"verbeam {verbeam.__version__}")
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary)
-        if words[:1] == [name]:
-            module = _import(f"verbeam.cli.{name}", owns_process)
-            module.add_arguments(command)
-    arguments = parser.parse_args(words)
-    return module.run(arguments) or 0
+        commands.add_parser(name, help=summary, description=summary)
+    if not words or words[0] not in COMMANDS:
+        parser.parse_args(words)
+        parser.error("the command must come first")
+    command = commands.choices[words[0]]
+    module = _import(f"verbeam.cli.{words[0]}", owns_process)
+    module.add_arguments(command)
+    command.set_defaults(command=words[0])
+    # So that flags may stand between files. argparse cannot do that with steps, nor after "--".
+    in_order = command.has_steps or "--" in words
+    parse = command.parse_args if in_order else command.parse_intermixed_args
+    return module.run(parse(words[1:])) or 0
 
 
 def _import(name: str, owns_process: bool) -> ModuleType:
