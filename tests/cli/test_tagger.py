@@ -75,6 +75,18 @@ def test_the_steps_make_a_tagger_that_formats(data, tmp_path, capsys):
     assert "zebra" in read_model(tmp_path / "more").vocabulary.split()
 
 
+def test_a_run_without_numbers_keeps_only_marks_and_case(data, tmp_path, capsys):
+    run = "--words", 20, "--step-words", 20, "--rate", 1e-6, "--init", "en", "--no-numbers"
+    assert tagger("train", "--rows", data / "rows", *run, "-o", tmp_path / "model") == 0
+    model = read_model(tmp_path / "model")
+    assert {name.split(".")[1] for name in model.tensors if "heads" in name} == {"marks", "cases"}
+    assert Formatter(tmp_path / "model").format("where is paris") == "Where is Paris?"
+
+    shutil.copytree(data / "rows", tmp_path / "rows", ignore=shutil.ignore_patterns("styles.txt"))
+    assert tagger("train", "--rows", tmp_path / "rows", "--no-numbers", "-o", tmp_path / "no") == 1
+    assert "nothing to train but numbers" in capsys.readouterr().err
+
+
 def test_a_resumed_run_ends_with_the_same_weights(data, tmp_path, capsys):
     run = "train", "--rows", data / "rows", "--text", f"{data / 'text.txt'}:0.5"
     run += "--words", 600, "--step-words", 100

@@ -127,6 +127,7 @@ def _add_training(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="tokenizers whose vocabularies show which words are names",
     )
+    add("--no-numbers", action="store_true", help="train and keep only marks and case")
     add("--language", help="default: en, or that of --init")
     add("--words", type=_size, default=5_000_000, help="how many to train on (5000000)")
     add("--decay", type=_share, default=0.5, help="last share of the run with a falling rate (0.5)")
@@ -266,6 +267,7 @@ def _train(arguments: argparse.Namespace) -> bool:
         arguments.cased_tokenizers,
         arguments.language,
         arguments.adapter,
+        not arguments.no_numbers,
     )
     schedule = Schedule(
         arguments.words,

@@ -110,3 +110,12 @@ def continued(
                     fresh[name][row] = tensors[name][known[label]]
             tensors[name] = fresh[name]
     return replace(grown, tensors=tensors)
+
+
+def without_numbers(model: TaggerModel) -> TaggerModel:
+    heads = {head: labels for head, labels in model.heads.items() if head in ("marks", "cases")}
+    if not heads:
+        raise ValueError("there is nothing to train but numbers: these rows have no styles.txt")
+    dropped = tuple(f"heads.{head}." for head in model.heads.keys() - heads.keys())
+    tensors = {name: value for name, value in model.tensors.items() if not name.startswith(dropped)}
+    return replace(model, heads=heads, tensors=tensors)

@@ -34,6 +34,8 @@ class Start:
     language: str | None = None
     # Above zero, a Hugging Face encoder stays as it is and an adapter of this rank is trained.
     adapter_rank: int = 0
+    # Without them, the model has only the heads for marks and case.
+    numbers: bool = True
 
 
 def train(
@@ -65,6 +67,8 @@ def train(
     # LSTM gradients underflow all the time, and denormal arithmetic is slow.
     torch.set_flush_denormal(True)
     model = _first_model(corpora, heads, start, earlier)
+    if not start.numbers:
+        model = starting_point.without_numbers(model)
     network = TaggerNetwork(model)
     learner = Learner(network)
     if model.encoder["type"] == "compact":
