@@ -33,8 +33,9 @@ inline Step join_of(const Step* steps, const Hypothesis& winner, const Hypothesi
 // Whether the two differ at most in the timing of their latest token, which needs no join.
 inline bool have_one_past(const Step* steps, const Hypothesis& one, const Hypothesis& other) {
   const Step &a = steps[one.step], &b = steps[other.step];
+  const bool a_joins = is_join(a), b_joins = is_join(b);
   return (one.step == other.step) | ((a.parent == b.parent) & (a.token == b.token) &
-                                     (a.entry == b.entry) & !is_join(a) & !is_join(b));
+                                     (a.entry == b.entry) & !a_joins & !b_joins);
 }
 
 // The best path of each text in a lattice, best first, found as they are asked for.

@@ -22,6 +22,7 @@ add_link_options(${sanitize})
 
 set(VERBEAM_CUDA OFF CACHE STRING "")
 set(VERBEAM_EMULATOR ON CACHE BOOL "")
+set(VERBEAM_WERROR ON CACHE BOOL "")
 add_subdirectory(${root} core EXCLUDE_FROM_ALL)
 # Parsing these again for each file would take a third of the build.
 target_precompile_headers(verbeam_base PRIVATE <algorithm> <array> <cmath> <functional> <map>
