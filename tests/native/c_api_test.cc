@@ -75,16 +75,23 @@ TEST(Threads, ShareAFormatterThroughTheCApi) {
   ASSERT_EQ(verbeam_live_create(formatter, &live), VERBEAM_OK);
   verbeam_formatter_free(formatter);
   verbeam_written* written;
+  std::string final_words;
+  const auto take = [&] {
+    for (size_t at = 0; at < written->word_count; ++at) {
+      final_words += written->words[at].text + std::string(" ");
+    }
+    verbeam_written_free(written);
+  };
   for (const std::string text : {"we paid", "five", "dollars"}) {
     verbeam_word word{};
     word.text = text.c_str();
     ASSERT_EQ(verbeam_live_feed(live, &word, 1, &written), VERBEAM_OK);
-    verbeam_written_free(written);
+    take();
   }
   ASSERT_EQ(verbeam_live_finish(live, &written), VERBEAM_OK);
   verbeam_live_free(live);
-  EXPECT_STREQ(written->text, "We paid $5.");
-  verbeam_written_free(written);
+  take();
+  EXPECT_EQ(final_words, "We paid $5. ");
 }
 
 TEST(CApi, AFailureLeaksNothing) {

@@ -75,8 +75,10 @@ def test_a_tagger_of_spans():
 def test_an_adapter(monkeypatch):
     pytest.importorskip("transformers")
     monkeypatch.setenv(BASE_VARIABLE, str(SECOND / "base"))
+    # This tiny model has near ties, which int8 would break by processor.
+    monkeypatch.setattr("verbeam.formatting.voting.has_int8", lambda: False)
     formatter = Formatter(SECOND / "tagger-adapter", itn=False)
-    assert formatter.format("dollars twenty five one") == "Dollars Twenty five One?"
+    assert formatter.format("dollars twenty five one") == "Dollars Twenty five One."
     assert formatter.format("one twenty hundred third") == "One Twenty hundred Third."
 
 
