@@ -23,26 +23,62 @@ void take_timing(const Step& join, Step& next) {
 
 }  // namespace
 
-// By bytes, not tokens, so that every split into pieces gives one text.
-void Alternatives::Suffix::prepend(const Rules& rules, const Step& step) {
-  const LexiconView& lexicon = rules.lexicon;
-  const ByteSpan text = step.token == kNoToken ? ByteSpan{} : lexicon.tokens[step.token].text;
-  for (uint32_t at = text.size; at-- > 0;) {
-    const uint64_t ended = entry == kNoEntry ? 0 : lexicon.entries ? uint64_t{entry} + 1 : 1;
-    hash = scramble(hash + (ended << 9) + lexicon.bytes[text.begin + at] + 1);
-    entry = kNoEntry;
-  }
-  if (step.entry != kNoEntry) entry = step.entry;
+void Alternatives::Suffix::prepend(const Lexicon& lexicon, std::string_view bytes) {
+  if (bytes.empty()) return;
+  const auto add = [this](uint8_t byte) { hash_ = scramble(hash_ + byte + 1); };
+  const bool needed =
+      gap_ == Gap::kIfNeeded && script_ == Script::kSpaced && last_script(bytes) == Script::kSpaced;
+  if (needed || gap_ == Gap::kSpace) add(' ');
+  gap_ = Gap::kNone;
+  for (size_t at = bytes.size(); at-- > 0;) add(bytes[at]);
+  if (lexicon.view().words_end_anywhere) script_ = first_script(bytes);
 }
 
-Alternatives::Alternatives(const Rules& rules, const Beam& beam)
-    : rules_(rules), beam_(beam), endings_(endings_of(rules, beam, SIZE_MAX)), visits_(1024) {
-  least_ = int64_t{endings_.front().move.state.score} - rules.beam_margin;
+void Alternatives::Suffix::prepend(const Setup& setup, const Step& step) {
+  const Lexicon& lexicon = *setup.lexicon;
+  const LexiconView& view = setup.rules.lexicon;
+  const Token token = step.token == kNoToken ? Token{} : view.tokens[step.token];
+  const std::string_view bytes = lexicon.bytes(token.text);
+  if (token.key.size && entry_ != kNoEntry) {
+    prepend(lexicon, lexicon.entry_text(std::exchange(entry_, kNoEntry)));
+    part_ = Part::kSpelling;
+  }
+  if (token.key.size && part_ != Part::kAsHeard) {
+    const auto lend = [this](uint8_t byte) {
+      lent_ = static_cast<uint32_t>(scramble(lent_ + byte));
+    };
+    // Marks between letters are not written, unlike those before them.
+    if (std::exchange(part_, Part::kSpelling) == Part::kMarks) lend(' ');
+    if (lexicon.cased()) std::for_each(bytes.rbegin(), bytes.rend(), lend);
+  } else {
+    prepend(lexicon, bytes);
+    if (!bytes.empty() && part_ == Part::kSpelling) part_ = Part::kMarks;
+  }
+  if (step.entry == kNoEntry) return;
+  const bool listed = step.entry < view.entry_count && !lexicon.entry_text(step.entry).empty();
+  entry_ = listed ? step.entry : kNoEntry;
+  part_ = Part::kAsHeard;
+  if (hash_ == 0 || !lexicon.spaced()) return;
+  if (token.starts_word && (setup.rules.closed || !lexicon.joins(step.token))) {
+    gap_ = Gap::kSpace;
+  } else if (view.words_end_anywhere && lexicon.knows_words()) {
+    gap_ = std::max(gap_, Gap::kIfNeeded);
+  }
+}
+
+uint64_t Alternatives::Suffix::state() const {
+  return scramble(text()) ^
+         (uint64_t{entry_} << 4 | static_cast<uint8_t>(gap_) << 2 | static_cast<uint8_t>(part_));
+}
+
+Alternatives::Alternatives(const Setup& setup, const Beam& beam)
+    : setup_(setup), beam_(beam), endings_(endings_of(setup.rules, beam, SIZE_MAX)), visits_(1024) {
+  least_ = int64_t{endings_.front().move.state.score} - setup.rules.beam_margin;
   walks_.reserve(256);
   trail_.reserve(1024);
   for (uint32_t at = 0; at < endings_.size(); ++at) {
     Suffix suffix;
-    suffix.prepend(rules, endings_[at].step);
+    suffix.prepend(setup, endings_[at].step);
     walks_.push_back({endings_[at].move.state.score, at, kNoWalk, 0, 0, 0, suffix});
     waiting_.emplace(walks_.back().score, ~at);
   }
@@ -71,9 +107,9 @@ bool Alternatives::follow(uint32_t index) {
     trail_.push_back(at);
     if (at == beam_.root) break;
     if (!is_join(step)) {
-      walk.suffix.prepend(rules_, step);
+      walk.suffix.prepend(setup_, step);
     } else if (walk.score - step.word_margin >= least_) {
-      if (!is_first_at(at, walk.suffix)) break;
+      if (!is_first_at(at, walk.suffix.state())) break;
       const auto turn = static_cast<uint32_t>(trail_.size() - 1);
       waiting_.emplace(walk.score - step.word_margin, ~static_cast<uint32_t>(walks_.size()));
       walks_.push_back(
@@ -82,17 +118,17 @@ bool Alternatives::follow(uint32_t index) {
   }
   walk.end = static_cast<uint32_t>(trail_.size());
   walks_[index] = walk;
-  return at == beam_.root && is_first_at(at, {walk.suffix.hash});
+  return at == beam_.root && is_first_at(at, walk.suffix.text());
 }
 
-bool Alternatives::is_first_at(uint32_t step, const Suffix& suffix) {
+bool Alternatives::is_first_at(uint32_t step, uint64_t suffix) {
   const auto slot_for = [this](uint64_t key) -> uint64_t& {
     for (uint64_t at = key >> 1;; ++at) {
       uint64_t& slot = visits_[at & (visits_.size() - 1)];
       if (slot == 0 || slot == key) return slot;
     }
   };
-  const uint64_t key = scramble(scramble(uint64_t{step} << 32 | suffix.entry) ^ suffix.hash) | 1;
+  const uint64_t key = scramble(scramble(step) + suffix) | 1;
   if (std::exchange(slot_for(key), key)) return false;
   if (2 * ++visit_count_ < visits_.size()) return true;
   for (const uint64_t old : std::exchange(visits_, std::vector<uint64_t>(4 * visits_.size()))) {

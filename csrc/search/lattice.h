@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "base/unspaced.h"
 #include "search/finish.h"
 
 namespace verbeam {
@@ -44,7 +45,7 @@ inline bool have_one_past(const Step* steps, const Hypothesis& one, const Hypoth
 // in a queue. A walk stops where a better one has been with the same text behind it.
 class Alternatives {
  public:
-  Alternatives(const Rules& rules, const Beam& beam);
+  Alternatives(const Setup& setup, const Beam& beam);
 
   // Finds paths until there are `count`, and returns whether there are.
   bool reach(size_t count);
@@ -55,12 +56,29 @@ class Alternatives {
   void trace(size_t index, std::vector<Step>& path) const;
 
  private:
-  // A hash of the text after some step, built from its end.
-  struct Suffix {
-    uint64_t hash = 0;
-    uint32_t entry = kNoEntry;  // of a word whose bytes have yet to come
+  // A hash of what the writer makes of the steps after some step, built from its end. Countless
+  // paths may write one text: by other pieces, by a lexicon's other spellings, or by other words
+  // where no space shows them. It does not see a boost's spellings.
+  class Suffix {
+   public:
+    void prepend(const Setup& setup, const Step& step);
+    uint64_t text() const { return scramble(hash_) ^ lent_; }
+    // Also what bears on the steps to come.
+    uint64_t state() const;
 
-    void prepend(const Rules& rules, const Step& step);
+   private:
+    enum class Gap : uint8_t { kNone, kIfNeeded, kSpace };
+    // Of the earliest word: the last two are within and before a lexicon's spelling.
+    enum class Part : uint8_t { kAsHeard, kSpelling, kMarks };
+
+    void prepend(const Lexicon& lexicon, std::string_view bytes);
+
+    uint64_t hash_ = 0;
+    uint32_t lent_ = 0;  // a hash of the capitals and marks that tokens give a lexicon's spellings
+    uint32_t entry_ = kNoEntry;  // whose spelling is due, until its last letter comes
+    Part part_ = Part::kAsHeard;
+    Gap gap_ = Gap::kNone;             // before the text
+    Script script_ = Script::kSpaced;  // of its start, if words end anywhere
   };
   // Part of a path: trail_[begin] up to trail_[end] are its steps, the latest first.
   struct Walk {
@@ -73,9 +91,9 @@ class Alternatives {
   };
 
   bool follow(uint32_t index);
-  bool is_first_at(uint32_t step, const Suffix& suffix);
+  bool is_first_at(uint32_t step, uint64_t suffix);
 
-  const Rules& rules_;
+  const Setup& setup_;
   const Beam& beam_;
   std::vector<Ending> endings_;
   int64_t least_;  // no walk turns off to lag by more than the beam's margin

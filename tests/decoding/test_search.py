@@ -210,6 +210,21 @@ def test_many_splits_of_one_text_do_not_hide_the_next(decoder):
     assert [t.text for t in ranked] == ["a " * 40 + "a", "a " * 40 + "b"]
 
 
+def test_many_spellings_of_one_text_do_not_hide_the_next(decoder):
+    lexicon = {"the": [[*"da|"], [*"di|"]], "toe": [[*"do|"]]}
+    frames = spoken("dX " * 40 + "dY", X={"a": 0.0, "i": -0.01}, Y={"a": 0.0, "o": -2.0})
+    ranked = decoder(lexicon=lexicon).decode(frames, nbest=2).alternatives
+    assert [t.text for t in ranked] == ["the " * 40 + "the", "the " * 40 + "toe"]
+
+
+def test_capitals_and_marks_around_a_listed_spelling_make_other_texts(decoder):
+    tokens = ["<blank>", "|", *"abAB,"]
+    doubts = [{None: 0.0, ",": -1.5}, {"a": 0.0, "A": -1.0}, {None: 0.0, ",": -0.1}, "b"]
+    search = decoder(tokens, lexicon={"abe": [[*"ab|"]]})
+    ranked = search.decode(frames_of(doubts, tokens), nbest=4).alternatives
+    assert [t.text for t in ranked] == ["abe", "Abe", ",abe", ",Abe"]
+
+
 @pytest.mark.parametrize("beam_size", [2, 4, 32])
 @pytest.mark.parametrize("seed", range(4))
 def test_skipping_frames_changes_nothing(decoder, word_lm, beam_size, seed):

@@ -122,3 +122,25 @@ def test_streams_and_back_ends_agree(decoder, lm, tokens, keywords):
 def test_tuning_counts_characters(lm):
     emissions = {"a": heard("ผมไปเชียงใหม่", PIECES, "ช", "ซ")}
     assert tune(verbeam.Decoder(PIECES, lm), emissions, {"a": "ผมไปเชียงใหม่"}).metric == "CER"
+
+
+@pytest.mark.parametrize("listed", [False, True], ids=["lm", "lexicon"])
+@pytest.mark.parametrize("separator", [None, ""])
+def test_many_ways_to_cut_one_text_into_words_do_not_hide_the_next(
+    decoder, tmp_path, separator, listed
+):
+    tokens = ["<blank>", *"我在深圳你"]
+    lm = write_lm(tmp_path / "lm.arpa", ["我 在 深 圳", "我在 深圳", "我 在 深圳 你"])
+    words = {word: [[*word]] for word in [*tokens[1:], "我在", "深圳"]}
+    search = decoder(tokens, lm, separator=separator, lexicon=words if listed else None)
+    said = "我在深圳" * 20
+    frames = frames_of([*said[:-1], {"圳": 0.0, "你": -3.0}], tokens)
+    ranked = search.decode(frames, nbest=2).alternatives
+    assert [t.text for t in ranked] == [said, said[:-1] + "你"]
+
+
+def test_a_space_alone_makes_another_text(decoder):
+    tokens = ["<blank>", "▁", "我", "在"]
+    frames = frames_of(["我", {None: 0.0, "▁": -1.0}, "在"], tokens)
+    ranked = decoder(tokens).decode(frames, nbest=2).alternatives
+    assert [t.text for t in ranked] == ["我在", "我 在"]

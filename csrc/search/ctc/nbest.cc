@@ -56,7 +56,7 @@ bool widen_margins(const Settings& settings, std::span<const Transcript> found, 
 
 std::vector<Transcript> texts_in_lattice(const Settings& settings, const Setup& setup,
                                          const Beam& beam, size_t nbest) {
-  Alternatives paths(setup.rules, beam);
+  Alternatives paths(setup, beam);
   paths.reach(nbest);
   std::vector<Transcript> scores(paths.size());
   for (size_t at = 0; at < scores.size(); ++at) scores[at].score = to_nats(paths.score(at));
@@ -64,7 +64,7 @@ std::vector<Transcript> texts_in_lattice(const Settings& settings, const Setup& 
 
   thread_local std::vector<Step> path;
   Ranking ranking(setup, nbest);
-  // Several paths may write one text, and a lexicon's spellings can make them countless.
+  // Several paths may still write one text, as where a closed vocabulary leaves out a word.
   for (size_t at = 0; at < setup.rules.beam_size && !ranking.full() && paths.reach(at + 1); ++at) {
     const int64_t score = beam.offset + paths.score(at);
     if (!ranking.wants(score)) break;
