@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "base/interrupt.h"
@@ -72,16 +73,28 @@ uint64_t Alternatives::Suffix::state() const {
 }
 
 Alternatives::Alternatives(const Setup& setup, const Beam& beam)
-    : setup_(setup), beam_(beam), endings_(endings_of(setup.rules, beam, SIZE_MAX)), visits_(1024) {
+    : setup_(setup),
+      beam_(beam),
+      first_(beam.root),
+      endings_(endings_of(setup.rules, beam, SIZE_MAX)),
+      visits_(1024) {
   least_ = int64_t{endings_.front().move.state.score} - setup.rules.beam_margin;
   walks_.reserve(256);
   trail_.reserve(1024);
   for (uint32_t at = 0; at < endings_.size(); ++at) {
     Suffix suffix;
     suffix.prepend(setup, endings_[at].step);
-    walks_.push_back({endings_[at].move.state.score, at, kNoWalk, 0, 0, 0, suffix});
+    walks_.push_back(
+        {endings_[at].move.state.score, at, endings_[at].from->step, kNoWalk, 0, 0, 0, suffix});
     waiting_.emplace(walks_.back().score, ~at);
   }
+}
+
+Alternatives::Alternatives(const Setup& setup, const Beam& beam, uint32_t first, uint32_t last,
+                           Score margin)
+    : setup_(setup), beam_(beam), first_(first), least_(-margin), visits_(1024) {
+  walks_.push_back({0, 0, last, kNoWalk, 0, 0, 0, {}});
+  waiting_.emplace(0, ~0u);
 }
 
 bool Alternatives::reach(size_t count) {
@@ -95,30 +108,29 @@ bool Alternatives::reach(size_t count) {
   return found_.size() >= count;
 }
 
-// Returns whether the walk gets to the root with a new text.
+// Returns whether the walk gets to the first step with a new text.
 bool Alternatives::follow(uint32_t index) {
   const Step* const steps = beam_.steps.data();
   Walk walk = walks_[index];
   walk.begin = static_cast<uint32_t>(trail_.size());
-  uint32_t at = walk.later == kNoWalk ? endings_[walk.ending].from->step
-                                      : steps[trail_[walk.turn]].scored_before;
+  uint32_t at = walk.last;
   for (;; at = steps[at].parent) {
     const Step& step = steps[at];
     trail_.push_back(at);
-    if (at == beam_.root) break;
+    if (at <= first_) break;
     if (!is_join(step)) {
       walk.suffix.prepend(setup_, step);
     } else if (walk.score - step.word_margin >= least_) {
       if (!is_first_at(at, walk.suffix.state())) break;
       const auto turn = static_cast<uint32_t>(trail_.size() - 1);
       waiting_.emplace(walk.score - step.word_margin, ~static_cast<uint32_t>(walks_.size()));
-      walks_.push_back(
-          {walk.score - step.word_margin, walk.ending, index, turn, 0, 0, walk.suffix});
+      walks_.push_back({walk.score - step.word_margin, walk.ending, step.scored_before, index, turn,
+                        0, 0, walk.suffix});
     }
   }
   walk.end = static_cast<uint32_t>(trail_.size());
   walks_[index] = walk;
-  return at == beam_.root && is_first_at(at, walk.suffix.text());
+  return at == first_ && is_first_at(at, walk.suffix.text());
 }
 
 bool Alternatives::is_first_at(uint32_t step, uint64_t suffix) {
@@ -155,6 +167,33 @@ void Alternatives::trace(size_t index, std::vector<Step>& path) const {
     turn = retimed(beam_.steps[trail_[end]]);
   }
   path.push_back(retimed(endings_[walk->ending].step));
+}
+
+void JoinLimit::lower(const Beam& beam) {
+  due_steps_ = 2 * beam.steps.size();
+  // A little way back, the hypotheses have one past or a few.
+  const size_t cut = std::max<size_t>(beam.root, beam.steps.size() / 4 * 3);
+  std::set<uint32_t> pasts;
+  for (const Hypothesis& hypothesis : beam.hypotheses) {
+    uint32_t step = hypothesis.step;
+    while (step > cut) step = beam.steps[step].parent;
+    pasts.insert(step);
+  }
+  // Each text costs a walk through a stretch, and all of them must cost less than the search did.
+  constexpr size_t kWalkedSteps = 1 << 18, kShortestStretch = 256, kWalksPerStep = 16;
+  const size_t texts = most_paths(setup_.rules);
+  const size_t stretch = std::max(kWalkedSteps / texts, kShortestStretch);
+  if (pasts.size() * texts * stretch > kWalksPerStep * beam.steps.size()) return;
+  Score widest = 0;
+  for (const uint32_t last : pasts) {
+    uint32_t first = last;
+    for (size_t left = stretch; left && first != beam.root; --left)
+      first = beam.steps[first].parent;
+    Alternatives paths(setup_, beam, first, last, std::min(lag_, setup_.rules.beam_margin));
+    if (!paths.reach(texts)) return;
+    widest = std::max(widest, static_cast<Score>(-paths.score(texts - 1)));
+  }
+  lag_ = widest;
 }
 
 }  // namespace verbeam

@@ -39,6 +39,9 @@ inline bool have_one_past(const Step* steps, const Hypothesis& one, const Hypoth
                                      (a.entry == b.entry) & !a_joins & !b_joins);
 }
 
+// No more are read. Several may still write one text, as where a closed vocabulary drops a word.
+inline size_t most_paths(const Rules& rules) { return rules.beam_size; }
+
 // The best path of each text in a lattice, best first, found as they are asked for.
 //
 // A path is walked from its end, and takes the winner's side at each join. The loser's side waits
@@ -46,6 +49,8 @@ inline bool have_one_past(const Step* steps, const Hypothesis& one, const Hypoth
 class Alternatives {
  public:
   Alternatives(const Setup& setup, const Beam& beam);
+  // Only to count and score the ways between two steps. The best scores 0.
+  Alternatives(const Setup& setup, const Beam& beam, uint32_t first, uint32_t last, Score margin);
 
   // Finds paths until there are `count`, and returns whether there are.
   bool reach(size_t count);
@@ -84,6 +89,7 @@ class Alternatives {
   struct Walk {
     int64_t score;
     uint32_t ending;
+    uint32_t last;   // the step where it starts
     uint32_t later;  // the walk from which it turned off
     uint32_t turn;   // the place in trail_ of the join where it did
     uint32_t begin, end;
@@ -95,6 +101,7 @@ class Alternatives {
 
   const Setup& setup_;
   const Beam& beam_;
+  uint32_t first_;  // the step where paths start
   std::vector<Ending> endings_;
   int64_t least_;  // no walk turns off to lag by more than the beam's margin
   std::vector<Walk> walks_;
@@ -102,6 +109,27 @@ class Alternatives {
   std::vector<uint32_t> trail_, found_;
   std::vector<uint64_t> visits_;  // a hash set, with 0 for a free slot
   size_t visit_count_ = 0;
+};
+
+// Noise makes thousands of joins a frame. But once the past of each hypothesis has as many
+// texts as will be read, a loser that lags as much as the last of those needs no join.
+class JoinLimit {
+ public:
+  explicit JoinLimit(const Setup& setup) : setup_(setup) {}
+
+  bool admits(Score lag) const { return lag < lag_; }
+
+  // Lowers the limit each time that the lattice has doubled.
+  void review(const Beam& beam) {
+    if (beam.steps.size() >= due_steps_) lower(beam);
+  }
+
+ private:
+  void lower(const Beam& beam);
+
+  const Setup& setup_;
+  Score lag_ = INT32_MAX;
+  size_t due_steps_ = 1 << 16;
 };
 
 }  // namespace verbeam

@@ -89,6 +89,21 @@ def test_ten_hours_keep_memory_flat_and_the_score_exact(word_lm, log_add):
         assert stream.finish().score == pytest.approx(one + 3599 * (two - one), abs=1e-4)
 
 
+@pytest.mark.parametrize("with_lm", [False, True])
+def test_nbest_on_noise_needs_little_memory(word_lm, with_lm):
+    """To join every loser would take 100 kB a frame."""
+    program = f"""
+import re, numpy, verbeam
+peak = lambda: int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+decoder = verbeam.Decoder({LETTERS}, {str(word_lm) if with_lm else None!r}, backend="cpu")
+frames = numpy.random.default_rng(0).normal(size=(4000, {len(LETTERS)})).astype("f")
+before = peak()
+assert len(decoder.decode(frames, nbest=10).alternatives) == 10
+assert peak() - before < 100_000, peak() - before
+"""
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
 def test_decoding_imports_neither_torch_nor_numpy():
     program = """
 import array, sys, verbeam

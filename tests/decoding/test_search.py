@@ -199,6 +199,16 @@ def test_alternatives_outlast_many_frames(decoder):
     assert [t.text for t in ranked] == [f"{first}{rest} {last}" for first, last in ends]
 
 
+def test_close_rivals_late_in_noise_still_come_first(decoder):
+    """By then the lattice takes only losers that lag less than the earlier ones do."""
+    noise = np.random.default_rng(0).normal(-3, 0.5, (1000, len(LETTERS))).astype(np.float32)
+    noise[range(1000), np.resize([LETTERS.index(letter) for letter in "ab"], 1000)] = 0
+    frames = np.concatenate([noise, spoken("Xat", X={"c": 0.0, "m": -0.1}), noise])
+    ranked = decoder().decode(frames, nbest=3).alternatives
+    assert [t.text for t in ranked[:2]] == [word.join(["ab" * 500] * 2) for word in ("cat", "mat")]
+    assert ranked[2].score == pytest.approx(noise[noise < 0].max(), abs=1e-3)
+
+
 def test_many_splits_of_one_text_do_not_hide_the_next(decoder):
     """Each "a" is one piece or two, so the best text has 2 ** 40 paths that beat the second."""
     tokens = ["<blank>", "▁", "▁a", "a", "▁b"]

@@ -7,6 +7,7 @@
 #include "search/ctc/nbest.h"
 #include "search/ctc/search_cpu.h"
 #include "search/finish.h"
+#include "search/lattice.h"
 
 namespace verbeam {
 namespace {
@@ -63,7 +64,8 @@ std::vector<Transcript> Decoder::find_texts(const Setup& setup, const PrunedView
                                             size_t nbest, Beam& beam) const {
   beam.start(setup.rules);
   if (uses_lattice(nbest)) {
-    search_cpu(setup.rules, scorer_.identity(), pruned, beam, Losers::kJoined);
+    JoinLimit joins(setup);
+    search_cpu(setup.rules, scorer_.identity(), pruned, beam, &joins);
     return texts_in_lattice(settings_, setup, beam, nbest);
   }
   search(setup.rules, pruned, beam);

@@ -64,8 +64,8 @@ std::vector<Transcript> texts_in_lattice(const Settings& settings, const Setup& 
 
   thread_local std::vector<Step> path;
   Ranking ranking(setup, nbest);
-  // Several paths may still write one text, as where a closed vocabulary leaves out a word.
-  for (size_t at = 0; at < setup.rules.beam_size && !ranking.full() && paths.reach(at + 1); ++at) {
+  for (size_t at = 0; at < most_paths(setup.rules) && !ranking.full() && paths.reach(at + 1);
+       ++at) {
     const int64_t score = beam.offset + paths.score(at);
     if (!ranking.wants(score)) break;
     paths.trace(at, path);

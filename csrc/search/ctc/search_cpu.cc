@@ -4,6 +4,7 @@
 #include "search/ctc/search_cpu.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <memory>
 #include <span>
 #include <utility>
@@ -45,8 +46,8 @@ VERBEAM_HD Rules local_copy(const Rules& given) {
 template <bool kBoost, bool kUsual>
 class Search {
  public:
-  Search(const Rules& rules, WorkSpace& space, Beam& beam, Losers losers)
-      : given_(rules), space_(space), beam_(beam), joins_(losers == Losers::kJoined) {}
+  Search(const Rules& rules, WorkSpace& space, Beam& beam, JoinLimit* joins)
+      : given_(rules), space_(space), beam_(beam), joins_(joins) {}
 
   // At most Outline::kFrames at a time.
   __attribute__((flatten, noinline)) void run(const PrunedView& pruned, size_t first,
@@ -102,6 +103,7 @@ class Search {
     beam_.hypotheses.assign(all_, all_ + size_);
     beam_.steps.resize(step_count_);
     beam_.collect(given_, kStepSlack);
+    if (joins_) joins_->review(beam_);
   }
 
   // For this many more hypotheses and steps.
@@ -381,7 +383,8 @@ class Search {
                                                                : wins_tie(*one, place);
         const Hypothesis& loser = wins ? held : *one;
         if (rules.log_add) space_.losers.push_back({place, loser.state.score, loser.text.whole});
-        if (joins_ && !have_one_past(steps_, held, *one)) {
+        if (joins_ && joins_->admits(std::abs(one->state.score - held.state.score)) &&
+            !have_one_past(steps_, held, *one)) {
           Hypothesis& winner = wins ? *one : held;
           steps_[step_count_] = join_of(steps_, winner, loser, frame_);
           winner.step = static_cast<uint32_t>(step_count_++);
@@ -446,7 +449,7 @@ class Search {
   const Rules& given_;
   WorkSpace& space_;
   Beam& beam_;
-  const bool joins_;
+  JoinLimit* const joins_;
   Hypothesis* all_ = nullptr;
   Step* steps_ = nullptr;
   size_t size_ = 0, step_count_ = 0, step_room_ = 0, step_limit_ = 0, spare_steps_ = 0;
@@ -456,8 +459,8 @@ class Search {
 
 template <bool kBoost, bool kUsual>
 void search_blocks(const Rules& rules, WorkSpace& space, const PrunedView& pruned, Beam& beam,
-                   Losers losers) {
-  Search<kBoost, kUsual> search(rules, space, beam, losers);
+                   JoinLimit* joins) {
+  Search<kBoost, kUsual> search(rules, space, beam, joins);
   for (size_t first = 0; first < pruned.frames; first += Outline::kFrames) {
     search.run(pruned, first, std::min(pruned.frames - first, Outline::kFrames));
   }
@@ -467,7 +470,7 @@ void search_blocks(const Rules& rules, WorkSpace& space, const PrunedView& prune
 }  // namespace
 
 void search_cpu(const Rules& rules, uint64_t lm_identity, const PrunedView& pruned, Beam& beam,
-                Losers losers) {
+                JoinLimit* joins) {
   thread_local const auto space = std::make_unique<WorkSpace>();
   space->lm.use(rules, lm_identity);
   space->losers.clear();
@@ -475,7 +478,7 @@ void search_cpu(const Rules& rules, uint64_t lm_identity, const PrunedView& prun
   const auto search = rules.boost.active()
                           ? (usual ? search_blocks<true, true> : search_blocks<true, false>)
                           : (usual ? search_blocks<false, true> : search_blocks<false, false>);
-  search(rules, *space, pruned, beam, losers);
+  search(rules, *space, pruned, beam, joins);
   space->shrink();
 }
 

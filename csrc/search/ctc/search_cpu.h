@@ -4,11 +4,11 @@
 
 namespace verbeam {
 
-// What becomes of those that lose a merge. See search/lattice.h.
-enum class Losers { kDropped, kJoined };
+class JoinLimit;
 
-// Takes the beam through the frames. `lm_identity` is Scorer::identity().
+// Takes the beam through the frames. `lm_identity` is Scorer::identity(). With `joins`,
+// the steps form a lattice: see search/lattice.h.
 void search_cpu(const Rules& rules, uint64_t lm_identity, const PrunedView& pruned, Beam& beam,
-                Losers losers = Losers::kDropped);
+                JoinLimit* joins = nullptr);
 
 }  // namespace verbeam
