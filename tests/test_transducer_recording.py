@@ -137,3 +137,11 @@ def test_what_the_encoder_drops_is_heard_again_by_itself():
     assert found.text == "We met Noted. We met Noted. We met Noted."
     assert found.timesteps == np.flatnonzero(samples).tolist()
     assert lengths == [65, 56]
+
+
+def test_an_unsure_noise_does_not_end_the_search_of_its_gap():
+    encoded = frames(15, ["▁met"], 1500, SENTENCE, 15)
+    leads = np.where(np.arange(len(encoded)) < 20, 1, 9)
+    found = search_recording(Decoder(TOKENS), Waiting(), [np.c_[encoded, leads]])
+    assert found.text == "We met Noted."
+    assert found.timesteps == list(range(1516, 1521))

@@ -171,11 +171,20 @@ class _Search:
         if gap.rehears:
             self._frames.rehear(gap.begin, gap.end)
         begin, last = gap.begin, min(gap.end + _RUN_ON, self._frames.count)
-        found = self._until_silent(model, begin, last)
-        if found.tokens and self._names[found.tokens[0]] in _SENTENCE_MARKS:
-            # That closes the word before, and would end this text too.
-            begin += found.timesteps[0] + 1
-            found = self._until_silent(model, begin, last)
+        while True:
+            found, stopped = self._until_silent(model, begin, last)
+            if found.tokens and self._names[found.tokens[0]] in _SENTENCE_MARKS:
+                # That closes the word before, and would end this text too.
+                begin += found.timesteps[0] + 1
+                found, stopped = self._until_silent(model, begin, last)
+            kept = self._kept(gap, found, begin)
+            if kept.words or not (stopped and found.words):
+                return kept
+            # Words that do not count leave no gap after them, so this search must go on.
+            begin += found.words[-1].end_frame or 1
+
+    def _kept(self, gap: _Gap, found: Transcript, begin: int) -> Transcript:
+        """What counts of a search from `begin`, with the recording's times."""
         stop = gap.end - begin
         if gap.end < self._frames.count:
             near = [at for at in map(_first_frame, found.words) if abs(at - stop) <= _DRIFT]
@@ -193,8 +202,8 @@ class _Search:
             "", 0, (token for _, token in path), (at + begin for at, _ in path), words
         )
 
-    def _until_silent(self, model: "Transducer", begin: int, end: int) -> Transcript:
-        """Its frames count from `begin`.
+    def _until_silent(self, model: "Transducer", begin: int, end: int) -> tuple[Transcript, bool]:
+        """A text whose frames count from `begin`, and whether the search stopped short.
 
         It stops at a long silence after a word. That is a gap in its turn, and were each search to
         go through all the later ones, the time would grow with the square of the length.
@@ -205,9 +214,9 @@ class _Search:
             update = stream.feed(chunk)
             last_word = [last_word, *update.final, *update.tentative][-1]
             if last_word and (last_word.end_frame or 0) < fed:
-                break
+                return stream.finish(), begin + fed + len(chunk) < end
             fed += len(chunk)
-        return stream.finish()
+        return stream.finish(), False
 
     def _moved(self, word: Word, offset: int, limit: int) -> Word:
         first, last = _first_frame(word) + offset, min((word.end_frame or 0) + offset, limit)
