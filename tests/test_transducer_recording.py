@@ -145,3 +145,17 @@ def test_an_unsure_noise_does_not_end_the_search_of_its_gap():
     found = search_recording(Decoder(TOKENS), Waiting(), [np.c_[encoded, leads]])
     assert found.text == "We met Noted."
     assert found.timesteps == list(range(1516, 1521))
+
+
+def test_an_alternative_that_only_skips_a_sentence_is_not_listed_twice():
+    class Doubting(Forgetful):
+        def join(self, frames, states):
+            logits = super().join(frames, states)
+            logits[frames[:, 0] == TOKENS.index("▁Yes"), BLANK] = 19
+            return logits
+
+    encoded, decoder = frames(["▁We", "▁met", "."], 15, ["▁Yes"], 15), Decoder(TOKENS)
+    ranked = decoder.decode_transducer(Doubting(), encoded, nbest=2).alternatives
+    assert [t.text for t in ranked] == ["We met. Yes", "We met."]
+    ranked = search_recording(decoder, Doubting(), [encoded], nbest=2).alternatives
+    assert [t.text for t in ranked] == ["We met. Yes"]

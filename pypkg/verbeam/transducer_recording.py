@@ -65,7 +65,12 @@ def search_recording(
         if nbest == 1:
             return search.completed(search.whole())
         found = decoder.decode_transducer(model, frames.read(0, frames.count), boost, nbest)
-        return search.completed(found, map(search.completed, found.alternatives[1:]))
+        # Completing may give a text the very words that it lacked beside a better one.
+        texts: dict[str, Transcript] = {}
+        for completed in map(search.completed, found.alternatives):
+            texts.setdefault(completed.text, completed)
+        best, *others = texts.values()
+        return Transcript(best.text, best.score, best.tokens, best.timesteps, best.words, others)
 
 
 class _StoredFrames:
@@ -148,7 +153,7 @@ class _Search:
             stream.feed(chunk)
         return stream.finish()
 
-    def completed(self, first: Transcript, runners_up: Iterable[Transcript] = ()) -> Transcript:
+    def completed(self, first: Transcript) -> Transcript:
         words, path = list(first.words), list(zip(first.timesteps, first.tokens, strict=True))
         gaps = _Gap(0, self._frames.count).left_by(first.words)
         while gaps:
@@ -162,7 +167,7 @@ class _Search:
         path.sort(key=lambda step: step[0])
         text = first.text if len(words) == len(first.words) else Transcript.from_words(words).text
         tokens, timesteps = [token for _, token in path], [frame for frame, _ in path]
-        return Transcript(text, first.score, tokens, timesteps, words, runners_up)
+        return Transcript(text, first.score, tokens, timesteps, words)
 
     def _in_gap(self, gap: _Gap) -> Transcript:
         model = self._continuing if gap.continuing else self._model
