@@ -58,6 +58,7 @@ done
 hash nvidia-smi || refuse "there is no NVIDIA driver"
 "$python" -c 'import torch, triton; print(torch.cuda.get_device_name())' ||
   refuse "$python needs Triton, and a torch that sees the GPU"
+if wanted sanitize; then hash compute-sanitizer || refuse "compute-sanitizer is not on the PATH"; fi
 if wanted time && [[ ! -d ${DATA:-} ]]; then refuse "set DATA to the benchmark data folder"; fi
 mkdir -p "$out"
 : >"$out/verdicts"
