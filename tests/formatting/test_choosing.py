@@ -104,8 +104,14 @@ def test_a_close_rival_with_the_same_value_is_no_doubt():
 
 def test_a_doubtful_unit_stays_a_word():
     script = "ten=_MONEY|_MEASURE:{0}|_CARDINAL:4 pounds=MONEY|MEASURE:{0}|PLAIN:4"
-    assert chosen(script.format(0.1), "ten pounds") == "10 pounds"
-    assert chosen(script.format(3), "ten pounds") == "£10"
+    assert chosen(script.format(0.1), "pay ten pounds") == "pay 10 pounds"
+    assert chosen(script.format(3), "pay ten pounds") == "pay £10"
+
+
+def test_pounds_that_could_be_a_weight_need_a_word_of_trade():
+    spoken = "the baby was eight pounds", "my dog is fifty to sixty pounds", "it costs sixty pounds"
+    written = ["The baby was 8 pounds.", "My dog is 50 to 60 pounds.", "It costs £60."]
+    assert Formatter().format_batch(spoken) == written
 
 
 def test_a_count_is_not_merged_with_a_measure_on_a_taggers_hunch():

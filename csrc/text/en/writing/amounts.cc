@@ -34,6 +34,18 @@ float cost_with(const Proposal& speech, size_t at, const Quantity& quantity, con
   return cost;
 }
 
+// With nothing to go by, the tagger is sure that pounds are money, as in most of its texts. So an
+// amount that could be a weight keeps the word, unless a word of trade is near.
+Unit as_written(const Speech& speech, const Quantity& quantity, Unit unit) {
+  constexpr size_t kWordsBefore = 12, kWordsAfter = 4;
+  const bool may_be_weight = unit.base == "£" && unit.end == quantity.end + 1 &&
+                             quantity.scale.empty() && quantity.whole.size() <= 3;
+  if (may_be_weight && !speech.cued(unit.end + kWordsAfter, kTrade, kWordsBefore + kWordsAfter)) {
+    unit.symbol = speech.key(quantity.end), unit.currency = false;
+  }
+  return unit;
+}
+
 void write_bare(Proposal& speech, size_t at, const Quantity& quantity) {
   const bool whole = quantity.fraction.empty();
   // Digit strings and fractions have rules of their own.
@@ -93,7 +105,8 @@ void write_with_unit(Proposal& speech, size_t at, const Quantity& quantity, cons
   if (unit.symbol == "%" && !quantity.scale.empty() && !sure) return;
   const float cost = cost_with(speech, at, quantity, unit);
   const Shape shape = unit.currency ? Shape::kMoney : Shape::kMeasure;
-  Candidate& amount = speech.offer(at, unit.end, shape, cost, text_of(quantity, unit));
+  const std::string text = text_of(quantity, as_written(speech, quantity, unit));
+  Candidate& amount = speech.offer(at, unit.end, shape, cost, text);
   amount.unit = unit.base, amount.certain = quantity.in_digits;
   if (unit.currency) write_with_coins(speech, at, quantity, unit, cost);
 }
@@ -173,16 +186,19 @@ void write_ranges(Proposal& speech, size_t at, const Quantity& first) {
       if (scaled || rise > 1) join_parts(speech, range, first.end + 1);
       return range;
     };
-    if (scaled) {
+    const std::vector<Unit> units = speech.units_at(high.end);
+    // Where the unit is in doubt, the range may go without it.
+    if (scaled || std::ranges::any_of(units, [](const Unit& unit) { return unit.base == "£"; })) {
       // A scale that stays a word is as clear once as twice.
       Quantity brief = low;
-      brief.scale = {};
+      if (scaled) brief.scale = {};
       offer(high.end, high.cost, signed_text(brief) + middle + signed_text(high));
     }
-    for (const Unit& unit : speech.units_at(high.end)) {
-      const std::string start = unit.currency ? text_of(low, unit) : signed_text(low);
+    for (const Unit& unit : units) {
+      const Unit shown = as_written(speech, high, unit);
+      const std::string start = shown.currency ? text_of(low, shown) : signed_text(low);
       Candidate& range =
-          offer(unit.end, cost_with(speech, at, high, unit), start + middle + text_of(high, unit));
+          offer(unit.end, cost_with(speech, at, high, unit), start + middle + text_of(high, shown));
       range.unit = unit.base, range.kind = unit.currency ? "money" : "measure";
     }
   }

@@ -50,6 +50,14 @@ constexpr std::pair<Sense::Flag, std::string_view> kWords[] = {
     {kContainers,
      "bags barrels bills bottles boxes buckets cans cartons coins containers jars jugs notes pails "
      "sacks stamps tins tubs"},
+    {kTrade,
+     "account afford balance bet bill borrow borrowed bought budget buy cash charge charged "
+     "charges cheque "
+     "cost costs credit debt deposit discount donate donated earn earned earns fare fee fees fined "
+     "invoice lend lent loan money mortgage note notes owe owed owes paid pay paying payment pays "
+     "pension "
+     "price priced refund refunded rent salary sell sold spend spent sterling tax transfer voucher "
+     "wage wages withdraw worth"},
     {kCard, "card visa mastercard amex"},
     {kOpensForm, "minus negative plus point double triple treble the dot love nil covid"},
     {kAbbreviation, "mr mrs ms dr prof st jr sr vs etc inc"},

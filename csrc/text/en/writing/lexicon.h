@@ -49,6 +49,7 @@ struct Sense {
     kDoses = 1 << 24,       // "puffs"
     kHowOften = 1 << 25,    // it opens a prescription's directions: "twice", "as"
     kContainers = 1 << 26,  // counted, and known by a small size: "bottles", "bills"
+    kTrade = 1 << 27,       // it speaks of money: "paid", "fee"
   };
 
   bool has(uint32_t wanted) const { return flags & wanted; }
