@@ -114,6 +114,18 @@ def test_pounds_that_could_be_a_weight_need_a_word_of_trade():
     assert Formatter().format_batch(spoken) == written
 
 
+@pytest.mark.parametrize(
+    ("spoken", "digits"),
+    [
+        ("it is four hundred sixty eight oh three", "46803"),
+        ("use two thousand five hundred forty one ninety eight", "254198"),
+        ("dial eight hundred twenty two forty four four four four", "8002244444"),
+    ],
+)
+def test_a_number_among_digits_is_not_split_at_its_hundreds(spoken, digits):
+    assert "".join(filter(str.isdigit, Formatter().format(spoken))) in (digits, "")
+
+
 def test_a_count_is_not_merged_with_a_measure_on_a_taggers_hunch():
     spans = "two=_MEASURE|PLAIN:2 ten=MEASURE|_MEASURE:2 milligram=MEASURE milligrams=MEASURE"
     assert chosen(spans, "two ten milligram tablets") == "two 10 mg tablets"

@@ -26,21 +26,29 @@ std::vector<Digits> groups_at(const Speech& speech, size_t at) {
   if (speech.number(at).rank < kUnit || speech.number(at).rank > kTens) return {};
   // With a breath in it, "twenty seven" is 20 and 7.
   const auto pauses = [&](size_t word) { return speech.heard(word).pause >= kBreath; };
+  const auto hundreds_go_on = [&](size_t word) {
+    return speech.is(word, kHundred) && !pauses(word) &&
+           (speech.is(word + 1, kTeen) || speech.is(word + 1, kTens));
+  };
   std::vector<Digits> groups = counts_at(speech, at);
   std::erase_if(groups, [&](const Digits& group) {
     const bool stops_short =
         speech.is(group.end, kHundred) ||
+        (speech.is(group.end - 1, kScale) && speech.is(group.end + 1, kHundred) &&
+         !pauses(group.end - 1)) ||
         (speech.is(group.end - 1, kTens) && speech.is(group.end, kUnit) && !pauses(group.end - 1));
     return group.form != kCardinal || group.digits.size() > 5 || stops_short;
   });
   for (Digits& group : groups) {
-    // Within a string, "eight hundred five" is 800 and 5. With "and" it is 805.
+    // Within a string, "eight hundred five" is 800 and 5. With "and" it is 805, and "four hundred
+    // sixty" is 460.
     const bool round = speech.number(group.end - 1).rank >= kHundred;
-    bool with_and = false;
-    for (size_t i = at; i < group.end; ++i) with_and |= speech.is(i, kAnd);
-    group.cost = group.digits.size() == 1                        ? 0
-                 : group.digits.size() == 2 || round || with_and ? 0.1f
-                                                                 : 5;
+    bool whole = round || group.digits.size() == 2;
+    for (size_t i = at; i < group.end; ++i)
+      whole |= speech.is(i, kAnd) || (i + 1 < group.end && hundreds_go_on(i));
+    group.cost = group.digits.size() == 1 ? 0 : whole ? 0.1f : 5;
+    const bool is_dialling_code = group.digits == "800" || group.digits == "900";
+    if (hundreds_go_on(group.end - 1) && !is_dialling_code) group.cost += 5;
     if (group.end > at + 1 && speech.is(group.end - 2, kTens) && pauses(group.end - 2))
       group.cost += 5;
     if (speech.is(group.end - 1, kScale) && speech.number(group.end).rank >= kUnit) group.cost += 3;
