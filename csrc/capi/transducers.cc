@@ -19,14 +19,12 @@ struct verbeam_transducer_stream {
 
 namespace {
 
-constexpr int64_t kUsualMaxSymbols = 10;
-
 transducer::ModelFacts facts_of(const verbeam_transducer& model) {
   if (!model.predict || !model.join) reject("the model's `predict` or `join` is NULL");
   const auto durations = required_array(model.durations, model.duration_count, "durations");
   return {model.blank, static_cast<int64_t>(model.state_size),
           std::vector<int64_t>(durations.begin(), durations.end()),
-          model.max_symbols ? model.max_symbols : kUsualMaxSymbols};
+          model.max_symbols ? model.max_symbols : transducer::kUsualMaxSymbols};
 }
 
 // Its outputs start as NaN, so that a function that fills too few is found out.

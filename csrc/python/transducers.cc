@@ -154,6 +154,7 @@ py::object bound(transducer::Decoder decoder, const Results& results) {
 }
 
 void bind_transducers(py::module_& module) {
+  module.attr("USUAL_MAX_SYMBOLS") = transducer::kUsualMaxSymbols;
   py::class_<Model, std::shared_ptr<Model>>(module, "Transducer");
   py::class_<PythonModel, Model, std::shared_ptr<PythonModel>>(module, "PythonTransducer")
       .def(py::init<py::object, int64_t, int64_t, std::vector<int64_t>, int64_t>());

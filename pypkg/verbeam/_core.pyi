@@ -232,6 +232,7 @@ def holds_probabilities(emissions: object, /) -> bool: ...
 SETTINGS: tuple[SettingSpec, ...]
 SEPARATORS: tuple[str, ...]
 NEMO_OFFSET: int
+USUAL_MAX_SYMBOLS: int
 IDEOGRAPHS: str
 UNSPACED: str
 

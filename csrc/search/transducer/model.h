@@ -28,6 +28,8 @@ struct Matrix {
 // A copy of values in the host's memory.
 Matrix as_matrix(const Emissions& values);
 
+inline constexpr int64_t kUsualMaxSymbols = 10;
+
 struct ModelFacts {
   int64_t blank;
   int64_t state_size;              // in floats

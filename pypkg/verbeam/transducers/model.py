@@ -11,8 +11,6 @@ from verbeam import _core
 from verbeam.transducers.arrays import Floats, on_host
 from verbeam.transducers.parakeet import ParakeetTransducer
 
-_USUAL_MAX_SYMBOLS = 10
-
 
 class Transducer(Protocol):
     """A predictor and a joint. Each call is a batch, and may return an array or a tensor.
@@ -54,7 +52,7 @@ def native_model(model: Transducer) -> _core.Transducer:
         operator.index(model.blank),
         calls.state_size,
         list(map(operator.index, model.durations)),
-        operator.index(getattr(model, "max_symbols", _USUAL_MAX_SYMBOLS)),
+        operator.index(getattr(model, "max_symbols", _core.USUAL_MAX_SYMBOLS)),
     )
 
 
