@@ -159,3 +159,19 @@ def test_an_alternative_that_only_skips_a_sentence_is_not_listed_twice():
     assert [t.text for t in ranked] == ["We met. Yes", "We met."]
     ranked = search_recording(decoder, Doubting(), [encoded], nbest=2).alternatives
     assert [t.text for t in ranked] == ["We met. Yes"]
+
+
+def test_a_stretch_that_is_dropped_again_is_heard_by_phrases():
+    """A frame is a token and its loudness. The encoder drops all of a clip with two voices."""
+
+    def encoder(blocks):
+        tokens, loudness = np.concatenate(list(blocks)).reshape(-1, 2).T
+        has_one_voice = len(set(loudness) - {0}) == 1
+        yield np.c_[tokens * has_one_voice, np.ones_like(tokens), 0 * tokens]
+
+    tokens = frames(SENTENCE, 65, SENTENCE, 25)[:, 0]
+    loudness = np.repeat([1, 0, 2], [30, 30, len(tokens) - 60])
+    samples = np.c_[tokens, loudness].ravel().astype(np.float32)
+    found = search_recording(Decoder(TOKENS), Forgetful(), KeptAudio([samples], *[encoder] * 2, 2))
+    assert found.text == "We met Noted. We met Noted."
+    assert found.timesteps == np.flatnonzero(tokens).tolist()

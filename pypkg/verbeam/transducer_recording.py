@@ -7,6 +7,7 @@ again. What one way leaves goes to the next:
 2. As if a comma had come before. A new text may wait for a start that never comes.
 3. Both ways again, once the encoder has heard the stretch by itself. Among other speech, it may
    have dropped it.
+4. And once it has heard each phrase by itself. It may drop a clip with a change of voice.
 
 The later ways may write something even in noise, though unsurely, so only sure sentences count.
 """
@@ -14,6 +15,7 @@ The later ways may write something even in noise, though unsurely, so only sure 
 import statistics
 import tempfile
 from collections.abc import Iterable, Iterator
+from enum import IntEnum
 from itertools import groupby, pairwise
 from typing import IO, TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
@@ -39,12 +41,23 @@ _CHUNK_FRAMES = 512
 _BYTES_IN_MEMORY = 16 << 20
 
 
+class _Hearing(IntEnum):
+    """What the encoder has heard at once."""
+
+    RECORDING = 0
+    STRETCH = 1
+    PHRASES = 2
+
+
 @runtime_checkable
 class Audible(Protocol):
     """Chunks of frames whose audio is kept."""
 
     def again(self, begin: int, end: int) -> Iterable[Matrix]:
         """Those frames, from their audio alone."""
+
+    def pauses(self, begin: int, end: int) -> list[int]:
+        """Frames at which to cut that stretch into phrases."""
 
 
 def search_recording(
@@ -84,10 +97,15 @@ class _StoredFrames:
     def _write(self, chunk: Matrix) -> None:
         self._file.write(chunk.astype(np.float32, copy=False).tobytes())
 
-    def rehear(self, begin: int, end: int) -> None:
-        if isinstance(self._source, Audible):
-            self._file.seek(4 * self._width * begin)
-            for chunk in self._source.again(begin, end):
+    def rehear(self, begin: int, end: int, hearing: _Hearing) -> None:
+        if not isinstance(self._source, Audible):
+            return
+        cuts = self._source.pauses(begin, end) if hearing == _Hearing.PHRASES else []
+        if hearing == _Hearing.PHRASES and not cuts:
+            return
+        for first, last in pairwise([begin, *cuts, end]):
+            self._file.seek(4 * self._width * first)
+            for chunk in self._source.again(first, last):
                 self._write(chunk)
 
     def read(self, begin: int, end: int) -> Matrix:
@@ -120,21 +138,22 @@ class _Gap(NamedTuple):
     end: int
     between_sentences: bool = True
     continuing: bool = False
-    reheard: bool = False
+    hearing: _Hearing = _Hearing.RECORDING
     rehears: bool = False  # its search must do that first
 
     def left_by(self, words: list[Word]) -> list["_Gap"]:
         """What is still to search, once its own search has found those words."""
         first, *stops = *map(_first_frame, words), self.end
         gaps = [
-            _Gap(word.end_frame or 0, stop, _ends_sentence(word), reheard=self.reheard)
+            _Gap(word.end_frame or 0, stop, _ends_sentence(word), hearing=self.hearing)
             for word, stop in zip(words, stops, strict=True)
         ]
         before = self._replace(end=first, rehears=False)
         if self.between_sentences and not self.continuing:
             gaps.append(before._replace(continuing=True))
-        elif not self.reheard and first - self.begin >= _SHORTEST_REHEARD:
-            gaps.append(before._replace(continuing=False, reheard=True, rehears=True))
+        elif self.hearing < _Hearing.PHRASES and first - self.begin >= _SHORTEST_REHEARD:
+            closer = _Hearing(self.hearing + 1)
+            gaps.append(before._replace(continuing=False, hearing=closer, rehears=True))
         return [gap for gap in gaps if gap.end - gap.begin >= _SHORTEST_GAP]
 
 
@@ -174,7 +193,7 @@ class _Search:
         if model is None:
             return Transcript("")
         if gap.rehears:
-            self._frames.rehear(gap.begin, gap.end)
+            self._frames.rehear(gap.begin, gap.end, gap.hearing)
         begin, last = gap.begin, min(gap.end + _RUN_ON, self._frames.count)
         while True:
             found, stopped = self._until_silent(model, begin, last)
@@ -195,7 +214,7 @@ class _Search:
             near = [at for at in map(_first_frame, found.words) if abs(at - stop) <= _DRIFT]
             stop = min(stop, min(near, key=lambda at: abs(at - stop), default=stop))
         kept = [w for w in found.words if _first_frame(w) < stop and any(map(str.isalnum, w.text))]
-        if gap.continuing or gap.reheard:
+        if gap.continuing or gap.hearing > _Hearing.RECORDING:
             kept = _sure_sentences(kept)
         if not kept:
             return Transcript("")

@@ -6,12 +6,16 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from verbeam.audio.recording import BLOCK_SAMPLES, Samples
+from verbeam.audio.recording import Samples
 from verbeam.audio.windows import Frames
 
 Hearing = Callable[[Iterable[Samples]], Iterator[Frames]]
 
 _BYTES_IN_MEMORY = 4 << 20
+_BLOCK_FRAMES = 64
+# A pause is so many frames with at most this share of the mean power.
+_PAUSE_FRAMES, _PAUSE_POWER = 5, 0.02
+_SHORTEST_PHRASE = 25
 
 
 class KeptAudio:
@@ -30,15 +34,37 @@ class KeptAudio:
     def again(self, begin: int, end: int) -> Iterator[Frames]:
         """At most the frames from `begin` to `end`, which `second` makes of their audio alone."""
         left = end - begin
-        for frames in self._second(self._read(begin * self._stride, end * self._stride)):
+        for frames in self._second(self._read(begin, end, _BLOCK_FRAMES)):
             yield frames[:left]
             left = max(left - len(frames), 0)
+
+    def pauses(self, begin: int, end: int) -> list[int]:
+        """Frames at which to cut that stretch into phrases."""
+        powers = np.array([np.square(frame).mean() for frame in self._read(begin, end, 1)])
+        return [begin + at for at in _pauses(powers)]
 
     def _kept(self, block: Samples) -> Samples:
         self._file.write(block.astype(np.float32, copy=False).tobytes())
         return block
 
-    def _read(self, begin: int, end: int) -> Iterator[Samples]:
-        self._file.seek(4 * begin)
-        for at in range(begin, end, BLOCK_SAMPLES):
-            yield np.frombuffer(self._file.read(4 * min(BLOCK_SAMPLES, end - at)), np.float32)
+    def _read(self, begin: int, end: int, block: int) -> Iterator[Samples]:
+        """All three count frames. The audio may end before the last."""
+        self._file.seek(4 * self._stride * begin)
+        for at in range(begin, end, block):
+            if values := self._file.read(4 * self._stride * min(block, end - at)):
+                yield np.frombuffer(values, np.float32)
+
+
+def _pauses(powers: Samples) -> list[int]:
+    """The middles of the quietest pauses that leave no phrase too short, in order."""
+    if len(powers) < 2 * _SHORTEST_PHRASE:
+        return []
+    around = np.convolve(powers, np.ones(_PAUSE_FRAMES) / _PAUSE_FRAMES, "same")
+    is_free = around < _PAUSE_POWER * powers.mean()
+    is_free[:_SHORTEST_PHRASE] = is_free[-_SHORTEST_PHRASE:] = False
+    cuts = []
+    for at in np.argsort(around, kind="stable").tolist():
+        if is_free[at]:
+            cuts.append(at)
+            is_free[at - _SHORTEST_PHRASE : at + _SHORTEST_PHRASE] = False
+    return sorted(cuts)
