@@ -57,7 +57,7 @@ def test_fixed_tokens(benchmark, data, model, aligner):
     pairs = list(map(tensors, speech.emissions, spelled(speech)))
     align = forced_align if aligner == "verbeam" else getattr(peer, aligner)
     benchmark.group = f"fixed tokens, by utterance: {model}"
-    found = benchmark.pedantic(lambda: [align(*pair, blank=blank) for pair in pairs], rounds=3)
+    found = benchmark.pedantic(lambda: [align(*pair, blank=blank) for pair in pairs], rounds=9)
     exact = [peer.viterbi(*pair, blank=blank) for pair in pairs]
     same = [abs(a.sum() - b.sum()) < 1e-3 for (_, a), (_, b) in zip(found, exact, strict=True)]
     benchmark.extra_info["same_score"] = round(100 * float(np.mean(same)), 2)

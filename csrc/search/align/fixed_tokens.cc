@@ -55,6 +55,9 @@ class Trellis {
       const Row<Value> next = wide_row(saved ? (frame + 1) / period : saved_rows + frame % 2);
       // Other states cannot be reached yet, or cannot reach the end.
       const size_t first = width - std::min(width, frames - frame);
+      if (columns_ > kShortRow && frame + kFramesAhead < frames) {
+        fetch(frame + kFramesAhead, first, std::min(width, frame + kFramesAhead + 2));
+      }
       step(frame, 0, first, std::min(width, frame + 2), row, next);
       row = next;
     }
@@ -86,6 +89,14 @@ class Trellis {
 
  private:
   static constexpr size_t kShortestPeriod = 16;
+  static constexpr size_t kShortRow = 128, kFramesAhead = 3;
+
+  // The processor cannot foresee the few scattered values that a long row gives.
+  void fetch(size_t frame, size_t first, size_t end) const {
+    const Value* values = values_ + frame * columns_;
+    __builtin_prefetch(values + labels_[0]);
+    for (size_t at = first; at < end; ++at) __builtin_prefetch(values + labels_[at]);
+  }
 
   // States [first, end) of rows that start at the state `offset`.
   void step(size_t frame, size_t offset, size_t first, size_t end, Row<Value> from, Row<Value> to) {
