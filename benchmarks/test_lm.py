@@ -81,7 +81,17 @@ def test_build_4gram(benchmark, data, text, builder, tmp_path):
     benchmark.group = f"build from {text}"
     output = tmp_path / "lm.arpa"
     if builder == "verbeam":
-        command = [sys.executable, "-m", "verbeam", "lm", "build", data / text, "-o", output]
+        command = [
+            sys.executable,
+            "-m",
+            "verbeam",
+            "lm",
+            "build",
+            "--as-is",
+            data / text,
+            "-o",
+            output,
+        ]
     else:
         command = [kenlm_tool("lmplz"), "-o", "4", "-S", "4G", "-T", tmp_path, "--skip_symbols"]
         command += ["--text", data / text, "--arpa", output]
