@@ -131,11 +131,12 @@ def books(data):
 
 
 @pytest.mark.parametrize("added_at_once", [1, 10, 150])
-def test_edited_script(benchmark, data, model, added_at_once):
-    speech = load_speech(data, model)
+@pytest.mark.parametrize("corpus", ["librispeech", "earnings"])
+def test_edited_script(benchmark, data, model, corpus, added_at_once):
+    speech = load_speech(data, model, corpus)
     script = true_script(speech.references, speech.emissions)
     script = edited(script, speech.frame_seconds, books(data), added_at_once)
-    benchmark.group = f"a fifth cut and a tenth added: {model}"
+    benchmark.group = f"a fifth cut and a tenth added: {model}, {corpus}"
     arguments = np.concatenate(speech.emissions), script.text
     found = benchmark.pedantic(decoder_for(speech).align, arguments, rounds=3)
     benchmark.extra_info.update(script.shares(frames_of(found)))
