@@ -3,8 +3,10 @@
 set -eu
 [ $# = 3 ] || { echo "usage: $0 TEXTS WORK_FOLDER MODEL_FOLDER" >&2; exit 2; }
 texts=$1 work=$2 model=$3
+mkdir -p "$model"
 
-train() { python -m verbeam tagger train --step-words 1536 "$@"; }
+tagger() { python -m verbeam tagger "$@"; }
+train() { tagger train --step-words 1536 "$@"; }
 
 train -o "$work/large-start" --encoder FacebookAI/roberta-base --adapter 16 --words 1670000 \
   --decay 0 --text "$work/general.txt" "$texts/speeches.txt:0.8" "$texts/talks.txt" \
@@ -18,4 +20,14 @@ train -o "$work/large" --init "$work/large-start" --words 1250000 --decay 1 --ra
   "$texts/prose.txt:0.45" "$texts/sentences.txt:0.6" "$texts/earnings22.txt:0.3" \
   "$texts/medical.txt:0.2"
 
-python "$(dirname "$0")/keep_marks_and_cases.py" "$work/large" "$model"
+# The compact model chooses numbers better, so those heads go.
+tagger train -o "$work/large-end" --init "$work/large" --no-numbers --step-words 3072 \
+  --words 3000000 --decay 0.7 --rate 5e-4 --seed 2 \
+  --rows "$work/contexts:0.3" "$work/talk:0.15" "$work/calls:0.1" "$work/dialogues:0.15" \
+  "$work/wiki:0.1" --text "$work/general.txt" "$texts/speeches.txt:0.8" "$texts/talks.txt" \
+  "$texts/prose.txt:0.4" "$texts/sentences.txt:0.6" "$texts/earnings22.txt:0.4" \
+  "$texts/medical.txt:0.25"
+
+for file in tagger.json mixed_case.txt model.safetensors; do
+  cp "$work/large-end/$file" "$model/"
+done
