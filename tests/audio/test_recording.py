@@ -82,10 +82,17 @@ def test_sound_that_starts_late_or_stops_keeps_the_pictures_clock(tmp_path):
     np.testing.assert_allclose(read(path), expected, atol=1e-6)
 
 
+def test_a_tag_need_not_be_utf8(tmp_path):
+    path = encode(tmp_path / "a.wav", tone(16_000), 16_000, "pcm_s16le")
+    assert b"Lavf" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"caf\xe9"))
+    assert len(read(path)) == 80_000
+
+
 @pytest.mark.filterwarnings("ignore:passed over", "ignore:.*unless it misstates")
 def test_joined_files_are_read_to_the_end(tmp_path):
     first = encode(tmp_path / "a.mp3", tone(16_000), 16_000, "mp3")
-    second = encode(tmp_path / "b.mp3", np.outer(tone(44_100), [1, 1]), 44_100, "mp3", "stereo")
+    second = encode(tmp_path / "b.mp3", np.outer(tone(48_000), [1, 1]), 48_000, "mp3", "stereo")
     (tmp_path / "both.mp3").write_bytes(first.read_bytes() + second.read_bytes())
     assert len(read(tmp_path / "both.mp3")) / 16_000 == pytest.approx(10, abs=0.3)
 

@@ -221,8 +221,11 @@ class Recording:
             try:
                 # A playlist must not make it open other files or addresses.
                 options = {"protocol_whitelist": "none"}
+                # Before its release 19, PyAV refuses tags that are not UTF-8 unless told otherwise.
+                is_strict = int(self._av.__version__.split(".")[0]) < 19
+                leniency = {"metadata_errors": "ignore"} if is_strict else {}
                 container = stack.enter_context(
-                    self._av.open(file, "r", container_options=options, metadata_errors="ignore")
+                    self._av.open(file, "r", container_options=options, **leniency)
                 )
                 track = container.streams.best("audio") if container.streams.audio else None
                 if track is None or track.codec_context is None:
